@@ -12,7 +12,7 @@ from splicesig.readers.barcodes import match_ids, pair_samples
 from splicesig.readers.clinical import ClinicalTable, read_clinical_sheets
 from splicesig.readers.expression import read_probe_map
 from splicesig.readers.kinds import Found, plain_name
-from splicesig.readers.matrix import read_grid
+from splicesig.readers.grid_file import read_grid
 from splicesig.study.clinical import Clinical
 
 _LARGEST_CLINICAL = 200 << 20

@@ -7,7 +7,8 @@ import pandas as pd
 from splicesig.matrix import Matrix
 from splicesig.readers.barcodes import barcode
 from splicesig.readers.grid import Grid
-from splicesig.readers.matrix import as_matrix, read_grid
+from splicesig.readers.grid_file import read_grid
+from splicesig.readers.matrix import as_matrix
 
 
 def read_copy_number(path: Path) -> Matrix:

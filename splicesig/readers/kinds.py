@@ -9,7 +9,7 @@ import pandas as pd
 
 from splicesig.errors import InputError
 from splicesig.readers import presets
-from splicesig.readers.matrix import read_grid
+from splicesig.readers.grid_file import read_grid
 from splicesig.readers.numbers import is_number
 from splicesig.readers.sheets import read_sheets
 

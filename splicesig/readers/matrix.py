@@ -14,10 +14,8 @@ from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.readers.barcodes import recogniser
 from splicesig.readers.grid import BLOCK_CELLS, Grid
-from splicesig.readers.grid_parquet import read_parquet_grid
-from splicesig.readers.grid_text import read_text_grid, read_workbook_grid
+from splicesig.readers.grid_file import read_grid
 from splicesig.readers.header import fold
-from splicesig.readers.sheets import PARQUET, WORKBOOKS
 
 Knows = Callable[[str], bool]
 
@@ -46,18 +44,6 @@ class Measured:
 
     matrix: Matrix
     notes: tuple[str, ...] = ()
-
-
-def read_grid(path: Path, enough: int | None = None) -> Grid:
-    """The whole file, or of a text file about `enough` values."""
-    path = Path(path)
-    if path.suffix.lower() in WORKBOOKS:
-        grid = read_workbook_grid(path)
-    else:
-        grid = read_parquet_grid(path) if path.suffix.lower() in PARQUET else read_text_grid(path, enough)
-    if not grid.rows or np.isnan(np.fmax.reduce(grid.values, axis=None)):
-        raise InputError(f"{grid.place}: has a header but no rows of values.")
-    return grid
 
 
 def _share(names: Sequence[str], knows: Knows | None) -> float:
