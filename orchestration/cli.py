@@ -54,7 +54,7 @@ def init(
     folder: Annotated[Path, Option("--study", metavar="DIR", help="Where study.yaml goes.")] = Path(),
 ) -> None:
     """Look at your files and draft a commented study.yaml."""
-    from splicesig.orchestration import files as commands
+    from splicesig.orchestration import init as commands
 
     commands.init(files, folder)
 

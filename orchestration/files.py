@@ -1,6 +1,5 @@
 """The commands that work on files, without a study."""
 
-import shlex
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,19 +19,6 @@ def _require_new(output: Path, force: bool) -> None:
     if output.is_dir() or (output.exists() and not force):
         raise InputError(f"{output} exists. Name a new file{'' if output.is_dir() else ', or add --force'}.")
     output.parent.mkdir(parents=True, exist_ok=True)
-
-
-def init(files: list[Path], folder: Path) -> None:
-    target = folder / "study.yaml"
-    if target.exists():
-        raise InputError(f"{target} exists. Choose another folder with --study.")
-    with working("Looking at the files"):
-        from splicesig.study.draft import draft_study
-
-        draft = draft_study(files, folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    target.write_text(draft, encoding="utf-8")
-    print(f"Wrote {target}. Choose the endpoint in it, then: splicesig check {shlex.quote(str(folder))}")
 
 
 def events(gtf: Path, output: Path, force: bool) -> None:

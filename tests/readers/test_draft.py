@@ -6,7 +6,7 @@ import pytest
 
 from splicesig.cohort.samples import assemble_samples
 from splicesig.errors import InputError
-from splicesig.orchestration.files import init
+from splicesig.orchestration.init import init
 from splicesig.study.load import load_study
 from tests.readers.files import write
 from tests.studies import build, query, write_cohort
