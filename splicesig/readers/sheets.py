@@ -16,6 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 from splicesig.errors import InputError
 from splicesig.readers.delimited import read_rows
 from splicesig.readers.header import Row
+from splicesig.readers.source import beside as beside
 from splicesig.readers.text import UNPACKING_ERRORS, require_file
 
 MAX_TABLE_BYTES = 2 << 30

@@ -1,0 +1,130 @@
+"""The files in a zip or tar archive, read without unpacking them to disk."""
+
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from isal import isal_zlib
+from xopen import xopen
+
+from splicesig.errors import InputError
+from splicesig.readers.limits import most_unpacked, too_large
+
+MAX_MEMBERS = 100_000
+
+UNPACKING_ERRORS: tuple[type[Exception], ...] = (  # type: ignore[assignment]
+    *(OSError, EOFError, NotImplementedError),
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, isal_zlib.error),
+)
+
+_START_BYTES = 4 << 20
+_ALL_STARTS_BYTES = 128 << 20
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file in an archive."""
+
+    size: int
+    entry: zipfile.ZipInfo | tarfile.TarInfo
+    start: bytes = field(default=b"", repr=False)
+    """Kept from listing a tar, since reaching a member again means unpacking all that comes before it."""
+
+
+@contextmanager
+def unpacking(path: Path) -> Iterator[None]:
+    """Turn any failure to unpack `path` into a message for the user."""
+    try:
+        yield
+    except UNPACKING_ERRORS as error:
+        raise InputError(f"{path}: is damaged or cut short ({error}). Download or copy it again.") from error
+
+
+def is_zip(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.read(2) == b"PK"
+
+
+def list_members(file: Path) -> dict[str, Member]:
+    """The files by their names in the archive, without the hidden ones that macOS adds."""
+    status = file.stat()
+    return _members(file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+
+
+@lru_cache(maxsize=2)
+def _members(file: Path, stamp: tuple[int, ...]) -> dict[str, Member]:
+    members = {}
+    with unpacking(file):
+        for count, (name, member) in enumerate(_zip_members(file) if is_zip(file) else _tar_members(file)):
+            if count == MAX_MEMBERS:
+                raise InputError(f"{file}: holds more than the limit of {MAX_MEMBERS:,} files.")
+            steps = [step for step in PurePosixPath(name.replace("\\", "/")).parts if step.strip("/")]
+            if member and steps and not any(step.startswith((".", "__MACOSX")) for step in steps):
+                members["/".join(steps)] = member
+    if not members:
+        raise InputError(f"{file}: the archive holds no files.")
+    return dict(sorted(members.items()))
+
+
+def _zip_members(file: Path) -> Iterator[tuple[str, Member | None]]:
+    with zipfile.ZipFile(file) as archive:
+        entries = archive.infolist()
+    if sum(entry.file_size for entry in entries) > most_unpacked(file):
+        raise too_large(file)
+    if any(entry.flag_bits & 1 for entry in entries):
+        raise InputError(f"{file}: is protected by a password. Unpack it first.")
+    return ((entry.filename, None if entry.is_dir() else Member(entry.file_size, entry)) for entry in entries)
+
+
+def _tar_members(file: Path) -> Iterator[tuple[str, Member | None]]:
+    room, most = _ALL_STARTS_BYTES, most_unpacked(file)
+    with file.open("rb") as packed, xopen(packed, "rb", threads=0) as stream, tarfile.TarFile(fileobj=stream) as tar:
+        for entry in tar:
+            if entry.offset_data + entry.size > most:
+                raise too_large(file)
+            # Links are not followed.
+            content = tar.extractfile(entry) if entry.isfile() else None
+            start = content.read(min(room, _START_BYTES)) if content else b""
+            room -= len(start)
+            yield entry.name, Member(entry.size, entry, start) if content else None
+        # A checksum is met only at the end.
+        stream.read(1 << 20)
+
+
+class _TarMember(io.RawIOBase):
+    """A member's bytes: first those that were kept, and only then those in the archive."""
+
+    def __init__(self, file: Path, member: Member, stack: ExitStack) -> None:
+        self._file, self._member, self._stack = file, member, stack
+        self._start = io.BytesIO(member.start)
+        self._rest: Any = None
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if (count := self._start.readinto(buffer)) or len(self._member.start) == self._member.size:
+            return count
+        if self._rest is None:
+            stream = self._stack.enter_context(xopen(self._stack.enter_context(self._file.open("rb")), "rb", threads=0))
+            assert isinstance(self._member.entry, tarfile.TarInfo)
+            self._rest = tarfile.TarFile(fileobj=stream).extractfile(self._member.entry)
+            self._rest.seek(len(self._member.start))
+        return self._rest.readinto(buffer)
+
+
+@contextmanager
+def open_member(file: Path, member: Member) -> Iterator[IO[bytes]]:
+    with ExitStack() as stack:
+        if isinstance(member.entry, zipfile.ZipInfo):
+            yield stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(member.entry))
+        else:
+            yield io.BufferedReader(_TarMember(file, member, stack))

@@ -1,0 +1,44 @@
+"""Paths that go on inside a file, as `brca.tar.gz/data_clinical_patient.txt` and `book.xlsx/Sheet2` do."""
+
+from collections import Counter
+from collections.abc import Collection
+from pathlib import Path
+
+from splicesig.errors import InputError, some, suggest
+
+
+def file_of(path: Path) -> Path:
+    """The file on disk that holds a part. Any other path is returned as it is."""
+    return next((parent for parent in path.parents if parent.is_file()), path)
+
+
+def matching_parts(name: str, parts: Collection[str]) -> list[str]:
+    """The parts that a name may mean: it is whole, or else lacks inner folders, or else has another letter case."""
+    if name in parts:
+        return [name]
+    found = [part for part in parts if part.endswith(f"/{name}")]
+    return found or [part for part in parts if f"/{part}".casefold().endswith(f"/{name}".casefold())]
+
+
+def short_names(parts: Collection[str]) -> dict[str, str]:
+    """Each part's name without its inner folders, where that tells it from the others."""
+    last = Counter(part.rpartition("/")[2] for part in parts)
+    return {part: name if last[name := part.rpartition("/")[2]] == 1 else part for part in parts}
+
+
+def find_part(container: Path, name: str, parts: Collection[str]) -> str:
+    """The whole name of the one part that `name` means."""
+    found = matching_parts(name, parts)
+    if not found:
+        raise InputError(f"{container}: holds no '{name}'. {suggest(name, short_names(parts).values())}")
+    if len(found) > 1:
+        raise several_parts(container, f"parts named '{name}'", found)
+    return found[0]
+
+
+def several_parts(container: Path, what: str, names: Collection[str]) -> InputError:
+    """The error that lists a container's parts and shows how to name one."""
+    return InputError(
+        f"{container}: holds {len(names):,} {what} ({some(names, 20)}). "
+        f"Name the one to read, as in {container / next(iter(names))}"
+    )
