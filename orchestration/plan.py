@@ -21,6 +21,7 @@ from splicesig.assets.declare import Asset, Partition
 from splicesig.assets.discovery import recipe_of
 from splicesig.errors import InputError
 from splicesig.orchestration.cron import check_schedule
+from splicesig.readers.parts import file_of
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Digests, stamp
 from splicesig.resources.store import Store, Stored
@@ -122,7 +123,7 @@ class Plan:
     def _plain(self, value: Any, files: dict[Path, str]) -> Any:
         if isinstance(value, Path):
             files[value] = ""  # Watched even if it cannot be read yet.
-            if not os.path.lexists(value):
+            if not os.path.lexists(file_of(value)):
                 raise InputError(f"{value}: no such file or directory. {_where_else(value)}")
             files[value] = self.digests(value)
             return f"sha256:{files[value]}"

@@ -3,12 +3,15 @@
 import glob
 import hashlib
 import json
+import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from splicesig.errors import InputError
+from splicesig.readers.limits import check_file_size
+from splicesig.readers.parts import file_of
 from splicesig.resources.folder import Folders
 
 Stamp = list[int]
@@ -16,11 +19,13 @@ Stamp = list[int]
 
 # Some file systems keep times to the second, so a file this young could change again under the same stamp.
 _TRUSTED_AFTER_SECONDS = 2
+_READS = re.compile(r"\.(fastq|fq)(\.\w+)?$", re.IGNORECASE)
+"""FASTQ files, which may be of any size."""
 
 
 def stamp(path: Path) -> Stamp:
     try:
-        status = path.stat()
+        status = file_of(path).stat()
     except OSError:
         return []
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino]
@@ -29,7 +34,7 @@ def stamp(path: Path) -> Stamp:
 def snapshot(sources: Iterable[str], folders: Folders) -> dict[str, Stamp]:
     """The stamp of every file under these files, folders and globs."""
     files: set[Path] = set()
-    for source in sources:
+    for source in (str(file_of(Path(source))) for source in sources):
         found: set[Path] = set()
         pattern = source.replace(str(folders.study), glob.escape(str(folders.study)), 1)
         for match in map(Path, [source] if Path(source).exists() else glob.glob(pattern, recursive=True)):  # noqa: PTH207
@@ -77,6 +82,12 @@ class Digests:
             self._known = json.loads(self._file.read_bytes())
 
     def __call__(self, path: Path) -> str:
+        """The hash of a file. That of a part also covers its name, since two parts of one file differ."""
+        file = file_of(path)
+        digest = self._of_file(file)
+        return digest if file == path else hashlib.sha256(f"{digest}/{path.relative_to(file)}".encode()).hexdigest()
+
+    def _of_file(self, path: Path) -> str:
         key = str(path)
         if key not in self._seen:
             now = stamp(path)
@@ -93,12 +104,14 @@ class Digests:
         if path.exists() and not path.is_file():
             raise InputError(f"{path}: expected a file, but this is a folder or a device.")
         try:
+            if not _READS.search(path.name):
+                check_file_size(path)
             return sha256(path)
         except OSError as error:
             raise InputError(f"{path}: {str(error.strerror).lower()}.") from None
 
     def changed_since_hashed(self, paths: Iterable[Path]) -> list[Path]:
-        return [path for path in paths if stamp(path) != self._seen[str(path)][0]]
+        return [path for path in paths if stamp(path) != self._seen[str(file_of(path))][0]]
 
     def stamps(self) -> dict[str, Stamp]:
         return {key: found for key, (found, _) in self._seen.items()}

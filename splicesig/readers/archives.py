@@ -1,7 +1,8 @@
-"""The files in a zip or tar archive, read without unpacking them to disk."""
+"""Packed files, and the files in a zip or tar archive, read without unpacking them to disk."""
 
 import io
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
@@ -25,6 +26,7 @@ UNPACKING_ERRORS: tuple[type[Exception], ...] = (  # type: ignore[assignment]
     *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, isal_zlib.error),
 )
 
+_PACKINGS = {"gz": rb"\x1f\x8b", "bz2": rb"BZh\d1AY", "xz": rb"\xfd7zXZ", "zst": rb"\x28\xb5\x2f\xfd"}
 _START_BYTES = 4 << 20
 _ALL_STARTS_BYTES = 128 << 20
 
@@ -48,22 +50,36 @@ def unpacking(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: is damaged or cut short ({error}). Download or copy it again.") from error
 
 
-def is_zip(file: Path) -> bool:
+def packing(stored: Any) -> str | None:
+    """How a stream is packed, by its first bytes: a browser may unpack a download and leave it named .gz."""
+    return next((name for name, mark in _PACKINGS.items() if re.match(mark, stored.peek(8))), None)
+
+
+def unpacked(stored: Any) -> Any:
+    return xopen(stored, "rb", threads=0, format=found) if (found := packing(stored)) else stored
+
+
+def _is_zip(file: Path) -> bool:
     with file.open("rb") as stream:
         return stream.read(2) == b"PK"
 
 
+def file_stamp(file: Path) -> tuple[int, ...]:
+    """What changes whenever a file's content does, for a cache's key."""
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+
+
 def list_members(file: Path) -> dict[str, Member]:
     """The files by their names in the archive, without the hidden ones that macOS adds."""
-    status = file.stat()
-    return _members(file, (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino))
+    return _members(file, file_stamp(file))
 
 
 @lru_cache(maxsize=2)
 def _members(file: Path, stamp: tuple[int, ...]) -> dict[str, Member]:
     members = {}
     with unpacking(file):
-        for count, (name, member) in enumerate(_zip_members(file) if is_zip(file) else _tar_members(file)):
+        for count, (name, member) in enumerate(_zip_members(file) if _is_zip(file) else _tar_members(file)):
             if count == MAX_MEMBERS:
                 raise InputError(f"{file}: holds more than the limit of {MAX_MEMBERS:,} files.")
             steps = [step for step in PurePosixPath(name.replace("\\", "/")).parts if step.strip("/")]
@@ -86,7 +102,7 @@ def _zip_members(file: Path) -> Iterator[tuple[str, Member | None]]:
 
 def _tar_members(file: Path) -> Iterator[tuple[str, Member | None]]:
     room, most = _ALL_STARTS_BYTES, most_unpacked(file)
-    with file.open("rb") as packed, xopen(packed, "rb", threads=0) as stream, tarfile.TarFile(fileobj=stream) as tar:
+    with file.open("rb") as packed, unpacked(packed) as stream, tarfile.TarFile(fileobj=stream) as tar:
         for entry in tar:
             if entry.offset_data + entry.size > most:
                 raise too_large(file)
@@ -114,7 +130,7 @@ class _TarMember(io.RawIOBase):
         if (count := self._start.readinto(buffer)) or len(self._member.start) == self._member.size:
             return count
         if self._rest is None:
-            stream = self._stack.enter_context(xopen(self._stack.enter_context(self._file.open("rb")), "rb", threads=0))
+            stream = self._stack.enter_context(unpacked(self._stack.enter_context(self._file.open("rb"))))
             assert isinstance(self._member.entry, tarfile.TarInfo)
             self._rest = tarfile.TarFile(fileobj=stream).extractfile(self._member.entry)
             self._rest.seek(len(self._member.start))

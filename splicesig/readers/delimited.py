@@ -1,15 +1,23 @@
 """Lines of delimited text as cells."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
+
+from clevercsv.consistency import ConsistencyDetector
+from clevercsv.dialect import SimpleDialect
 
 from splicesig.errors import InputError
 from splicesig.readers.header import HEAD_ROWS, Row
-from splicesig.readers.text import open_text
+from splicesig.readers.source import Source
+from splicesig.readers.text import source_text
 
-_HEAD_CHARACTERS = 1 << 20
+_HEAD_CHARACTERS = 4 << 20
+_DIALECTS = [SimpleDialect(separator, '"', "") for separator in "\t,; "]
+_LINE_START = re.compile(r'.{0,1000}$|(?:(?:"[^"]*+"|[^\t,; ])*+[\t,; ]?){1,60}')
+"""A short line, or the first cells of a long one."""
+_PADDING = re.compile(r"(?m)(?<=[\t,;]) +|(?<! ) +(?=[\t,;]|$)|^ +|(?<= ) +|\0")
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -22,17 +30,12 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def find_separator(lines: Sequence[str]) -> str:
-    """Tab where most lines have one, else whichever of comma, semicolon and space gives the most even rows."""
-    lines = [line for line in lines if line.strip() and not line.startswith("#")]
-    common = [separator for separator in "\t,; " if 2 * sum(separator in line for line in lines) >= len(lines)]
-    if len(common) < 2 or "\t" in common:
-        return common[0] if common else max("\t,;", key="".join(lines).count)
-    # Slow to import, and seldom needed.
-    from clevercsv.detect_pattern import pattern_score
-    from clevercsv.dialect import SimpleDialect
-
-    sample = "".join(lines)
-    return max(common, key=lambda separator: pattern_score(sample, SimpleDialect(separator, '"', "")))
+    """Whichever of tab, comma, semicolon and space CleverCSV finds to give the most consistent table."""
+    starts = (_LINE_START.match(line.rstrip("\n")) for line in lines if line.strip() and not line.startswith("#"))
+    # Padding would count as columns, and CleverCSV takes neither a NUL nor a cell of over 128 kB.
+    sample = _PADDING.sub("", "\n".join(start[0] for start in starts if start)[:100_000])
+    scores = ConsistencyDetector().compute_consistency_scores(sample, _DIALECTS)
+    return str(max(_DIALECTS, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 
 
 def head_lines(text: Iterable[str]) -> list[str]:
@@ -46,9 +49,10 @@ def head_lines(text: Iterable[str]) -> list[str]:
     return lines
 
 
-def read_rows(path: Path) -> Iterator[Row]:
+def read_rows(source: Source) -> Iterator[Row]:
     """A quoted cell may span lines; its row has the number of the first."""
-    with open_text(path) as text:
+    path = source.path
+    with source_text(source) as text:
         head = head_lines(text)
         separator, line = find_separator(head), 1
         reader = csv.reader(chain(head, text), delimiter=separator, skipinitialspace=True)

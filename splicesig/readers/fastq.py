@@ -3,11 +3,10 @@
 import os
 from pathlib import Path
 
-from xopen import xopen
-
 from splicesig.errors import InputError, suggest
+from splicesig.readers.archives import unpacked, unpacking
+from splicesig.readers.limits import require_file
 from splicesig.readers.tables import read_table
-from splicesig.readers.text import UNPACKING_ERRORS, require_file
 
 Run = tuple[Path, ...]
 """One single-end file, or two mates."""
@@ -59,16 +58,13 @@ def count_fragments(run: Run) -> int:
 
 def _count_reads(path: Path) -> int:
     require_file(path)
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            if (tail := file.read(1)) != b"@":
-                raise InputError(f"{path}: is not FASTQ, which starts with '@'.")
-            breaks = 0
-            while block := file.read(1 << 22):
-                breaks += block.count(b"\n")
-                tail = (tail + block[-64:])[-64:]
-    except UNPACKING_ERRORS as error:
-        raise InputError(f"{path}: is damaged or cut short ({error}). Download or copy it again.") from error
+    with unpacking(path), path.open("rb") as stored, unpacked(stored) as file:
+        if (tail := file.read(1)) != b"@":
+            raise InputError(f"{path}: is not FASTQ, which starts with '@'.")
+        breaks = 0
+        while block := file.read(1 << 22):
+            breaks += block.count(b"\n")
+            tail = (tail + block[-64:])[-64:]
     lines = breaks - tail[len(tail.rstrip()) :].count(b"\n") + 1
     if lines % 4:
         raise InputError(f"{path}: has {lines:,} lines, not four for each read. Was it cut short?")

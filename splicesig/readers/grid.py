@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from splicesig.errors import InputError
+from splicesig.readers.layout import Layout
 
 MAX_SIDE = 10_000_000
 MAX_VALUES = 2_500_000_000
@@ -25,8 +26,18 @@ class Grid:
     rows: list[str] = field(default_factory=list)
     skipped: int = 0
     """Clinical rows in a SpliceSeq download."""
+    described: list[str] = field(default_factory=list)
+    """The columns before and after the values, which name or describe the rows."""
+    passed_over: list[str] = field(default_factory=list)
+    """Those of `described` that hold numbers, but stand in front of a column of text."""
     _buffer: bytearray = field(default_factory=bytearray, init=False, repr=False)
     """Grows in place, so that a matrix of unknown length is never in memory twice."""
+
+    @classmethod
+    def laid_out(cls, place: str, layout: Layout) -> "Grid":
+        """A grid that has its columns, and as yet no rows."""
+        described = layout.header[: layout.leading] + layout.header[len(layout.header) - layout.trailing :]
+        return cls(place, layout.columns, described=described, passed_over=layout.passed_over)
 
     def add(self, values: np.ndarray) -> None:
         """The values of the rows that were named last."""

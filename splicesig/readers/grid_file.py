@@ -1,23 +1,67 @@
 """A grid from a file of any kind."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from splicesig.errors import InputError
+from splicesig.readers.delimited import find_separator, head_lines, split_line
 from splicesig.readers.grid import Grid
-from splicesig.readers.grid_parquet import read_parquet_grid
+from splicesig.readers.grid_columns import read_frame_grid, read_parquet_grid
 from splicesig.readers.grid_text import read_text_grid, read_workbook_grid
-from splicesig.readers.sheets import PARQUET, WORKBOOKS
+from splicesig.readers.numbers import is_number
+from splicesig.readers.parts import several_parts
+from splicesig.readers.source import Source, locate, member_names
+from splicesig.readers.text import source_text
 
 
 def read_grid(path: Path, enough: int | None = None) -> Grid:
-    """The whole file, or of a text file about `enough` values."""
-    path = Path(path)
-    if path.suffix.lower() in WORKBOOKS:
-        grid = read_workbook_grid(path)
+    """The whole matrix, or of a text file about `enough` values. A container must hold one matrix, or name it."""
+    source = locate(path)
+    if source.format == "archive":
+        return read_grid(_only_matrix(source.path, member_names(source)), enough)
+    if source.format == "r":
+        grid = _read_r_grid(source)
+    elif source.format == "workbook":
+        grid = read_workbook_grid(Path(path))
     else:
-        grid = read_parquet_grid(path) if path.suffix.lower() in PARQUET else read_text_grid(path, enough)
+        grid = read_parquet_grid(source) if source.format == "parquet" else read_text_grid(source, enough)
     if not grid.rows or np.isnan(np.fmax.reduce(grid.values, axis=None)):
         raise InputError(f"{grid.place}: has a header but no rows of values.")
     return grid
+
+
+def _read_r_grid(source: Source) -> Grid:
+    from splicesig.readers.r_tables import read_frames  # Slow to import, and seldom needed.
+
+    frames = read_frames(source)
+    if len(frames) > 1:
+        numeric = [name for name, frame in frames.items() if any(column.dtype != object for column in frame.columns)]
+        if len(numeric) != 1:
+            raise several_parts(source.path, "tables", numeric or frames)
+        frames = {numeric[0]: frames[numeric[0]]}
+    ((name, frame),) = frames.items()
+    return read_frame_grid(frame, str(source.path / name))
+
+
+def _only_matrix(archive: Path, names: list[str]) -> Path:
+    """A file counts if it holds numbers at all, so that a faulty matrix does not let another take its place."""
+    found = []
+    for name in names:
+        with suppress(InputError):
+            source = locate(archive / name)
+            if source.format != "text" or _starts_with_numbers(source):
+                found.append(name)
+    if len(found) != 1:
+        raise several_parts(archive, "files that could be the matrix" if found else "files", found or names)
+    return archive / found[0]
+
+
+def _starts_with_numbers(source: Source) -> bool:
+    with source_text(source) as text:
+        lines = head_lines(line for line in text if not line.startswith("!"))
+    separator = find_separator(lines)
+    cells = [cell for line in lines[-20:] for cell in split_line(line, separator)[1:200] if cell]
+    return bool(cells) and is_number(pd.Series(cells, dtype=object)).mean() > 0.25

@@ -9,14 +9,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from splicesig.errors import InputError, some
+from splicesig.errors import InputError
 from splicesig.readers.delimited import find_separator, head_lines, split_line
 from splicesig.readers.grid import BLOCK_CELLS, Grid
 from splicesig.readers.header import HEAD_ROWS, is_remark
 from splicesig.readers.layout import Layout, find_layout, find_matrix_header, full_header, is_units
 from splicesig.readers.numbers import Notation, is_number
+from splicesig.readers.parts import several_parts
 from splicesig.readers.sheets import read_sheets
-from splicesig.readers.text import open_text
+from splicesig.readers.source import Source
+from splicesig.readers.text import source_text
 
 _UNIT = "\x1f"
 """Stands between cells once a line is split, so that any separator may be part of a cell."""
@@ -51,7 +53,7 @@ def _read_lines(lines: Iterator[Line], separator: str, head: list[Line], place: 
     if not body:
         raise InputError(f"{place}: has a header but no rows of values.")
     layout = find_layout(full_header(header, body, place), body, place)
-    grid = Grid(place, layout.columns)
+    grid = Grid.laid_out(place, layout)
     below = dropwhile(lambda numbered: numbered[0] <= rows[at][0], chain(head, lines))
     _fill(grid, islice(_value_lines(below, separator, layout, grid), enough and enough // len(grid.columns) + 20))
     return grid
@@ -97,14 +99,14 @@ def _fill(grid: Grid, lines: Iterator[Line]) -> None:
         grid.add(notation.parse(pc.split_pattern(pa.array(texts, pa.string()), _UNIT).flatten(), place))
 
 
-def read_text_grid(path: Path, enough: int | None) -> Grid:
+def read_text_grid(source: Source, enough: int | None) -> Grid:
     """The whole file, or about `enough` values."""
-    with open_text(path) as text:
+    with source_text(source) as text:
         # A GEO series matrix describes its samples at any length before its table.
         lines = dropwhile(lambda numbered: re.match(r'"?!|\s*$', numbered[1]), enumerate(text, 1))
         first = next(lines, (1, ""))
         head = list(enumerate(head_lines(line for _, line in chain([first], lines)), first[0]))
-        return _read_lines(lines, find_separator([line for _, line in head]), head, str(path), enough)
+        return _read_lines(lines, find_separator([line for _, line in head]), head, str(source.path), enough)
 
 
 def read_workbook_grid(path: Path) -> Grid:
@@ -115,8 +117,7 @@ def read_workbook_grid(path: Path) -> Grid:
         if is_number(pd.Series([c for _, row in sheet.rows[-20:] for c in row[1:200]], dtype=object)).any()
     ]
     if len(numeric) > 1:
-        names = some(sheet.name for sheet in numeric)
-        raise InputError(f"{path}: several sheets hold numbers ({names}). Save the matrix in a file of its own.")
+        raise several_parts(path, "sheets of numbers", [str(sheet.name) for sheet in numeric])
     sheet = (numeric or sheets)[0]
     lines = ((number, _UNIT.join(map(_quoted, cells))) for number, cells in sheet.rows)
     return _read_lines(lines, _UNIT, list(islice(lines, HEAD_ROWS)), sheet.place, None)

@@ -7,6 +7,12 @@ from collections.abc import Iterable, Sequence
 HEAD_ROWS = 200
 """How far down a header is looked for."""
 
+CLINICAL_NAME = re.compile(
+    r"time(?!less)|status|event$|surviv(?!in)|fustat|^(os|pf[si]|df[si]|dss|rfs|age|sex|gender|stage|label|group|class)$",
+    re.IGNORECASE,
+)
+"""Found in the names of clinical columns, and in no gene's."""
+
 Row = tuple[int, list[str]]
 """A line or row number, from 1, and its cells without surrounding spaces."""
 
@@ -36,7 +42,9 @@ def find_header(rows: Sequence[Row], columns: Iterable[str] = ()) -> int:
     """The position of the header: the row with most of `columns`, else the first as wide as the table."""
     head = [cells for _, cells in rows[:HEAD_ROWS]]
     if wanted := {fold(column) for column in columns}:
-        found = [(len(wanted & {fold(c).lstrip("#") for c in row}), not is_comment(row)) for row in head]
+        # Names are looked for at either end of a row, since 20,000 genes may stand between.
+        ends = ({fold(cell).lstrip("#") for cell in {*row[:500], *row[-500:]}} for row in head)
+        found = [(len(wanted & names), not is_comment(row)) for names, row in zip(ends, head, strict=True)]
         if max(found)[0]:
             return found.index(max(found))
     body = [row for row in head if not is_comment(row)] or head

@@ -1,6 +1,7 @@
 """What a file holds, judged by its name and its first rows."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,26 +11,33 @@ import pandas as pd
 from splicesig.errors import InputError
 from splicesig.readers import presets
 from splicesig.readers.grid_file import read_grid
+from splicesig.readers.header import CLINICAL_NAME
+from splicesig.readers.layout import MOST_DESCRIPTIVE
 from splicesig.readers.numbers import is_number
+from splicesig.readers.parts import file_of
 from splicesig.readers.sheets import read_sheets
+from splicesig.readers.source import locate, member_names, plain_name
 
 Kind = Literal[
     "annotation", "quantification", "rmats", "reads", "knowledge", "probes", "copy_number",
-    "psi", "expression", "transcripts", "table",
+    "psi", "expression", "transcripts", "table", "gene_totals", "other_assay",
 ]  # fmt: skip
 
 _BY_NAME: dict[Kind, str] = {
     "annotation": r"\.(gtf|ioe)$",
-    "quantification": r"^abundance\.tsv$|^quant\.sf$",
+    "quantification": r"^abundance\.tsv$|^quant\.sf$|.\.isoforms\.results$",
+    "gene_totals": r"\.genes\.results$|^quant\.genes\.sf$",
     "rmats": r"\.mats\.",
     "reads": r"\.(fastq|fq|fasta|fa)$",
     "knowledge": r"\.gmt$",
     "probes": r"^gpl\d+|\.annot$|probe.*(symbol|gene|map)",
     "copy_number": r"^data_(log2_|linear_)?cna|thresholded\.by_genes",
+    "other_assay": r"^data_(mutations|methylation|rppa|protein|phosphoprotein|sv|armlevel_cna|microbiome)[._]",
 }
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d|[NX][MR]_\d|PB\.\d|MSTRG\.\d+\.\d|TCONS_")
-_CLINICAL = re.compile(r"time|status|event$|surviv|futime|fustat|^(os|age|sex|stage|label|group|class)$", re.IGNORECASE)
 _VALUES_TO_READ = 2_000_000
+_WIDEST_CLINICAL = 250
+_END_COLUMNS = _WIDEST_CLINICAL // 2
 _LARGEST_TEXT_TABLE = 10 << 20
 
 
@@ -41,10 +49,8 @@ class Found:
     """Lists of names, one of which is the samples: a matrix has its columns and its first rows."""
     problem: str = ""
     """The fault in what seems meant to be a matrix."""
-
-
-def plain_name(path: Path) -> str:
-    return re.sub(r"\.(gz|bz2|xz|zip)$", "", path.name, flags=re.IGNORECASE)
+    is_clinical_too: bool = False
+    """Whether a matrix with samples in rows has clinical columns beside its features."""
 
 
 def _kind_by_name(path: Path) -> Kind | None:
@@ -55,7 +61,7 @@ def _kind_by_name(path: Path) -> Kind | None:
 def _is_text_table(path: Path) -> bool:
     """Whether a file that is no matrix is meant to be none, as against a matrix with a fault."""
     try:
-        sheets = read_sheets(path) if path.stat().st_size < _LARGEST_TEXT_TABLE else []
+        sheets = read_sheets(path) if locate(path).size < _LARGEST_TEXT_TABLE else []
     except InputError:
         return False
     cells = [cell for sheet in sheets for _, row in sheet.rows[-50:] for cell in row[1:200] if cell]
@@ -67,29 +73,68 @@ def _look_at_table(path: Path) -> Found:
         grid = read_grid(path, _VALUES_TO_READ)
     except InputError as error:
         return Found(path, "table", problem="" if _is_text_table(path) else str(error))
-    if len(grid.columns) < 250 and (
-        presets.offered_endpoints(grid.columns) or any(map(_CLINICAL.search, grid.columns))
-    ):
+    ends = list(dict.fromkeys(grid.columns[:_END_COLUMNS] + grid.columns[-_END_COLUMNS:]))
+    # Of the text columns only a whole endpoint counts, since a gene may have a status or a class too.
+    has_endpoint = bool(presets.offered_endpoints([*grid.described, *ends]))
+    is_clinical = has_endpoint or any(map(CLINICAL_NAME.search, [*grid.passed_over, *ends]))
+    if is_clinical and len(grid.columns) < _WIDEST_CLINICAL:
         return Found(path, "table")
     if grid.columns[-1].casefold() in ("weight", "mor", "score", "combined_score", "coefficient"):
         return Found(path, "knowledge")
-    values = grid.values
-    names = (tuple(grid.columns), tuple(grid.rows))
-    if not ((values != -1) & ((values < 0) | (values > 1.000001))).any():
-        return Found(path, "psi", names)
-    is_transcripts = 2 * sum(bool(_TRANSCRIPT.match(name)) for name in grid.rows) > len(grid.rows)
-    return Found(path, "transcripts" if is_transcripts else "expression", names)
+    values = grid.values[:, MOST_DESCRIPTIVE:-MOST_DESCRIPTIVE] if is_clinical else grid.values
+    kind: Kind = "psi"
+    if ((values != -1) & ((values < 0) | (values > 1.000001))).any():
+        is_transcripts = 2 * sum(bool(_TRANSCRIPT.match(name)) for name in grid.rows) > len(grid.rows)
+        kind = "transcripts" if is_transcripts else "expression"
+    return Found(path, kind, (tuple(grid.columns), tuple(grid.rows)), is_clinical_too=is_clinical)
+
+
+def _parts(path: Path) -> list[Path]:
+    """The files of an archive, the tables of an R file, or the sheets of a workbook with a matrix among them."""
+    source = locate(path)
+    if source.format == "archive":
+        return [path / name for name in member_names(source)]
+    names: list[str] = []
+    if source.format == "r":
+        from splicesig.readers.r_tables import read_frames  # Slow to import, and seldom needed.
+
+        names = list(read_frames(source))
+    elif source.format == "workbook":
+        # The sheets of a clinical workbook stay together, since one may add columns to another.
+        sheets = [str(sheet.name) for sheet in read_sheets(path)]
+        if len(sheets) > 1 and any(_look_at_table(path / name).names for name in sheets):
+            names = sheets
+    return [source.path / name for name in names] if len(names) > 1 else []
+
+
+def things_in(path: Path) -> Iterator[Path]:
+    """A file or its parts, or the quantifications or rMATS tables in a folder, or else each of its files."""
+    if not file_of(path).exists():
+        raise InputError(f"{path}: no such file.")
+    if path.is_dir():
+        files = sorted(file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file())
+        outputs = [file for file in files if _kind_by_name(file) in ("quantification", "rmats")]
+        # RSEM's files are named for their samples, so they may share a folder with anything else.
+        folders = {file.parent for file in outputs if ".isoforms." not in file.name}
+        others = [file for file in files if file.parent == path and path not in folders and file.name[0] != "."]
+        inside = list(dict.fromkeys((*outputs, *others)))
+    else:
+        try:
+            inside = [] if _kind_by_name(path) else _parts(path)
+        except InputError:
+            inside = []  # Looking at it gives the cause.
+        if not inside:
+            yield path
+    for each in inside:
+        yield from things_in(each)
+
+
+def look_at_one(path: Path) -> Found:
+    """What a single file or part holds."""
+    kind = _kind_by_name(path)
+    return Found(path, kind) if kind else _look_at_table(path)
 
 
 def look_at(path: Path) -> list[Found]:
-    """A file, or the quantifications or rMATS tables in a folder, or else each of its files."""
-    if not path.exists():
-        raise InputError(f"{path}: no such file.")
-    if not path.is_dir():
-        kind = _kind_by_name(path)
-        return [Found(path, kind) if kind else _look_at_table(path)]
-    files = sorted(file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file())
-    outputs = [file for file in files if _kind_by_name(file) in ("quantification", "rmats")]
-    folders = {file.parent for file in outputs}
-    others = [file for file in files if file.parent == path and path not in folders and file.name[0] != "."]
-    return [found for file in (*outputs, *others) for found in look_at(file)]
+    """What a file, each of its parts, or each file in a folder holds."""
+    return [look_at_one(each) for each in things_in(path)]

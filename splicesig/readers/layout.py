@@ -7,7 +7,7 @@ from itertools import pairwise
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.header import Row, extent, find_header, fold
+from splicesig.readers.header import CLINICAL_NAME, Row, extent, find_header, fold
 from splicesig.readers.numbers import is_missing, is_number
 
 SPLICESEQ_TYPES = ("AA", "AD", "AP", "AT", "ES", "ME", "RI")
@@ -33,6 +33,8 @@ class Layout:
     trailing: int
     naming: list[int]
     spliceseq: bool
+    passed_over: list[str]
+    """Columns of numbers that count as leading because a column of text follows them."""
 
     @property
     def columns(self) -> list[str]:
@@ -61,7 +63,7 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
 
     def is_text(at: int) -> bool:
         # One stray word in a short column is a fault to report, not a description.
-        return not is_number(column(at)).any() and (~is_missing(column(at))).mean() > 0.5
+        return not is_number(column(at)).any() and (~is_missing(column(at))).sum() > min(len(body) / 2, 2)
 
     folded = [fold(name).replace(" ", "_") for name in header[:MOST_DESCRIPTIVE]]
     spliceseq = set(_SPLICESEQ) <= set(folded)
@@ -79,6 +81,12 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
     trailing = 0
     while body and trailing < min(MOST_DESCRIPTIVE, len(header) - leading - 1) and is_text(len(header) - trailing - 1):
         trailing += 1
+    passed_over: list[str] = []
+    front = () if spliceseq else range(leading, min(MOST_DESCRIPTIVE, len(header) - trailing - 1))
+    if texts := [at for at in front if is_text(at)]:
+        among = [header[at] for at in range(leading, texts[-1]) if at not in texts]
+        if _are_descriptions(among, header[texts[-1] + 1 : len(header) - trailing]):
+            leading, passed_over = texts[-1] + 1, among
     numeric = is_number(column(0))
     unnamed = numeric.any() and (numeric | is_missing(column(0))).all() and not _is_corner(header[0])
     if unnamed and (trailing or column(0).str.fullmatch(r"-?\d+[.,]\d*[1-9]\d*").any()):
@@ -88,7 +96,18 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
             f"{place}: has no column of numbers after the names of its rows. "
             "Separate columns by tabs, commas or semicolons."
         )
-    return Layout(header, leading, trailing, naming, spliceseq)
+    return Layout(header, leading, trailing, naming, spliceseq, passed_over)
+
+
+def _are_descriptions(among: list[str], behind: list[str]) -> bool:
+    """Whether columns of numbers in front of text are clinical data, as against the first samples or genes."""
+    unknown = [name for name in among if not CLINICAL_NAME.search(name)]
+    return 2 * len(unknown) < len(behind) and _shape(behind[0]) not in map(_shape, unknown)
+
+
+def _shape(name: str) -> str:
+    """What numbered names, such as S1 and S12, have in common."""
+    return re.sub(r"\d+", "0", name)
 
 
 def find_matrix_header(head: list[Row], place: str) -> int:
@@ -139,5 +158,5 @@ def full_header(given: list[str], body: list[list[str]], place: str) -> list[str
     if any(longer) and room:
         return ["", *header]
     # An empty last column could be either, so see whether the first cell is named like a sample.
-    alike = len({re.sub(r"\d+", "0", name) for name in header[:2]}) == 1
+    alike = len(set(map(_shape, header[:2]))) == 1
     return ["", *header] if room and alike and not has_corner else header

@@ -6,6 +6,7 @@ from pathlib import Path
 from splicesig.errors import InputError
 
 MAX_UNPACKED_BYTES = 64 << 30
+MAX_LINE_BYTES = 256 << 20
 MAX_PACKING_RATIO = 500
 """Real tables shrink less than 100-fold. Gzip does not declare its size, so this is its quick refusal."""
 
@@ -29,6 +30,11 @@ def too_large(path: Path) -> InputError:
 def check_file_size(file: Path) -> None:
     if file.stat().st_size > MAX_UNPACKED_BYTES:
         raise InputError(f"{file}: is larger than the limit of {MAX_UNPACKED_BYTES >> 30} GB.")
+
+
+def check_line_bytes(path: Path, size: int) -> None:
+    if size > MAX_LINE_BYTES:
+        raise InputError(f"{path}: a line is longer than the limit of {MAX_LINE_BYTES >> 20} MB.")
 
 
 def check_table_bytes(place: object, size: int) -> None:

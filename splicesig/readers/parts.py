@@ -1,10 +1,13 @@
 """Paths that go on inside a file, as `brca.tar.gz/data_clinical_patient.txt` and `book.xlsx/Sheet2` do."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from splicesig.errors import InputError, some, suggest
+
+Part = TypeVar("Part")
 
 
 def file_of(path: Path) -> Path:
@@ -34,6 +37,15 @@ def find_part(container: Path, name: str, parts: Collection[str]) -> str:
     if len(found) > 1:
         raise several_parts(container, f"parts named '{name}'", found)
     return found[0]
+
+
+def chosen_parts(container: Path, name: str, parts: Mapping[str, Part]) -> dict[str, Part]:
+    """The part that `name` means, or all that are in the list of that name, or all; each by its shortest name."""
+    chosen = [part for part in parts if f"/{name}/" in f"/{part}"] if name else list(parts)
+    if name and (not chosen or matching_parts(name, parts)):
+        chosen = [find_part(container, name, parts)]
+    names = short_names(parts)
+    return {names[part]: parts[part] for part in chosen}
 
 
 def several_parts(container: Path, what: str, names: Collection[str]) -> InputError:

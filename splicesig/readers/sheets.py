@@ -1,49 +1,50 @@
-"""Text files, workbooks and Parquet files alike, as rows of text."""
+"""Text files, workbooks, Parquet files, R files and archives alike, as rows of text."""
 
 import hashlib
 import re
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
-from typing import Any
-
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from typing import TYPE_CHECKING
 
 from splicesig.errors import InputError
 from splicesig.readers.delimited import read_rows
-from splicesig.readers.header import Row
+from splicesig.readers.header import Row, extent, is_comment
+from splicesig.readers.limits import check_table_bytes, check_table_cells
+from splicesig.readers.parts import chosen_parts, several_parts
+from splicesig.readers.source import Source, locate, member_names, member_sizes
 from splicesig.readers.source import beside as beside
-from splicesig.readers.text import UNPACKING_ERRORS, require_file
+from splicesig.readers.workbooks import read_workbook
 
-MAX_TABLE_BYTES = 2 << 30
-MAX_TABLE_CELLS = 100_000_000
-"""For anything held as text: workbooks and every table but a matrix."""
+if TYPE_CHECKING:
+    from splicesig.readers.r_tables import Frame
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-PARQUET = (".parquet", ".pq")
+WIDE_COLUMNS = 2000
+"""In a wider table, measurements are passed over: see `splicesig.readers.wide`."""
 
-_WORKBOOK_ERRORS: tuple[type[Exception], ...] = (CalamineError, *UNPACKING_ERRORS)
+_TABLE_NAME = re.compile(r"\.(tsv|csv|txt|xlsx?|rds|rda|rdata)(\.\w+)?$", re.IGNORECASE)
+_LARGEST_UNNAMED_BYTES = 128 << 20
+"""An archive that holds more is not searched for a table."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows of a text file, a Parquet file or one sheet of a workbook, without the empty ones."""
+    """The rows of a file or of one table in a workbook, R file or archive, without the empty ones."""
 
     place: str
     rows: list[Row]
     name: str | None = None
 
 
-def _sheet(place: str, rows: Iterable[tuple[int, Iterable[str | None]]], name: str | None = None) -> Sheet:
-    kept, size = [], 0
+def _sheet(place: str, rows: Iterable[tuple[int, Sequence[str | None]]], name: str | None = None) -> Sheet:
+    kept, count, size = [], 0, 0
     for line, row in rows:
         cells = [cell.strip() if cell else "" for cell in row]
-        size += len(cells) + 1
-        _check_cells(place, size)
+        count, size = count + len(cells) + 1, size + sum(map(len, cells))
+        check_table_cells(place, count)
+        check_table_bytes(place, size)
         if any(cells):
             kept.append((line, cells))
     margin = 0
@@ -52,95 +53,100 @@ def _sheet(place: str, rows: Iterable[tuple[int, Iterable[str | None]]], name: s
     return Sheet(place, [(line, cells[margin:]) for line, cells in kept] if margin else kept, name)
 
 
-def _check_bytes(path: Path, size: int) -> None:
-    if size > MAX_TABLE_BYTES:
-        raise InputError(f"{path}: is larger, unpacked, than the limit of {MAX_TABLE_BYTES >> 30} GB for a table.")
+def _text_rows(source: Source, until: str | None, asked: Collection[str]) -> Iterator[Row]:
+    rows = takewhile(lambda row: row[1][:1] != [until], read_rows(source))
+    for row in islice(rows, 10):
+        if extent(row[1]) > WIDE_COLUMNS and not is_comment(row[1]):
+            from splicesig.readers.wide import without_measurements
 
-
-def _check_cells(place: object, cells: int) -> None:
-    if cells > MAX_TABLE_CELLS:
-        raise InputError(f"{place}: has more than the limit of {MAX_TABLE_CELLS:,} cells for a table.")
+            yield from without_measurements(str(source.path), row, rows, asked)
+        else:
+            yield row
+    yield from rows
 
 
 def content_digest(path: Path) -> bytes:
-    require_file(path)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    """The hash of the file that is, or holds, a table."""
+    source = locate(path)
+    if source.format != "archive":
+        check_table_bytes(source.path, source.size)
+    return _digest(source.file)
+
+
+def _digest(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
 
 
 @lru_cache(maxsize=1)
-def _workbook_sheets(path: Path, digest: bytes) -> list[Sheet]:
+def _workbook_sheets(source: Source, digest: bytes) -> dict[str, Sheet]:
     """Cached by content, because `init` tries a workbook as a matrix and then as a table."""
-    try:
-        if zipfile.is_zipfile(path):
-            _check_workbook(path)
-        # By content, since many a file named .xls is an .xlsx.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            sheets = []
-            for name in names:
-                rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                place = f"{path}, sheet '{name}'" if len(names) > 1 else str(path)
-                sheets.append(_sheet(place, enumerate((map(_cell_text, row) for row in rows), 1), name))
-            return sheets
-    except _WORKBOOK_ERRORS as error:
-        raise InputError(
-            f"{path}: cannot be read as a workbook ({error}). Save it again as .xlsx or, if it is text, name it .txt."
-        ) from error
+    sheets = {name: _sheet(f"{source.path}, sheet '{name}'", rows, name) for name, rows in read_workbook(source)}
+    if len(sheets) == 1:
+        return {name: replace(sheet, place=str(source.path)) for name, sheet in sheets.items()}
+    return sheets
 
 
-def _cell_text(cell: object) -> str:
-    """Every digit of a number, and a whole number as it is shown: an id 12 must not become 12.0."""
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+def _parquet_sheet(source: Source) -> Sheet:
+    from splicesig.readers.parquet import open_parquet
 
-
-def _check_workbook(path: Path) -> None:
-    """Refuse by the declared sizes: a sheet is loaded whole, up to its farthest cell."""
-    with zipfile.ZipFile(path) as archive:
-        _check_bytes(path, sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**at for at, letter in enumerate(reversed(corner[1])))
-                _check_cells(path, width * int(corner[2]))
-
-
-@contextmanager
-def open_parquet(path: Path) -> Iterator[Any]:
-    """A `pyarrow.parquet.ParquetFile`, and the order of its columns with pandas' index first."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    require_file(path)
-    try:
-        with pq.ParquetFile(path) as file:
-            schema = file.schema_arrow
-            index = [n for n in (schema.pandas_metadata or {}).get("index_columns", []) if isinstance(n, str)]
-            yield file, index + [name for name in schema.names if name not in index]
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{path}: cannot be read as Parquet ({error}).") from error
-
-
-def _parquet_sheet(path: Path) -> Sheet:
-    with open_parquet(path) as (file, names):
-        _check_cells(path, file.metadata.num_rows * len(names))
+    with open_parquet(source, lambda rows, columns: check_table_cells(source.path, rows * columns), 32) as opened:
+        file, names = opened
         columns = [column.cast("string").to_pylist() for column in file.read(names).columns]
-    return _sheet(str(path), enumerate([names, *zip(*columns, strict=True)], 1))
+    return _sheet(str(source.path), enumerate([names, *zip(*columns, strict=True)], 1))
 
 
-def read_sheets(path: Path, until: str | None = None) -> list[Sheet]:
-    """Every sheet that holds anything. A file that is no workbook has one. Text ends at a line that is `until`."""
-    path = Path(path)
-    require_file(path)
-    _check_bytes(path, path.stat().st_size)
-    if path.suffix.lower() in WORKBOOKS:
-        sheets = _workbook_sheets(path, content_digest(path))
-    elif path.suffix.lower() in PARQUET:
-        sheets = [_parquet_sheet(path)]
+def _frame_sheet(path: Path, name: str, frame: "Frame", asked: Collection[str]) -> Sheet:
+    from splicesig.readers.r_tables import as_text
+    from splicesig.readers.wide import columns_to_read
+
+    names, columns = frame.names, frame.columns
+    if len(names) > WIDE_COLUMNS:
+        kept = columns_to_read(names, lambda at: frame.columns[at].dtype == object, asked)
+        names, columns = [names[at] for at in kept], [columns[at] for at in kept]
+    check_table_cells(path / name, sum(map(len, columns)))
+    return _sheet(str(path / name), enumerate([names, *zip(*map(as_text, columns), strict=True)], 1), name or None)
+
+
+def _archive_sheets(archive: Source, until: str | None, asked: Collection[str]) -> list[Sheet]:
+    names = member_names(archive)
+    if sum(member_sizes(archive)) > _LARGEST_UNNAMED_BYTES:
+        raise several_parts(archive.path, "files", sorted(names, key=lambda name: "clinical" not in name))
+    sheets, faults = [], []
+    for name in names:
+        try:
+            found = read_sheets(archive.path / name, until, asked)
+            sheets += [replace(each, name=f"{name}/{each.name}" if len(found) > 1 else name) for each in found]
+        except InputError as error:
+            faults.append((name, error))
+    # Documents and pictures are passed over, but a faulty table must not let another take its place.
+    for name, fault in faults:
+        if not sheets or (_TABLE_NAME.search(name) and "is empty" not in str(fault)):
+            raise fault
+    return sheets
+
+
+def read_sheets(path: Path, until: str | None = None, asked: Collection[str] = ()) -> list[Sheet]:
+    """Every table that holds anything, in a file or in the part that the path names.
+
+    Text ends at a line that starts with `until`. Columns in `asked` are read even from among a wide table's genes.
+    """
+    source = locate(path)
+    if source.format != "archive":
+        check_table_bytes(source.path, source.size)
+    if source.format == "archive":
+        sheets = _archive_sheets(source, until, asked)
+    elif source.format == "workbook":
+        book = _workbook_sheets(source.whole(), _digest(source.file))
+        sheets = list(chosen_parts(source.path, source.part, book).values())
+    elif source.format == "parquet":
+        sheets = [_parquet_sheet(source)]
+    elif source.format == "r":
+        from splicesig.readers.r_tables import read_frames
+
+        sheets = [_frame_sheet(source.path, name, frame, asked) for name, frame in read_frames(source).items()]
     else:
-        rows: Iterator[Row] = takewhile(lambda row: row[1][:1] != [until], read_rows(path))
-        sheets = [_sheet(str(path), rows)]
+        sheets = [_sheet(str(source.path), _text_rows(source, until, asked))]
     if not (filled := [sheet for sheet in sheets if sheet.rows]):
         raise InputError(f"{path}: the file is empty.")
     return filled

@@ -9,11 +9,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Literal
 
-from xopen import xopen
-
 from splicesig.errors import InputError
-from splicesig.readers.archives import Member, list_members, open_member, unpacking
-from splicesig.readers.limits import check_file_size, check_table_bytes, most_unpacked, require_file, too_large
+from splicesig.readers.archives import Member, file_stamp, list_members, open_member, packing, unpacked, unpacking
+from splicesig.readers.limits import (
+    check_file_size,
+    check_line_bytes,
+    check_table_bytes,
+    most_unpacked,
+    require_file,
+    too_large,
+)
 from splicesig.readers.parts import file_of, find_part, matching_parts, short_names
 
 Format = Literal["text", "workbook", "parquet", "r", "archive"]
@@ -24,7 +29,7 @@ _SIGNATURES: dict[Format, bytes] = {
     "parquet": rb"PAR1\x15",
     "r": rb"RD[XAB][23]\r?\n|X\n\x00\x00\x00[\x02\x03]|B\n[\x02\x03]\x00\x00\x00|A\r?\n[23]\r?\n\d{6}\r?\n",
 }
-_PACKED = re.compile(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd")
+_WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _BUFFER_BYTES = 1 << 20
 
@@ -44,17 +49,25 @@ class Source:
     def size(self) -> int:
         return self.member.size if self.member else self.file.stat().st_size
 
+    @property
+    def stamp(self) -> tuple[int, ...]:
+        return file_stamp(self.file)
+
+    def whole(self) -> "Source":
+        """The workbook or R file itself, whichever part of it was named."""
+        return replace(self, part="")
+
     @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
+    def open(self, buffer_bytes: int = _BUFFER_BYTES) -> Iterator[io.BufferedReader]:
         """The bytes, unpacked from gzip, bzip2, xz or zstd, and refused as soon as they pass the limit."""
-        with unpacking(self.path), self._open_stored() as stored, _unpacked(stored) as stream:
-            yield io.BufferedReader(_Limited(stream, self), _BUFFER_BYTES)
+        with unpacking(self.path), self._open_stored() as stored, unpacked(stored) as stream:
+            yield io.BufferedReader(_Limited(stream, self), buffer_bytes)
 
     @contextmanager
     def open_whole(self) -> Iterator[IO[bytes]]:
         """The bytes in any order, as a workbook or Parquet file needs. What is packed is unpacked into memory."""
         with self._open_stored() as stored:
-            if not self.member and not _PACKED.match(stored.peek(8)):
+            if not self.member and not packing(stored):
                 yield stored
                 return
         whole = io.BytesIO()
@@ -68,32 +81,40 @@ class Source:
         return open_member(self.file, self.member) if self.member else self.file.open("rb")
 
 
-def _unpacked(stored: Any) -> Any:
-    return xopen(stored, "rb", threads=0) if _PACKED.match(stored.peek(8)) else stored
-
-
 class _Limited(io.RawIOBase):
     def __init__(self, stream: Any, source: Source) -> None:
-        self._stream, self._path, self._room = stream, source.path, most_unpacked(source.file)
+        self._stream, self._source = stream, source
+        self._room, self._line = most_unpacked(source.file), 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count = self._stream.readinto(buffer)
-        self._room -= count
+        data = self._stream.read(len(buffer))
+        self._room -= len(data)
         if self._room < 0:
-            raise too_large(self._path)
-        return count
+            raise too_large(self._source.path)
+        if self._source.format == "text":
+            last_break = max(data.rfind(b"\n"), data.rfind(b"\r"))
+            self._line = len(data) - last_break - 1 + (self._line if last_break < 0 else 0)
+            check_line_bytes(self._source.path, self._line)
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def _with_format(source: Source) -> Source:
-    with source.open() as stream:
+    with source.open(buffer_bytes=512) as stream:
         start = stream.read(512)
     found: Format = next((name for name, mark in _SIGNATURES.items() if re.match(mark, start, re.DOTALL)), "text")
     if start.startswith(b"PK") and found == "archive":
-        with unpacking(source.path), source.open_whole() as whole, zipfile.ZipFile(whole) as archive:
+        with (
+            unpacking(source.path),
+            replace(source, format=found).open_whole() as whole,
+            zipfile.ZipFile(whole) as archive,
+        ):
             found = "workbook" if _WORKBOOK_PARTS.intersection(archive.namelist()) else found
+    if _WEB_PAGE.match(start):
+        raise InputError(f"{source.path}: is a web page, as a failed download leaves. Download the file itself.")
     if found == "archive" and source.member:
         raise InputError(f"{source.path}: is an archive inside an archive. Unpack the outer one.")
     return replace(source, format=found)
@@ -125,9 +146,13 @@ def _in_archive(archive: Source, steps: tuple[str, ...]) -> tuple[Source, tuple[
     return _with_format(Source(archive.path.joinpath(*steps[:end]), archive.file, members[name])), steps[end:]
 
 
-def member_paths(archive: Source) -> list[Path]:
-    """The shortest path to each file in an archive."""
-    return [archive.path / name for name in short_names(list_members(archive.file)).values()]
+def member_names(archive: Source) -> list[str]:
+    """The shortest name of each file in an archive."""
+    return list(short_names(list_members(archive.file)).values())
+
+
+def member_sizes(archive: Source) -> list[int]:
+    return [member.size for member in list_members(archive.file).values()]
 
 
 def plain_name(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Tables of text with named columns. `splicesig.readers.numbers` turns their text into numbers."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,7 +58,10 @@ def require_columns(table: "pd.DataFrame", columns: Iterable[str]) -> None:
     for column in columns:
         if column not in names:
             known = [name for name in names if name]
-            raise InputError(f"{table.attrs['place']}: no column '{column}'. {suggest(column, known)}")
+            fix = suggest(column, known)
+            if len(names) == 1 and re.search(rf"(?i)\W{re.escape(column)}\b|\b{re.escape(column)}[^\w ]", names[0]):
+                fix = "It has one column only. Separate columns by tabs, commas or semicolons."
+            raise InputError(f"{table.attrs['place']}: no column '{column}'. {fix}")
         if names.count(column) > 1:
             raise InputError(f"{table.attrs['place']}: {names.count(column)} columns are named '{column}'.")
 
@@ -68,7 +72,8 @@ def read_table(path: Path, columns: Iterable[str] = (), optional: Iterable[str] 
     `columns` must exist. They and `optional` are found in any case, and come back spelled as asked for.
     """
     columns = list(columns)
-    tables = [as_table(sheet, [*columns, *optional]) for sheet in read_sheets(path)]
+    asked = [*columns, *optional]
+    tables = [as_table(sheet, asked) for sheet in read_sheets(path, asked=asked)]
     found = [(len(set(columns) & set(table.columns)), table.shape[1] > 1) for table in tables]
     best = [table for table, score in zip(tables, found, strict=True) if score == max(found)]
     require_columns(best[0], columns)

@@ -14,6 +14,7 @@ from pyarrow import csv
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.readers.matrix import read_matrix
+from splicesig.readers.source import locate
 from splicesig.readers.text import open_text
 from splicesig.splicing.names import match_transcripts
 
@@ -31,7 +32,7 @@ def expand(source: Path, within_folders: re.Pattern[str]) -> list[Path]:
     # The folders that exist are literal, so a study may live in one with brackets in its name.
     root = next(path for path in (source, *source.parents) if path.exists())
     pattern = source.relative_to(root)
-    named = [source] if root == source else _glob(root, str(pattern))
+    named = [source] if root == source or root.is_file() else _glob(root, str(pattern))
     if not named:
         raise InputError(f"{source}: no such file or folder.")
     files = [path for path in named if not path.is_dir()]
@@ -136,7 +137,7 @@ _Read = tuple[pa.Array, list[str], np.ndarray]
 
 def _read_tool_output(path: Path, sample: str) -> _Read | None:
     """The quick way, for a file exactly as kallisto or salmon wrote it."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".parquet", ".pq"):
+    if locate(path).format != "text":
         return None
     with open_text(path) as text:
         if not (columns := _TOOL_HEADERS.get(header := text.readline())):

@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import re
+import tarfile
 import zipfile
 
 import xlsxwriter
@@ -58,6 +59,16 @@ def zipped(path, members):
     return path
 
 
+def tarred(path, members, packing="gz"):
+    with tarfile.open(path, f"w:{packing}") as archive:
+        for name, text in members.items():
+            content = text if isinstance(text, bytes) else text.encode()
+            entry = tarfile.TarInfo(name)
+            entry.size = len(content)
+            archive.addfile(entry, io.BytesIO(content))
+    return path
+
+
 def _decimal_commas(rows):
     return [[cell.replace(".", ",") if _DECIMAL.fullmatch(cell) else cell for cell in row] for row in rows]
 
@@ -81,6 +92,8 @@ FORMS = {
     "gzip": _text(lambda rows: gzip.compress(delimited(rows).encode()), "table.tsv.gz"),
     "bzip2": _text(lambda rows: bz2.compress(delimited(rows).encode()), "table.tsv.bz2"),
     "mac zip": lambda folder, rows: zipped(folder / "t.ZIP", {"t.txt": delimited(rows), "__MACOSX/._t.txt": "?"}),
+    "tar": lambda folder, rows: tarred(folder / "t.tgz", {"./study/t.txt": delimited(rows), "./study/._t.txt": "?"}),
+    "text named as a workbook": _text(delimited, "table.xls"),
     "workbook": lambda folder, rows: workbook(folder / "t.xlsx", {"Notes": [["See the next sheet"]], "Data": rows}),
     "workbook with margins": lambda folder, rows: workbook(folder / "t.xlsx", {"Data": rows}, (2, 1)),
 }
