@@ -9,6 +9,7 @@ from splicesig.assets.measurements import expression, psi
 from splicesig.assets.step import Step
 from splicesig.cohort.samples import assemble_samples
 from splicesig.cohort.split import split_cohort
+from splicesig.readers.clinical import follow_up_file
 from splicesig.resources.result import Check, Result
 
 BALANCE_P = 0.01
@@ -26,14 +27,17 @@ def _columns(at: Partition) -> dict[str, Any]:
     }
 
 
+def _sample_settings(at: Partition) -> dict[str, Any]:
+    own = {key: getattr(at.source, key) for key in ("role", "clinical", "keep", "secondary_endpoints")}
+    return _columns(at) | own | {"follow_up": follow_up_file(at.source.clinical.file)}
+
+
 @asset(
     by="cohort",
     group="patients",
     tables=["samples", "exclusions", "secondary_outcomes"],
     needs=[psi, expression],
-    settings=lambda at: (
-        _columns(at) | {key: getattr(at.source, key) for key in ("role", "clinical", "keep", "secondary_endpoints")}
-    ),
+    settings=_sample_settings,
 )
 def samples(step: Step) -> Result:
     """Each measured sample with its patient's outcome and clinical variables, or the reason it is left out."""

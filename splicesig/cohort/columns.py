@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import pandas as pd
 
 from splicesig.cohort import variables
-from splicesig.cohort.records import Records, describes_sample, matched_rows
-from splicesig.errors import InputError, suggest
+from splicesig.cohort.records import Records, describes_sample
+from splicesig.cohort.tissue import clinical_columns, tissue_by_columns, tissue_by_name, tissue_columns
+from splicesig.errors import InputError, some, suggest
 from splicesig.readers import presets
-from splicesig.readers.barcodes import barcode
+from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.numbers import is_missing, is_number
+from splicesig.readers.numbers import is_number
+from splicesig.readers.words import words
 from splicesig.study.clinical import Endpoint
 from splicesig.study.cohort import Cohort
 
@@ -24,16 +26,15 @@ _RESERVED = ("patient", "tissue", "batch")
 
 
 def find_sources(
-    cohort: Cohort, clinical: ClinicalTable, samples: list[str], needed: list[str], wanted: list[str]
+    cohort: Cohort, clinical: ClinicalTable, rows: pd.DataFrame, needed: list[str], wanted: list[str]
 ) -> dict[str, str]:
-    """The clinical table's column for each of our names."""
+    """The clinical table's column for each of our names. `rows` are those of the cohort's samples."""
     sources = {name: clinical.column(theirs) for name, theirs in cohort.clinical.columns.items()}
     is_preset = cohort.clinical.preset or (clinical.source and not cohort.clinical.id)
-    rows = matched_rows(clinical, samples)
     for name, spellings in presets.VARIABLES.items():
         if is_preset or (name in (*needed, *wanted) and not clinical.find(name)):
             present = [clinical.column(column) for column in spellings if clinical.find(column)]
-            if filled := [column for column in present if _is_usable(name, rows[column])]:
+            if filled := [column for column in present if _is_usable(name, rows[column], name in needed)]:
                 sources.setdefault(name, filled[0])
     for name in [*needed, *wanted, *_RESERVED]:
         if name in sources or name == "sample" or (name in OWN_COLUMNS and name not in (*needed, *_RESERVED)):
@@ -53,12 +54,38 @@ def find_sources(
     return sources
 
 
-def _is_usable(name: str, column: pd.Series) -> bool:
+def _is_usable(name: str, column: pd.Series, needed: bool = False) -> bool:
     """A column that nobody asked for by name must not stop the study."""
-    given = column[~is_missing(column)]
+    given = column[~variables.is_unstated(column)]
     if name == "stage":
         return any(map(variables.stage, given))
+    if name == "sex" and not needed:
+        try:
+            variables.as_variable(name, given, "", True)
+        except InputError:
+            return False
     return len(given) > 0 and (name != "age" or bool(is_number(given).all()))
+
+
+def find_stages(sources: dict[str, str], clinical: ClinicalTable, rows: pd.DataFrame, lines: pd.Index) -> pd.Series:
+    """Stage I to IV on each of these lines, from any column that has it, whether or not the study uses it."""
+    names = [sources.get("stage"), *map(clinical.find, presets.VARIABLES["stage"])]
+    names += [name for name in clinical_columns(rows) if "stage" in words(name)]
+    rows = rows[~rows.index.duplicated()]
+    for name in filter(None, names):
+        if list(rows.columns).count(name) == 1 and _is_usable("stage", rows[name]):
+            return rows[name].map(variables.stage).reindex(lines)
+    return pd.Series(None, lines, object)
+
+
+def find_tissue_sources(cohort: Cohort, sources: dict[str, str], rows: pd.DataFrame, needed: list[str]) -> list[str]:
+    """Further columns that tell tissue, unless the study names one. Takes a column of organs out of `sources`."""
+    if "tissue" in cohort.clinical.columns:
+        return []
+    found = tissue_columns(rows)
+    if found and sources.get("tissue") not in found and "tissue" not in needed:
+        sources.pop("tissue", None)
+    return [name for name in found if name != sources.get("tissue")]
 
 
 def refuse_outcome_as_covariate(
@@ -70,29 +97,46 @@ def refuse_outcome_as_covariate(
         pairs = pd.DataFrame({"value": cells[column].to_numpy(), "event": cells[endpoint.event].to_numpy()}).dropna()
         # Among few patients or few events, a real covariate may agree with the event by chance.
         alike = len(pairs.drop_duplicates()) == 2 == pairs.nunique().min() and pairs.value_counts().min() >= 10
-        if alike or column in (endpoint.time, endpoint.event):
+        if alike or column in endpoint.columns_named:
             raise InputError(f"{place}: '{column}' is the outcome itself. Remove {name} from `covariates`.")
+
+
+def add_patient_and_tissue(
+    table: pd.DataFrame, records: Records, sources: dict[str, str], tissue_sources: list[str]
+) -> list[str]:
+    """Adds `patient` and `tissue` to `table`, and returns notes."""
+
+    def stated(name: str) -> list[str | None]:
+        return list(records.cells[sources[name]]) if name in sources else [None] * len(table)
+
+    samples = list(table["sample"])
+    by_columns, by_name = tissue_by_columns(records.cells[tissue_sources]), tissue_by_name(samples)
+    patients, tissues, grounds = [], [], set()
+    for at, (sample, row, patient, tissue) in enumerate(
+        zip(samples, records.ids, stated("patient"), stated("tissue"), strict=True)
+    ):
+        own, whose = barcode(sample), barcode(patient or sample)
+        patients.append(whose.patient if whose else patient or row or sample)
+        named = variables.tissue(tissue) if tissue and describes_sample(row, sample) else None
+        if own:
+            tissues.append(named or own.tissue)
+            continue
+        # A row that several samples share describes their patient, so their names say more than it does.
+        says_more = by_name[at] if not (named or by_columns[at]) or respelled(row or "") != respelled(sample) else None
+        found = says_more or (by_columns[at] if named in (None, "tumour") else None)
+        tissues.append(found or named or "tumour")
+        if found not in (None, "tumour"):
+            grounds.add("the samples' names" if says_more else some(map(repr, tissue_sources)))
+    table["patient"], table["tissue"] = patients, tissues
+    fix = "To take it from one column alone, set `columns: {tissue: COLUMN}`."
+    return [f"Tissue was read from {' and '.join(sorted(grounds))}. {fix}"] if grounds else []
 
 
 def add_variables(
     table: pd.DataFrame, records: Records, sources: dict[str, str], place: str, categorical: Sequence[str]
 ) -> list[str]:
-    """Adds `patient`, `tissue` and the study's variables to `table`, and returns notes."""
-
-    def stated(name: str) -> list[str | None]:
-        return list(records.cells[sources[name]]) if name in sources else [None] * len(table)
-
-    patients, tissues, notes = [], [], []
-    for sample, row, patient, tissue in zip(
-        table["sample"], records.ids, stated("patient"), stated("tissue"), strict=True
-    ):
-        own, whose = barcode(sample), barcode(patient or sample)
-        patients.append(whose.patient if whose else patient or row or sample)
-        if tissue and describes_sample(row, sample):
-            tissues.append(variables.tissue(tissue))
-        else:
-            tissues.append(own.tissue if own else "tumour")
-    table["patient"], table["tissue"] = patients, tissues
+    """Adds the study's variables to `table`, and returns notes."""
+    notes = []
     for name, column in sources.items():
         if name not in ("patient", "tissue"):
             values, remarks = variables.as_variable(name, records.cells[column], place, name in (*categorical, "batch"))

@@ -1,105 +1,154 @@
-"""A time and an event from the clinical table's text. An unclear event coding is never guessed."""
+"""Each sample's time and event from the clinical table's text, refused where they would bias every figure."""
 
 import re
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
+from scipy.stats import hypergeom
 
-from splicesig.cohort.variables import truth
+from splicesig.cohort import events
+from splicesig.cohort.variables import is_unstated, truth
 from splicesig.errors import InputError, some
+from splicesig.readers import gdc, presets
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.numbers import is_missing, to_numbers
+from splicesig.readers.dates import to_days
+from splicesig.readers.numbers import to_numbers
+from splicesig.readers.words import phrase
 from splicesig.study.clinical import Endpoint
 
 UNITS_A_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}
-PLAUSIBLE_YEARS = (0.25, 60.0)
+SHORTEST_STUDY_YEARS, LONG_YEARS, LONGEST_YEARS = 365 / 365.25, 30, 60
+TOLERATED_SHARE = 0.1
+
+_OR_OVERRIDE = "or, if this is right, set `check_follow_up: false`."
 
 
-def _events(
-    text: pd.Series, table: ClinicalTable, event_values: list[str], competing_value: str | None, fix: str
-) -> tuple[pd.Series, pd.Series]:
-    """Where the event, and the competing event, happened. NA where the text is missing."""
-    column = table.rows.loc[table.rows[table.id] != "", text.name]
-    everyone = {truth(value): value for value in column[~is_missing(column)].unique()}
-    codes = text.map(truth, na_action="ignore")
-    where = f"{table.place}, column '{text.name}'"
-    held = some(sorted(everyone.values()), 8)
-    named = [*event_values, *([competing_value] if competing_value else [])]
-    # A yes-or-no column in which nobody had the event is no slip.
-    for value in named:
-        if truth(value) not in everyone and not {truth(value), *everyone} <= {"0", "1"}:
-            setting = "event_value" if value in event_values else "competing_event"
-            raise InputError(f"{where}: never holds the `{setting}` '{value}', only {held}.")
-    competing = {truth(competing_value)} if competing_value else set()
-    if not event_values:
-        if re.search("cens", str(text.name), re.IGNORECASE):
-            raise InputError(f"{where}: its name says censoring, so 1 may mean an event or none. {fix}")
-        # Numbers of other patients count: a cohort of ones may come from a table coded 1/2.
-        seen = {*codes.dropna(), *filter(str.isdigit, everyone)} - competing
-        if not seen <= {"0", "1"}:
-            raise InputError(f"{where}: holds {held}, so the event is unclear. {fix}")
-    events = set(map(truth, event_values)) or {"1"}
-    if events & competing:
-        raise InputError(f"{where}: '{competing_value}' cannot be both the event and the `competing_event`. {fix}")
-    happened, competed = (codes.isin(values).astype("Int8").mask(text.isna()) for values in (events, competing))
-    return happened, competed
+def _durations(cells: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint) -> pd.DataFrame:
+    """Years, in a column for each of the endpoint's times."""
+    if endpoint.start:
+        days = to_days(cells[list(dict.fromkeys([endpoint.start, *endpoint.times]))], table.rows)
+        return days[endpoint.times].sub(days[endpoint.start].to_numpy(), axis=0) / UNITS_A_YEAR["days"]
+    numbers = {name: to_numbers(cells[name], table.place) for name in endpoint.times}
+    return pd.DataFrame(numbers, index=cells.index) / UNITS_A_YEAR[str(endpoint.time_unit)]
 
 
-def _years(text: pd.Series, endpoint: Endpoint, place: str) -> np.ndarray:
-    years = to_numbers(text, place) / UNITS_A_YEAR[str(endpoint.time_unit)]
-    longest = np.max(years, initial=-1, where=~np.isnan(years))
-    if endpoint.check_follow_up and longest >= 0 and not PLAUSIBLE_YEARS[0] <= longest <= PLAUSIBLE_YEARS[1]:
+def _refuse_wrong_unit(years: np.ndarray, endpoint: Endpoint, where: str) -> None:
+    known = years[~np.isnan(years)]
+    if endpoint.start and (known < 0).mean() > TOLERATED_SHARE:
         raise InputError(
-            f"{place}, column '{text.name}': with `time_unit: {endpoint.time_unit}` the longest follow-up is "
-            f"{longest:.3g} years. Correct the unit or, if it is right, set `check_follow_up: false`."
+            f"{where}: {(known < 0).sum():,} of {len(known):,} dates are before those of '{endpoint.start}'. "
+            f"Check `start` and write the dates as 2011-08-15 {_OR_OVERRIDE}"
         )
-    return years
+    if not (known >= 0).any():
+        return
+    setting = f"`start: {endpoint.start}`" if endpoint.start else f"`time_unit: {endpoint.time_unit}`"
+    fix = "Correct `start`" if endpoint.start else "Correct the unit"
+    if not endpoint.start and known.min() * UNITS_A_YEAR[str(endpoint.time_unit)] > 10_000:
+        fix = "If these are a spreadsheet's dates, give `start`. Otherwise correct the unit"
+    stated = {presets.stated_unit(name) for name in endpoint.times} - {None, endpoint.time_unit}
+    if not SHORTEST_STUDY_YEARS <= known.max() <= LONGEST_YEARS:
+        cause = f"the longest follow-up is {known.max():.3g} years"
+    elif (known > LONG_YEARS).mean() >= TOLERATED_SHARE:
+        cause = f"{(known > LONG_YEARS).mean():.0%} of the patients are followed for over {LONG_YEARS} years"
+    elif stated and not endpoint.start:
+        cause = f"the column's name, which says {stated.pop()}, is contradicted"
+    else:
+        return
+    raise InputError(f"{where}: with {setting} {cause}. {fix} {_OR_OVERRIDE}")
 
 
-def _refuse_one_sided_time(years: np.ndarray, event: pd.Series, place: str) -> None:
-    """A column such as days to death has no time for the living, and leaving them out would bias every figure."""
-    untimed = {
-        "with an event": np.isnan(years[event.eq(1).to_numpy(bool, na_value=False)]),
-        "without an event": np.isnan(years[event.eq(0).to_numpy(bool, na_value=False)]),
-    }
-    for (kind, these), (_, others) in permutations(untimed.items()):
-        if these.sum() >= 5 and these.mean() >= 0.8 and len(others) and others.mean() <= 0.2:
+def _other_time(cells: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint, untimed: np.ndarray) -> str:
+    """Advice on where the lacking times may be."""
+    if gdc.CONTRADICTION in table.rows:
+        return f"GDC keeps later contacts in {gdc.FOLLOW_UP}: put that file beside this one,"
+    rows = table.rows.loc[cells.index[untimed]]
+    named = [name for name in rows.columns[:1000] if re.search("death|contact|follow|alive", phrase(name))]
+    for name in named:
+        if name not in (*endpoint.times, endpoint.event) and rows[name].str.match(r"\d").to_numpy().mean() > 0.5:
+            both = sorted([*endpoint.times, name], key=lambda column: "death" not in phrase(column))
+            return f"Give the time to the event, and else to the last contact, as in `time: [{', '.join(both)}]`,"
+    return "`time` takes a list of columns, such as the time to death and else to the last contact. Give both,"
+
+
+def _refuse_one_sided_time(
+    years: np.ndarray, event: pd.Series, cells: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint, where: str
+) -> None:
+    """Leaving out mostly the dead, or mostly the living, would bias every figure."""
+    untimed = np.isnan(years)
+    outcomes = {"with an event": 1, "without an event": 0}
+    groups = {kind: event.eq(code).to_numpy(bool, na_value=False) for kind, code in outcomes.items()}
+    for (kind, these), (_, others) in permutations(groups.items()):
+        lost, also = int(untimed[these].sum()), int(untimed[others].sum())
+        if lost < 2 or not others.any() or lost / these.sum() <= max(TOLERATED_SHARE, 2 * also / others.sum()):
+            continue
+        if lost > 2 * also or hypergeom.sf(lost - 1, these.sum() + others.sum(), these.sum(), lost + also) < 0.01:
             raise InputError(
-                f"{place}: has no time for {these.sum():,} of the {len(these):,} samples {kind}. `time` has to hold "
-                "the time to the event, or else to the last contact. If it does, set `check_follow_up: false`."
+                f"{where}: has no time for {lost:,} of the {these.sum():,} samples {kind}, against {also:,} of the "
+                f"{others.sum():,} others, so leaving them out would bias survival. "
+                f"{_other_time(cells, table, endpoint, untimed & these)} {_OR_OVERRIDE}"
             )
 
 
-def follow_up(
-    cells: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint, competing_event: str | None = None
-) -> pd.DataFrame:
-    """For each row of `cells`: `time_years`, `event`, `competing`, and the `problem` if they are unusable."""
-    if set(cells[endpoint.time].dropna().map(truth)) == {"0", "1"} and cells[endpoint.event].nunique() > 10:
-        raise InputError(f"{table.place}: '{endpoint.time}' holds only yes and no. Are `time` and `event` swapped?")
-    given = endpoint.event_value
-    event_values = [given] if isinstance(given, str) else given or []
+def _events(
+    cells: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint, competing_event: str | None
+) -> tuple[pd.Series, pd.Series]:
+    column = table.rows.loc[table.rows[table.id] != "", endpoint.event]
     competing_column = table.find(competing_event) if competing_event else None
-    fix = "Set `event_value` to the value that means that the event happened."
-    event, competing = _events(
-        cells[endpoint.event], table, event_values, None if competing_column else competing_event, fix
+    event, competing = events.read_events(
+        cells[endpoint.event],
+        column[~is_unstated(column)].unique(),
+        table.place,
+        endpoint.event_values,
+        None if competing_column else competing_event,
     )
     if competing_column:
-        other, _ = _events(cells[competing_column], table, [], None, "Code the `competing_event` as 0 and 1.")
+        other = events.read_competing_events(cells[competing_column], table.place)
         competing = other.mask(event.fillna(0).to_numpy() == 1, 0).mask(event.isna())
-    years = _years(cells[endpoint.time], endpoint, table.place)
+    return event, competing
+
+
+def follow_up(
+    cells: pd.DataFrame,
+    table: ClinicalTable,
+    endpoint: Endpoint,
+    stages: pd.Series,
+    competing_event: str | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """For each row of `cells`, `time_years`, `event`, `competing` and the `problem` if they are unusable; and notes.
+
+    `stages`, I to IV for each row, serve only to notice a reversed event.
+    """
+    first, text = endpoint.times[0], cells[endpoint.event]
+    if set(cells[first].dropna().map(truth)) == {"0", "1"} and text.nunique() > 10:
+        raise InputError(f"{table.place}: '{first}' holds only yes and no. Are `time` and `event` swapped?")
+    event, competing = _events(cells, table, endpoint, competing_event)
+    if not endpoint.event_values and not events.is_vital_status(text.dropna().unique()):
+        events.refuse_falling_with_stage(event, stages, f"{table.place}, column '{endpoint.event}'")
+    durations = _durations(cells, table, endpoint)
+    years = durations.bfill(axis=1).iloc[:, 0].to_numpy()
     if endpoint.check_follow_up:
-        _refuse_one_sided_time(years, event, f"{table.place}, column '{endpoint.time}'")
+        where = f"{table.place}, column {' and '.join(map(repr, endpoint.times))}"
+        _refuse_one_sided_time(years, event, cells, table, endpoint, where)
+        _refuse_wrong_unit(years, endpoint, where)
+
+    notes = []
+    happened, spared = (event.eq(code).to_numpy(bool, na_value=False) for code in (1, 0))
+    if late := int((happened & durations[first].isna().to_numpy() & ~np.isnan(years)).sum()):
+        notes.append(f"'{first}' is empty for {late:,} with an event, whose time comes from the next column of `time`.")
+    censored = text[spared & (competing.fillna(0).to_numpy() == 0)]
+    if censored.map(truth).nunique() > 1:
+        counts = some((f"{value} ({count:,})" for value, count in censored.value_counts().items()), 10)
+        notes.append(f"In '{endpoint.event}', these values count as no event: {counts}.")
     problems = {
         "negative time": years < 0,
         "missing time": np.isnan(years),
         "missing event": event.isna().to_numpy(),
     }
-    return pd.DataFrame(
-        {
-            "time_years": np.where(years >= 0, years, np.nan),
-            "event": event.array,
-            "competing": competing.array if competing_event else pd.array([None] * len(years), "Int8"),
-            "problem": np.select(list(problems.values()), list(problems), "").astype(object),
-        }
-    )
+    outcome = {
+        "time_years": np.where(years >= 0, years, np.nan),
+        "event": event.array,
+        "competing": competing.array if competing_event else pd.array([None] * len(years), "Int8"),
+        "problem": np.select(list(problems.values()), list(problems), "").astype(object),
+    }
+    return pd.DataFrame(outcome), notes

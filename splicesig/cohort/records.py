@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from splicesig.cohort.variables import plain
+from splicesig.cohort.variables import is_unstated, plain, visible
 from splicesig.errors import InputError, some
 from splicesig.readers.barcodes import barcode, match_ids, pair_samples
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.numbers import is_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +54,8 @@ def find_records(table: ClinicalTable, samples: Sequence[str], columns: Sequence
     matches = match_ids(samples, table.ids)
     rows = matched_rows(table, samples)
     columns = list(dict.fromkeys(columns))
-    text = rows[columns].to_numpy(dtype=object, copy=True)
-    text[is_missing(pd.Series(text.ravel(), dtype=object)).reshape(text.shape)] = None
+    text = rows[columns].map(visible).to_numpy(dtype=object, copy=True)
+    text[is_unstated(pd.Series(text.ravel(), dtype=object)).reshape(text.shape)] = None
     positions = rows.groupby(table.id).indices
     cells = np.full((len(samples), len(columns)), None, dtype=object)
     lines, conflicts = [0] * len(samples), [""] * len(samples)

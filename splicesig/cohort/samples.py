@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from splicesig.cohort.columns import OWN_COLUMNS, add_variables, find_sources, refuse_outcome_as_covariate
+from splicesig.cohort import columns
+from splicesig.cohort.columns import OWN_COLUMNS
 from splicesig.cohort.exclusions import check_usable, exclude, keep_one_a_patient, not_included
 from splicesig.cohort.follow_up import follow_up
-from splicesig.cohort.records import Records, find_records, join_assays
+from splicesig.cohort.patients import find_patient_column, refuse_unclear_choice
+from splicesig.cohort.records import Records, find_records, join_assays, matched_rows
 from splicesig.errors import some
 from splicesig.readers import gdc
+from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable, read_clinical
 from splicesig.study.clinical import Endpoint
 from splicesig.study.cohort import Cohort
@@ -48,47 +51,70 @@ def assemble_samples(
 
     clinical = read_clinical(given, samples, [*covariates, *required, *cohort.keep])
     needed = [*required, *cohort.keep, *(covariates if discovery else ())]
-    sources = find_sources(cohort, clinical, samples, needed, [*covariates, *optional])
+    rows = matched_rows(clinical, samples)
+    sources = columns.find_sources(cohort, clinical, rows, needed, [*covariates, *optional])
+    tissue_sources = columns.find_tissue_sources(cohort, sources, rows, needed)
     endpoint = clinical.endpoint(given) if survival or given.is_given else None
     secondary = {
         name: clinical.endpoint(each, f"secondary_endpoints.{name}")
         for name, each in cohort.secondary_endpoints.items()
     }
-    outcome_columns = [name for each in (endpoint, *secondary.values()) if each for name in (each.time, each.event)]
-    extra = [clinical.find(name) for name in (given.competing_event, gdc.CONTRADICTION) if name]
-    records = find_records(clinical, samples, [*sources.values(), *filter(None, [*outcome_columns, *extra])])
+    notes = []
+    has_patients = "patient" in sources or all(map(barcode, samples))
+    if not has_patients and (found := find_patient_column(rows, clinical, endpoint)):
+        sources["patient"] = found
+        notes.append(f"Samples with the same '{found}' count as one patient's.")
+    outcome_columns = [name for each in (endpoint, *secondary.values()) if each for name in each.columns_named]
+    extra = filter(None, (clinical.find(name) for name in (given.competing_event, gdc.CONTRADICTION) if name))
+    tissue_sources = [name for name in tissue_sources if name not in outcome_columns and not all(map(barcode, samples))]
+    records = find_records(clinical, samples, [*sources.values(), *tissue_sources, *outcome_columns, *extra])
+    stages = columns.find_stages(sources, clinical, rows, records.cells.index)
 
     if endpoint and survival:
-        refuse_outcome_as_covariate(covariates, sources, records.cells, endpoint, clinical.place)
-    notes = add_variables(table, records, sources, clinical.place, categorical)
+        columns.refuse_outcome_as_covariate(covariates, sources, records.cells, endpoint, clinical.place)
+    notes += columns.add_patient_and_tissue(table, records, sources, tissue_sources)
+    notes += columns.add_variables(table, records, sources, clinical.place, categorical)
     for name in covariates:
         if name not in table:
             table[name] = np.nan
             notes.append(f"{given.file.name} has no column for {name}, so there are no adjusted figures.")
-    notes += _unmatched(samples, records, clinical)
+    notes += _affixes(samples, records) + _unmatched(samples, records, clinical)
 
     reasons = not_included(table, records, cohort, clinical.place, notes)
     table["included"] = reasons == ""
     if "tissue" not in cohort.keep:
         exclude(reasons, table["tissue"] != "tumour", "tissue is " + table["tissue"])
     before_outcome = reasons.copy()
-    outcome = _outcome(records, clinical, endpoint, given.competing_event)
+    outcome = _outcome(records, clinical, endpoint, stages, notes, given.competing_event)
     table = table.join(outcome.drop(columns="problem"))
     exclude(reasons, outcome["problem"] != "", outcome["problem"])
     for name in covariates if discovery else ():
         exclude(reasons, table[name].isna(), f"missing {name}")
+    if survival and "tissue" not in given.columns:
+        candidates = table[(reasons == "") & table["sample"].map(barcode).isna()]
+        own_rows = rows[~rows.index.duplicated()].loc[records.cells.index[candidates.index]]
+        understood = [*tissue_sources, *sources.values()]
+        refuse_unclear_choice(candidates, own_rows.drop(columns=understood), clinical.place)
     keep_one_a_patient(reasons, table)
     table["eligible"] = reasons == ""
     if survival:
         check_usable(table, reasons, clinical.place, discovery)
 
     left_out = ~table["eligible" if survival else "included"]
+    secondary_outcomes = _secondary(table[before_outcome == ""], records, clinical, secondary, stages, notes)
     return Samples(
         table[[*OWN_COLUMNS, *(name for name in table.columns if name not in OWN_COLUMNS)]],
         pd.DataFrame({"sample": table["sample"], "reason": reasons})[left_out].reset_index(drop=True),
-        _secondary(table[before_outcome == ""], records, clinical, secondary),
+        secondary_outcomes,
         tuple(notes),
     )
+
+
+def _affixes(samples: list[str], records: Records) -> list[str]:
+    for sample, row in zip(samples, records.ids, strict=True):
+        if row and not barcode(sample) and respelled(row) != respelled(sample):
+            return [f"Samples were matched to ids by a part of their names, such as '{sample}' to '{row}'."]
+    return []
 
 
 def _unmatched(samples: list[str], records: Records, clinical: ClinicalTable) -> list[str]:
@@ -102,13 +128,19 @@ def _unmatched(samples: list[str], records: Records, clinical: ClinicalTable) ->
 
 
 def _outcome(
-    records: Records, clinical: ClinicalTable, endpoint: Endpoint | None, competing_event: str | None = None
+    records: Records,
+    clinical: ClinicalTable,
+    endpoint: Endpoint | None,
+    stages: pd.Series,
+    notes: list[str],
+    competing_event: str | None = None,
 ) -> pd.DataFrame:
     if endpoint is None:
         unknown = pd.array([None] * len(records.ids), "Int8")
         return pd.DataFrame({"time_years": np.nan, "event": unknown, "competing": unknown, "problem": "no endpoint"})
-    outcome = follow_up(records.cells, clinical, endpoint, competing_event)
-    if gdc.CONTRADICTION in records.cells and endpoint.time == "OS.time":
+    outcome, remarks = follow_up(records.cells, clinical, endpoint, stages, competing_event)
+    notes += remarks
+    if gdc.CONTRADICTION in records.cells and endpoint.times == ["OS.time"]:
         contradictions = records.cells[gdc.CONTRADICTION].reset_index(drop=True)
         outcome["problem"] = contradictions.where(contradictions.notna(), outcome["problem"])
         outcome.loc[contradictions.notna(), ["time_years", "event"]] = None
@@ -116,7 +148,12 @@ def _outcome(
 
 
 def _secondary(
-    candidates: pd.DataFrame, records: Records, clinical: ClinicalTable, endpoints: dict[str, Endpoint]
+    candidates: pd.DataFrame,
+    records: Records,
+    clinical: ClinicalTable,
+    endpoints: dict[str, Endpoint],
+    stages: pd.Series,
+    notes: list[str],
 ) -> pd.DataFrame:
     parts = [
         pd.DataFrame({"sample": [], "endpoint": [], "time_years": [], "event": []}).astype(
@@ -124,7 +161,7 @@ def _secondary(
         )
     ]
     for name, endpoint in sorted(endpoints.items()):
-        outcome = _outcome(records, clinical, endpoint).join(candidates["sample"], how="inner")
+        outcome = _outcome(records, clinical, endpoint, stages, notes).join(candidates["sample"], how="inner")
         known = outcome[outcome["problem"] == ""]
         parts.append(known.assign(endpoint=name)[parts[0].columns])
     return pd.concat(parts[1:] or parts, ignore_index=True)

@@ -4,29 +4,60 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError, some
-from splicesig.readers.numbers import is_number, to_numbers
+from splicesig.readers.numbers import is_missing, is_number, to_numbers
 
 STAGES = ("I", "II", "III", "IV")
 
 _STAGE = re.compile(
-    r"(?:(?:ajcc|figo)\W*)?(?:[pc]?stage[\W_]*|[pc])?(iv|i{1,3}|[1-4])(?:\.0|[ -]?[a-ce]\d?)?(?:,? nos)?"
+    r"(?:(?:ajcc|figo|uicc|tnm)\W*)?(?:y?[pc]?stage[\W_]*|y?[pc])?(iv|i{1,3}|[1-4])"
+    r"(?:\.0|[ _-]?[a-e]{1,2} ?\d? ?(?:\(?i{1,3}\)?)?[mpr]?)?(?:,? \(?nos\)?)?期?"
 )
-_SEXES = {"f": "female", "woman": "female", "m": "male", "man": "male", "u": None}
-_TISSUES = {
-    "normal": r"(?<!ab)normal|healthy|adjacent|non.?(malignant|neoplastic)"
-    r"|(non|para).?(tumou?r|cancer)|^(nt?|norm|control)$",
-    "metastasis": r"(?<!non.)(?<!non)metasta",
-    "recurrence": r"(?<!non.)(?<!non)recurren",
+_SEXES = {
+    **dict.fromkeys(("f", "w", "female", "woman", "women", "girl", "weiblich", "femme", "女", "女性"), "female"),
+    **dict.fromkeys(("m", "male", "man", "men", "boy", "männlich", "homme", "男", "男性"), "male"),
+}
+TISSUES = {
+    "normal": r"(?<!ab)normal|healthy|adjacent|non.?(malignant|neoplastic)|(tumou?r|cancer).free"
+    r"|(non|para|peri).?(tumou?r|cancer)|^(n[tb]?|norm|control)$",
+    "metastasis": r"(?<!non.)(?<!non)metasta|\bmets?\b|^ta?m$",
+    "recurrence": r"(?<!non.)(?<!non)(recurr|relaps)|^tr(bm?)?$",
     "borderline": r"borderline",
     "benign": r"benign",
-    "tumour": r"tumou?r|cancer|carcinoma|sarcoma|melanoma|lymphoma|glioma|blastoma|^primary|^(t|tp)$",
+    "tumour": r"tumou?r|cancer|carcinoma|sarcoma|melanoma|lymphoma|glioma|blastoma|leuka?emia|malignan|primary"
+    r"|diagnos(is|tic)|^(t|tp|tbm?)$",
 }
+"""Each kind of tissue with its spellings. The first that fits counts, as in `tumour-adjacent normal`."""
+_UNKNOWN = ("unknown", "missing", "unavailable", "unspecified", "undetermined", "unreported", "unbekannt")
+_NOT_KNOWN = ("known", "available", "applicable", "reported", "recorded", "stated", "specified", "assessed", "done")
+_INVISIBLE = dict.fromkeys([*range(9), *range(14, 32), 0x7F, *range(0x200B, 0x200E), 0xFEFF])
 _FEW_LEVELS = 6
+
+
+def visible(text: str) -> str:
+    """A cell without the control characters and zero-width spaces that nobody can see in it."""
+    return text.translate(_INVISIBLE).strip()
+
+
+@lru_cache(maxsize=1 << 16)
+def _says_unknown(text: str) -> bool:
+    said = " ".join(re.findall(r"\w+", plain(text).replace("_", " ")))
+    negated = said.startswith("not ")
+    word, spellings = (said[4:], _NOT_KNOWN) if negated else (said, _UNKNOWN)
+    alike = [each for each in spellings if each[0] == word[:1]]
+    return said in ("no data", "未知", "不详") or bool(get_close_matches(word, alike, 1, 0.8))
+
+
+def is_unstated(column: pd.Series) -> np.ndarray:
+    """Where a clinical cell has no value: it is missing, or says unknown, also with a slip such as `unknow`."""
+    worded = (isinstance(text, str) and not text[-1:].isdigit() and _says_unknown(text) for text in column)
+    return is_missing(column) | np.fromiter(worded, bool, len(column))
 
 
 def stage(text: str) -> str | None:
@@ -37,12 +68,13 @@ def stage(text: str) -> str | None:
 
 
 def sex(text: str) -> str | None:
-    return _SEXES.get(plain(text), plain(text))
+    """`female` or `male`. None for any other word."""
+    return _SEXES.get(plain(text))
 
 
 def tissue(text: str) -> str:
     folded = plain(text)
-    return next((name for name, pattern in _TISSUES.items() if re.search(pattern, folded)), folded)
+    return next((name for name, pattern in TISSUES.items() if re.search(pattern, folded)), folded)
 
 
 def plain(text: str) -> str:
@@ -73,6 +105,25 @@ def _is_stage(name: str, values: Iterable[str]) -> bool:
     return name.casefold() == "stage" or ("stage" in name.casefold() and 2 * sum(roman) > len(roman))
 
 
+def _as_sex(name: str, text: pd.Series, place: str) -> tuple[pd.Series, list[str]]:
+    text = text.where(_levels(text, plain) != "u", None)
+    sexes = _levels(text, sex)
+    other = text[text.notna().to_numpy() & sexes.isna().to_numpy()]
+    listed = some(sorted(set(other)))
+    if other.empty:
+        return sexes, []
+    if sexes.nunique() == 2:
+        return sexes, [f"A {name} that is neither female nor male ({listed}) counts as missing: {len(other):,} in all."]
+    if not sexes.nunique() and other.map(plain).nunique() <= 2:
+        return _levels(text, plain), [
+            f"{name} keeps the table's own codes ({listed}), since they do not say which sex."
+        ]
+    raise InputError(
+        f"{place}, line {other.index[0]}, column '{text.name}': it is unclear which sex {listed} stands for. "
+        "Write female, male or NA."
+    )
+
+
 def as_variable(name: str, text: pd.Series, place: str, categorical: bool) -> tuple[pd.Series, list[str]]:
     """Float64 if linear, else text with None for missing, and notes. `text` has None where it is missing."""
     given = text.dropna()
@@ -87,7 +138,7 @@ def as_variable(name: str, text: pd.Series, place: str, categorical: bool) -> tu
         note = f"A {name} outside I to IV ({some(sorted(set(other)))}) counts as missing: {len(other):,} in all."
         return stages, [note] if len(other) else []
     if name.casefold() in ("sex", "gender"):
-        return _levels(text, sex), []
+        return _as_sex(name, text, place)
     numeric = is_number(given)
     if not categorical and numeric.all():
         return pd.Series(to_numbers(text, place), index=text.index), []
@@ -112,7 +163,7 @@ def has_value(name: str, variable: pd.Series, wanted: str) -> np.ndarray:
     if name == "tissue":
         spellings = [tissue]
     elif name.casefold() in ("sex", "gender"):
-        spellings = [sex]
+        spellings = [lambda value: sex(value) or plain(value)]
     elif _is_stage(name, text.dropna()):
         if re.search(r"[IV\d][ -]?[A-CE]\d?$", wanted.upper()):
             raise InputError(

@@ -1,14 +1,17 @@
-"""Sample names: what a TCGA barcode says, and which names mean the same sample."""
+"""Sample names: what a TCGA or TARGET barcode says, and which names mean the same sample."""
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from splicesig.readers.affixes import ids_within, pieces, spans
+
 _BARCODE = re.compile(
-    r"TCGA[-_. ]([A-Z0-9]{2})[-_. ]([A-Z0-9]{4})(?:[-_. ](?:(NORM)|(\d\d[A-Z]?))(?:[-_. ].*)?)?",
+    r"(?:.*[\W_])?(TCGA[-_. ][A-Z0-9]{2}[-_. ][A-Z0-9]{4}|TARGET[-_. ]\d\d[-_. ][A-Z0-9]{6})"
+    r"(?:[-_. ](?:(NORM)|(\d\d[A-Z]?))(?:[-_. ].*)?)?",
     re.IGNORECASE,
 )
 _TISSUES = {
@@ -29,15 +32,15 @@ class Barcode(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def barcode(name: str) -> Barcode | None:
-    """A TCGA barcode of any length and separator, or a SpliceSeq sample name."""
+    """A TCGA or TARGET barcode of any length, separator and prefix, or a SpliceSeq sample name."""
     if not (parts := _BARCODE.fullmatch(name)):
         return None
-    vial = (parts[4] or "").upper()
-    if parts[3] or vial.startswith("1"):
+    vial = (parts[3] or "").upper()
+    if parts[2] or vial.startswith("1"):
         tissue = "normal"
     else:
         tissue = _TISSUES.get(vial[:2], "tumour" if vial < "1" else "other")
-    return Barcode(f"TCGA-{parts[1]}-{parts[2]}".upper(), tissue, vial)
+    return Barcode(re.sub("[_. ]", "-", parts[1].upper()), tissue, vial)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -53,8 +56,12 @@ def recogniser(ids: Iterable[str]) -> Callable[[str], bool]:
     def key(name: str) -> str:
         return parsed.patient if (parsed := barcode(name)) else respelled(name)
 
+    ids = set(ids)
     keys = {key(name) for name in ids}
-    return lambda name: key(name) in keys
+    # A bare number is part of too many features' names.
+    parts = {pieces(name) for name in ids if len(pieces(name)) > 1}
+    starts = {each[0] for each in parts}
+    return lambda name: key(name) in keys or not (starts.isdisjoint(pieces(name)) or parts.isdisjoint(spans(name)))
 
 
 def _grouped(names: Iterable[str], key: Callable[[str], Hashable]) -> dict[Hashable, list[str]]:
@@ -80,18 +87,32 @@ def pair_names(left: Iterable[str], right: Iterable[str]) -> dict[str, str]:
 
 
 def pair_samples(left: Iterable[str], right: Iterable[str]) -> dict[str, str]:
-    """The same sample in two assays: by name, else by TCGA vial, else by TCGA patient and tissue."""
+    """The same sample in two assays: by name, else by barcode, else by a name that holds the other."""
     left, right = set(left), set(right)
     pairs = pair_names(left, right)
     for key in (barcode, lambda name: (parsed := barcode(name)) and parsed[:2]):
         free = _grouped(right - set(pairs.values()), key)
         for group, names in _grouped(left - pairs.keys(), key).items():
             pairs.update(zip(names, free.get(group, ()), strict=False))
+    if not pairs:
+        affixed = _affixed(left, right)
+        uses = Counter(affixed.values())
+        return {name: other for name, other in affixed.items() if uses[other] == 1}
     return pairs
 
 
+def _affixed(samples: set[str], ids: set[str]) -> dict[str, str]:
+    """The id that each sample's name holds or, the other way round, the only id that holds its name."""
+    samples, ids = ({name for name in names if not barcode(name)} for names in (samples, ids))
+    if found := ids_within(samples, ids):
+        return found
+    holders = ids_within(ids, samples)
+    uses = Counter(holders.values())
+    return {sample: name for name, sample in holders.items() if uses[sample] == 1}
+
+
 def match_ids(samples: Iterable[str], ids: Iterable[str]) -> dict[str, list[str]]:
-    """The clinical ids that describe each sample. A TCGA sample takes the closest of its patient's."""
+    """The clinical ids that describe each sample. A barcode takes the closest of its patient's."""
     samples, ids = set(samples), set(ids)
     matches = {sample: [name] for sample, name in pair_names(samples, ids).items()}
     by_patient = _grouped(ids, lambda name: (parsed := barcode(name)) and parsed.patient)
@@ -99,4 +120,4 @@ def match_ids(samples: Iterable[str], ids: Iterable[str]) -> dict[str, list[str]
         if (own := barcode(sample)) and (names := by_patient.get(own.patient)):
             closeness = [(other == own, other[:2] == own[:2]) for other in map(barcode, names) if other]
             matches[sample] = [n for n, close in zip(names, closeness, strict=True) if close == max(closeness)]
-    return matches
+    return matches or {sample: [name] for sample, name in _affixed(samples, ids).items()}

@@ -10,11 +10,13 @@ import pandas as pd
 from splicesig.errors import InputError, some, suggest
 from splicesig.readers import gdc, geo, presets
 from splicesig.readers.barcodes import barcode, match_ids
+from splicesig.readers.dates import is_date
 from splicesig.readers.header import fold
 from splicesig.readers.kinds import look_at
 from splicesig.readers.numbers import is_missing
 from splicesig.readers.sheets import Sheet, content_digest, read_sheets
-from splicesig.readers.tables import as_table, require_columns
+from splicesig.readers.source import beside
+from splicesig.readers.tables import as_table, read_table, require_columns
 from splicesig.study.clinical import Clinical, Endpoint
 
 _KNOWN_IDS = tuple(name for source in presets.SOURCES for name in source.ids)
@@ -53,75 +55,106 @@ class ClinicalTable:
 
     def endpoint(self, given: Endpoint, key: str = "clinical") -> Endpoint:
         """With the preset filled in, and columns as the table spells them."""
-        time, unit, event = given.time, given.time_unit, given.event
+        times, unit, event = given.times, given.time_unit, given.event
         if given.preset:
             if not (known := self.preset(given.preset)):
                 offered = presets.offered_endpoints(self.rows.columns)
-                choice = f"Choose from {some(offered, 10)}, or name" if offered else "Name"
+                choice = (
+                    f"Choose {' or '.join(f'`preset: {name}`' for name in offered)}, or name" if offered else "Name"
+                )
                 raise InputError(
                     f"{self.place}: has no columns for `preset: {given.preset}`. "
                     f"{choice} `time`, `time_unit` and `event` under `{key}`."
                 )
-            if time in (None, known.time) and known.time_unit:
+            if times in ([], known.times) and known.time_unit:
                 if unit not in (None, known.time_unit):
                     raise InputError(
-                        f"{self.place}: '{known.time}' is in {known.time_unit}, not {unit}. Remove `time_unit`."
+                        f"{self.place}: '{known.times[0]}' is in {known.time_unit}, not {unit}. Remove `time_unit`."
                     )
                 unit = known.time_unit
-            time, event = time or known.time, event or known.event
-        if time is None or event is None:
+            times, event = times or known.times, event or known.event
+        if not times or event is None:
             offered = presets.offered_endpoints(self.rows.columns)
             choice = f"`preset` (one of {some(offered, 10)}), or " if offered else ""
             raise InputError(
                 f"{self.place}: choose the endpoint. Under `{key}`, give {choice}`time`, `time_unit` and `event`."
             )
-        time, event = self._outcome_column(time), self._outcome_column(event)
+        times, event = list(dict.fromkeys(map(self._outcome_column, times))), self._outcome_column(event)
+        if given.start:
+            return given.model_copy(update={"time": times, "start": self.column(given.start), "event": event})
+        self._refuse_dates(times, key)
         if given.check_follow_up:
-            self._refuse_mixed_endpoints(time, event)
+            self._refuse_mixed_endpoints(times, event)
         if unit is None:
-            raise InputError(f"{self.place}: give `time_unit` (days, months or years) for '{time}' under `{key}`.")
-        return given.model_copy(update={"time": time, "time_unit": unit, "event": event})
+            raise InputError(f"{self.place}: give `time_unit` (days, months or years) for '{times[0]}' under `{key}`.")
+        return given.model_copy(update={"time": times, "time_unit": unit, "event": event})
+
+    def _holds_dates(self, name: str) -> bool:
+        given = self.rows[name][~is_missing(self.rows[name])][:20]
+        return 2 * sum(map(is_date, given)) > len(given)
+
+    def _refuse_dates(self, times: list[str], key: str) -> None:
+        for time in filter(self._holds_dates, times):
+            names = self.rows.columns.drop_duplicates(keep=False)[:1000]
+            others = some((name for name in names if name not in times and self._holds_dates(name)), 10)
+            raise InputError(
+                f"{self.place}: '{time}' holds dates, not durations. Under `{key}`, set `start` to the column with "
+                "the date on which follow-up began, and `time` to the dates of the event and of the last contact, "
+                f"as a list. {f'Its other dates: {others}.' if others else 'This table has no other dates.'}"
+            )
 
     def _outcome_column(self, name: str) -> str:
         if self.find(name) is None and (offered := presets.offered_endpoints(self.rows.columns)):
-            pairs = some((f"{each.time} and {each.event} ({preset})" for preset, each in offered.items()), 10)
+            pairs = some((f"{some(each.times)} and {each.event} ({preset})" for preset, each in offered.items()), 10)
             raise InputError(f"{self.place}: no column '{name}'. Its times and events, with their `preset`: {pairs}.")
         return self.column(name)
 
-    def _refuse_mixed_endpoints(self, time: str, event: str) -> None:
+    def _first_given(self, times: list[str]) -> pd.Series:
+        return self.rows[times].apply(lambda column: column.mask(is_missing(column))).stack().groupby(level=0).first()
+
+    def _refuse_mixed_endpoints(self, times: list[str], event: str) -> None:
         offered = presets.offered_endpoints(self.rows.columns).values()
-        own = next((each.time for each in offered if each.event == event), time)
-        if own != time and any(each.time == time for each in offered):
-            both = self.rows[~is_missing(self.rows[time]) & ~is_missing(self.rows[own])]
-            # Some endpoints, such as OS and DSS, have the same times.
-            if (both[time] != both[own]).mean() > 0.05:
+        own = next((each.times for each in offered if each.event == event), times)
+        if own != times and any(times[0] in each.times for each in offered):
+            theirs, ours = self._first_given(times).align(self._first_given(own), join="inner")
+            # Some endpoints, such as OS and DSS, have the same times. A day of death has no such excuse.
+            if (theirs != ours).mean() > (0.05 if len(own) == 1 else 0):
                 raise InputError(
-                    f"{self.place}: the time of the event '{event}' is '{own}', not '{time}'. "
-                    "Correct one of them or, if this is meant, set `check_follow_up: false`."
+                    f"{self.place}: the time of the event '{event}' is {', or else '.join(map(repr, own))}, "
+                    f"not '{times[0]}'. Set `time: [{', '.join(own)}]`, correct `event` or, if this is meant, "
+                    "set `check_follow_up: false`."
                 )
 
 
-def _tidy(sheet: Sheet, columns: Sequence[str]) -> pd.DataFrame:
+def _below_biotab_headers(table: pd.DataFrame) -> pd.DataFrame:
+    """BCR Biotab follows its header with other names for the columns, and with their CDE ids."""
+    last = [at for at, cell in enumerate(table.iloc[:2, 0]) if cell.startswith("CDE_ID")]
+    return table.iloc[last[0] + 1 :] if last else table
+
+
+def _tidy(sheet: Sheet, columns: Sequence[str], follow_up: Path | None) -> pd.DataFrame:
     place = sheet.place
     if (table := geo.series_samples(sheet)) is None:
-        table = as_table(sheet, near=[*columns, *_KNOWN_IDS])
+        table = _below_biotab_headers(as_table(sheet, near=[*columns, *_KNOWN_IDS]))
     if any(name.startswith("characteristics_ch") for name in table.columns):
         table = geo.with_characteristics(table)
     elif gdc.is_gdc(table):
-        table = gdc.one_row_a_patient(table)
+        table = gdc.one_row_a_patient(table, read_table(follow_up, optional=gdc.IDS) if follow_up else None)
     table.attrs = {"place": place, "sheet": sheet.name}
     return table
 
 
 @lru_cache(maxsize=4)
-def _tables(path: Path, digest: bytes, columns: tuple[str, ...], sheet: str | None) -> list[pd.DataFrame]:
+def _tables(
+    path: Path, follow_up: Path | None, digests: tuple[bytes, ...], columns: tuple[str, ...], sheet: str | None
+) -> list[pd.DataFrame]:
     """Cached by content, because cohorts share a workbook that is slow to read."""
     sheets = read_sheets(path, until=geo.VALUES_BEGIN)
     if sheet is not None:
         names = [each.name for each in sheets if each.name]
         if not (sheets := [each for each in sheets if fold(each.name or "") == fold(sheet)]):
             raise InputError(f"{path}: no sheet '{sheet}'. {suggest(sheet, names)}")
-    tables = {each.name: _tidy(each, columns) for each in sheets}
+    tables = {each.name: _tidy(each, columns, follow_up) for each in sheets}
     main, extra = tables.get("TCGA-CDR"), tables.get("ExtraEndpoints")
     key = "bcr_patient_barcode"
     if main is not None and extra is not None and key in main and main[key].equals(extra.get(key)):
@@ -132,7 +165,14 @@ def _tables(path: Path, digest: bytes, columns: tuple[str, ...], sheet: str | No
 
 def read_clinical_sheets(path: Path, columns: Sequence[str] = (), sheet: str | None = None) -> list[pd.DataFrame]:
     """Each sheet as a table that must not be changed. `columns` help to find the header."""
-    return _tables(path, content_digest(path), tuple(columns), sheet)
+    follow_up = follow_up_file(path)
+    digests = tuple(map(content_digest, filter(None, (path, follow_up))))
+    return _tables(path, follow_up, digests, tuple(columns), sheet)
+
+
+def follow_up_file(path: Path) -> Path | None:
+    """GDC's table of later contacts, where one lies beside this clinical table."""
+    return beside(path, gdc.FOLLOW_UP)
 
 
 def _with_samples(patients: pd.DataFrame, path: Path) -> pd.DataFrame:
@@ -158,7 +198,7 @@ def _id_columns(rows: pd.DataFrame, given: str | None) -> list[str]:
 
 def _candidates(clinical: Clinical) -> list[ClinicalTable]:
     """The sheets that have most of the named columns, once for each column that could be their id."""
-    named = [name for name in (clinical.id, clinical.time, clinical.event, *clinical.columns.values()) if name]
+    named = [name for name in (clinical.id, *clinical.columns_named, *clinical.columns.values()) if name]
     sheets = read_clinical_sheets(clinical.file, named, clinical.sheet)
     if clinical.sample_file:
         sheets = [_with_samples(rows, clinical.sample_file) for rows in sheets]

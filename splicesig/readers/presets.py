@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from splicesig.readers import gdc
 from splicesig.readers.header import fold
+from splicesig.readers.words import phrase
 from splicesig.study.clinical import ENDPOINTS, Endpoint, TimeUnit
 
 VARIABLES = {
@@ -64,6 +66,9 @@ _EXPORT = _endpoints(
 SOURCES = (
     Source("GDC", (gdc.CONTRADICTION,), gdc.IDS, None, _TCGA),
     Source("Xena", ("_PATIENT",), ("sample", "sampleID", "_PATIENT"), "_PATIENT", _TCGA),
+    Source("BCR Biotab", ("bcr_patient_uuid",), ("bcr_patient_barcode",), None, _TCGA),
+    Source("TCGAbiolinks samples", ("shortLetterCode",), ("barcode",), None, _TCGA),
+    Source("TCGAbiolinks", ("submitter_id",), ("bcr_patient_barcode", "submitter_id"), None, _TCGA),
     Source("TCGA-CDR", ("bcr_patient_barcode",), ("bcr_patient_barcode",), None, _TCGA),
     Source("cBioPortal", ("PATIENT_ID",), ("SAMPLE_ID", "PATIENT_ID"), "PATIENT_ID", _NATIVE),
     Source(
@@ -73,6 +78,7 @@ SOURCES = (
         "Patient ID",
         _EXPORT,
     ),
+    Source("TARGET", ("TARGET USI",), ("TARGET USI",)),
     Source("GEO", ("geo_accession",), ("geo_accession", "title")),
 )
 
@@ -88,6 +94,21 @@ _NAMED = {
     "DFS": r"\bdfs\b|disease free",
     "RFS": r"\brfs\b|(recurrence|relapse) free",
 }
+
+
+_DEATH = ("days to death", "death days to")
+_CONTACT = (
+    *("days to last follow up", "days to last followup", "days last followup", "last contact days to"),
+    *("days to last contact", "days to last known alive"),
+)
+_UNITS: dict[TimeUnit, str] = {"days": r"days?\b", "months": r"months?\b|\bmos\b", "years": r"years?\b|\byrs?\b"}
+
+
+def stated_unit(column: str) -> TimeUnit | None:
+    """The unit in a column's name. In `OS_5year` the year is a horizon, not the unit."""
+    said = re.sub(r"\d+ \w+", "", phrase(column))
+    units = [unit for unit, pattern in _UNITS.items() if re.search(pattern, said)]
+    return units[0] if len(units) == 1 else None
 
 
 def find_column(name: str, columns: Iterable[str]) -> str | None:
@@ -111,6 +132,7 @@ def recognise(columns: Iterable[str]) -> Source | None:
     return next((s for s in SOURCES if columns.intersection(s.marks) and columns.intersection(s.ids)), None)
 
 
+@lru_cache(maxsize=1 << 17)
 def _words(column: str) -> str:
     return " ".join(re.split(r"[\W_]+", column.casefold())).strip()
 
@@ -124,8 +146,16 @@ def _named_endpoint(pattern: str, columns: list[str]) -> Endpoint | None:
     times = [c for c in named if c not in events and re.search(r"time|day|month|year", _words(c))]
     if len(times) != 1 or len(events) != 1:
         return None
-    units: list[TimeUnit] = [unit for unit in ("days", "months", "years") if unit[:-1] in _words(times[0])]
-    return Endpoint(time=times[0], time_unit=units[0] if len(units) == 1 else None, event=events[0])
+    return Endpoint(time=times[0], time_unit=stated_unit(times[0]), event=events[0])
+
+
+def _death_or_contact(columns: list[str]) -> Endpoint | None:
+    """Overall survival as TCGA's own tables keep it: the day of death, or else of the last contact."""
+    by_words = {_words(column): column for column in columns}
+    deaths, contacts = ([by_words[name] for name in names if name in by_words] for names in (_DEATH, _CONTACT))
+    if not (deaths and contacts and "vital status" in by_words):
+        return None
+    return Endpoint(time=[deaths[0], *contacts], time_unit="days", event=by_words["vital status"])
 
 
 def offered_endpoints(columns: Iterable[str]) -> dict[str, Endpoint]:
@@ -139,9 +169,13 @@ def offered_endpoints(columns: Iterable[str]) -> dict[str, Endpoint]:
             offered[name] = known
         elif named := _named_endpoint(pattern, columns):
             offered[name] = named
+        elif name == "OS" and (pieced := _death_or_contact(columns)):
+            offered[name] = pieced
     return offered
 
 
 def find_preset(preset: str, columns: Iterable[str], is_tcga: bool) -> Endpoint | None:
     offered, name = offered_endpoints(columns), preset.upper()
-    return offered.get(name) or (offered.get(_SAME_IN_TCGA.get(name, "")) if is_tcga else None)
+    # Firehose Legacy's DFS is another endpoint than TCGA-CDR's DFI, and its tables lack PFS and DSS.
+    is_atlas = is_tcga and {"PFS", "DSS"} <= offered.keys()
+    return offered.get(name) or (offered.get(_SAME_IN_TCGA.get(name, "")) if is_atlas else None)

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from splicesig.settings import InputPath, Settings
+from splicesig.settings import InputPath, Settings, as_list
 
 TimeUnit = Literal["days", "months", "years"]
 
@@ -33,7 +33,10 @@ class Endpoint(Settings):
 
     preset: str | None = None
     """An endpoint such as OS or PFI, whose columns are known for the table's source."""
-    time: str | None = None
+    time: str | Annotated[list[str], Field(min_length=1)] | None = None
+    """A column, or several of which the first with a value counts."""
+    start: str | None = None
+    """The column with the date on which follow-up began. With it, `time` holds dates."""
     time_unit: TimeUnit | None = None
     event: str | None = None
     event_value: Value | list[Value] | None = None
@@ -43,6 +46,19 @@ class Endpoint(Settings):
     @property
     def is_given(self) -> bool:
         return any((self.preset, self.time, self.event))
+
+    @property
+    def times(self) -> list[str]:
+        return as_list(self.time or [])
+
+    @property
+    def event_values(self) -> list[str]:
+        return as_list(self.event_value or [])
+
+    @property
+    def columns_named(self) -> list[str]:
+        """Every column that holds a part of the outcome."""
+        return list(dict.fromkeys(filter(None, (self.start, *self.times, self.event))))
 
 
 class Clinical(Endpoint):

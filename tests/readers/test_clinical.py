@@ -97,7 +97,7 @@ def test_an_unlikely_unit_is_an_error_unless_overridden(cohort, unit, years):
 
 
 def test_a_year_has_twelve_months(cohort):
-    assert cohort({"days": [18]}, clinical={"time_unit": "months"}).table["time_years"][0] == 1.5
+    assert cohort({"time": [18]}, clinical={"time": "time", "time_unit": "months"}).table["time_years"][0] == 1.5
 
 
 @pytest.mark.parametrize("days", [["1,500", "120"], ["1.500", "120"], ["1.000", "365"]])
@@ -168,7 +168,7 @@ def test_ids_that_do_not_match_are_shown_from_each_side(cohort):
 
 
 def test_ids_match_after_r_or_a_spreadsheet_has_changed_them(cohort):
-    found = cohort({"id": ["P-1", "12", "7"], "days": [100, 200, 300]}, samples=["P.1", "X12", "007"]).table
+    found = cohort({"id": ["P-1", "12", "7"], "days": [100, 200, 400]}, samples=["P.1", "X12", "007"]).table
     assert dict(zip(found["sample"], found["patient"], strict=True)) == {"P.1": "P-1", "X12": "12", "007": "7"}
 
 
@@ -268,7 +268,7 @@ ID_REF | GSM1 | GSM2
 
 def test_a_preset_that_the_table_lacks_lists_those_that_it_has(cohort):
     columns = {"bcr_patient_barcode": "ab", "OS": [1, 0], "OS.time": [400, 500]}
-    with pytest.raises(InputError, match=r"`preset: PFI`. Choose from OS"):
+    with pytest.raises(InputError, match=r"`preset: PFI`. Choose `preset: OS`"):
         cohort(columns, clinical={"preset": "PFI"})
     with pytest.raises(InputError, match="is in days, not months"):
         cohort(columns, clinical={"preset": "OS", "time_unit": "months"})
@@ -282,7 +282,7 @@ def test_a_preset_that_the_table_lacks_lists_those_that_it_has(cohort):
         ('id,days,event\na,400,1\nb,"500,0\nc,1,1\n', "line 3: a quotation mark is opened"),
         ("id,days,event,days\na,400,1,500\n", "2 columns are named 'days'"),
         ("id,day,event\na,400,1\n", "no column 'days'. Did you mean 'day'"),
-        ("id,days,event\na,2020-01-02,1\n", "line 2, column 'days': '2020-01-02' is not a number"),
+        ("id,days,event\na,2020-01-02,1\n", "'days' holds dates, not durations"),
     ],
 )
 def test_faults_are_named(tmp_path, text, message):

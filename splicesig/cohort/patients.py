@@ -1,0 +1,103 @@
+"""Finding the column that says which samples come from one patient."""
+
+import re
+
+import pandas as pd
+
+from splicesig.cohort.tissue import clinical_columns, is_sample_type
+from splicesig.cohort.variables import is_unstated
+from splicesig.errors import InputError, some
+from splicesig.readers.clinical import ClinicalTable
+from splicesig.readers.dates import is_date
+from splicesig.readers.words import phrase
+from splicesig.study.clinical import Endpoint
+
+_PERSON = r"(patients?|pat|pt|subject|subj|case|donor|individual|participant|person)"
+_NAMES_A_PATIENT = re.compile(
+    rf"(\w+ )?{_PERSON} ?(submitter )?(id|no|nr|num|number|code|identifier|name|barcode|uuid)( ch 1)?"
+    rf"|(id )?{_PERSON}( ch 1)?|pid|u?subjid|mrn"
+)
+_A_MEASURE = re.compile(r"time|day|month|year|\bage\b|date|surv|follow")
+_FEWEST_REPEATED = 3
+
+
+def _repeats(column: pd.Series) -> pd.Series | None:
+    """The values that several rows share, if the column has as many values as a column of ids would."""
+    given = column[~is_unstated(column)]
+    if given.nunique() < max(3, len(given) / 6):
+        return None
+    return given[given.duplicated(keep=False)]
+
+
+def _agreement(shared: pd.Series, facts: pd.DataFrame) -> float:
+    """The share of values whose rows do not contradict each other."""
+    return float((facts.loc[shared.index].groupby(shared).nunique() <= 1).all(axis=1).mean())
+
+
+def _is_like_ids(column: pd.Series, times: pd.Series) -> bool:
+    """Another endpoint's time groups equal outcomes too, but it is a number that rises with follow-up, or a date."""
+    numbers = pd.to_numeric(column, errors="coerce")
+    if numbers.notna().mean() < 0.5:
+        return not any(map(is_date, column[:20]))
+    follows_time = abs(numbers.rank().corr(pd.to_numeric(times, errors="coerce").rank())) > 0.5
+    return bool((numbers.dropna() % 1 == 0).all()) and not follows_time
+
+
+def find_patient_column(rows: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint | None) -> str | None:
+    """The column, of these rows of the table, whose name says patient and which joins some samples.
+
+    Raises an InputError where such a column is contradicted, or where one of another name seems to join samples.
+    """
+    rows = rows.drop_duplicates(table.id).reset_index(drop=True)
+    outcome = rows[endpoint.columns_named if endpoint else []].apply(lambda column: column.mask(is_unstated(column)))
+    names = [name for name in clinical_columns(rows) if name not in (table.id, *outcome.columns)]
+    repeats = {name: shared for name in names if (shared := _repeats(rows[name])) is not None}
+    named = [name for name in repeats if _NAMES_A_PATIENT.fullmatch(phrase(name))]
+    joining = [name for name in named if len(repeats[name])]
+    fix = (
+        "Under `clinical`, set `columns: {{patient: {}}}` if it names the patients, "
+        "or `columns: {{patient: {}}}` if every sample is from another patient."
+    )
+    if joining:
+        first = joining[0]
+        if rivals := [name for name in joining if not repeats[name].index.equals(repeats[first].index)]:
+            cause = f"'{first}' and '{rivals[0]}' both seem to name patients, but join different samples"
+        elif endpoint and _agreement(repeats[first], outcome[[endpoint.event]]) < 0.9:
+            cause = f"samples with the same '{first}' differ in '{endpoint.event}'"
+        else:
+            return first
+        raise InputError(f"{table.place}: {cause}. {fix.format(first, table.id or 'COLUMN')}")
+    if named or not endpoint:
+        return None
+    times = outcome[endpoint.times].bfill(axis=1).iloc[:, 0]
+    for name, shared in repeats.items():
+        shared = shared[times[shared.index].notna()]
+        if (
+            shared.nunique() >= _FEWEST_REPEATED
+            and times[shared.index].nunique() >= max(_FEWEST_REPEATED, shared.nunique() / 2)
+            and not _A_MEASURE.search(phrase(name))
+            and _agreement(shared, outcome) >= 0.9
+            and _is_like_ids(rows[name], times)
+        ):
+            raise InputError(
+                f"{table.place}: {len(shared):,} samples share their '{name}' and their follow-up with another, so "
+                f"they seem to be {shared.nunique():,} patients. {fix.format(name, table.id or 'COLUMN')}"
+            )
+    return None
+
+
+def refuse_unclear_choice(tumours: pd.DataFrame, rows: pd.DataFrame, place: str) -> None:
+    """A patient's samples that differ in a type that is not understood must not be chosen among by their names.
+
+    `tumours` has the `patient` of each candidate, and `rows` its row of the clinical table.
+    """
+    for name in filter(is_sample_type, clinical_columns(rows)):
+        kinds = pd.Series(rows[name].to_numpy(), tumours["patient"].to_numpy())
+        kinds = kinds[~is_unstated(kinds)]
+        differing = kinds[kinds.groupby(level=0).transform("nunique") > 1]
+        if len(differing) and kinds.nunique() < 10:
+            raise InputError(
+                f"{place}: samples of the patient '{differing.index[0]}' differ in '{name}' "
+                f"({some(sorted(set(differing)))}), and it is unclear which is the primary tumour. "
+                f"Name the values to use, as in `keep: {{{name}: [{differing.iloc[0]}]}}`."
+            )
