@@ -193,4 +193,4 @@ def interaction_network(step: Step) -> Result:
     genes = {name: signature_genes(locked_signature(step, name), described) for name in _connected(step)}
     ours = set(described["gene"].dropna()).union(*genes.values())
     require_same_names(settings.network, {*network["first"], *network["second"]}, ours)
-    return _result("interactions", connect(genes, network), "interactions")
+    return _result("interactions", connect(genes, network, settings.min_score), "interactions")

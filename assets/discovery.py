@@ -6,6 +6,7 @@ from typing import Any
 
 from splicesig.assets.declare import Asset, Need, Partition, asset
 from splicesig.assets.drafts import loaded_draft, stored_draft
+from splicesig.assets.measurements import expression
 from splicesig.assets.patients import TRAINING, training_set
 from splicesig.assets.signature_checks import CHECKS, check_signature
 from splicesig.assets.step import Step
@@ -133,6 +134,18 @@ def _learns(at: Partition) -> bool:
     return not at.spec.file and bool(discovery) and all(cohort.has(at.assay) for cohort in discovery)
 
 
+def _as_measured(step: Step) -> dict[str, Any]:
+    """How the training files held expression, which scoring follows."""
+    if step.assay != "expression" or not _learns(step):
+        return {}
+    files = [step.read(expression, cohort) for cohort in step.study.discovery]
+    scales = {each.record["scale"] for each in files}
+    return {
+        "expression_scale": scales.pop() if len(scales) == 1 else None,
+        "genes_measured": min(len(each.features) for each in files),
+    }
+
+
 def _if_learning(need: Need) -> Need:
     return replace(need, when=lambda at: _learns(at) and need.when(at))
 
@@ -166,7 +179,7 @@ def signature(step: Step) -> Result:
     if not spec.file:
         settings = _signature_settings(step)
         facts = {key: settings[key] for key in ("label", "positive", "endpoint", "selected_on")}
-        locked = locked.model_copy(update={"name": step.signature, **facts})
+        locked = locked.model_copy(update={"name": step.signature, **facts, **_as_measured(step)})
     return Result(
         signature_tables(locked, methods) | tables,
         files={f"signatures/{step.signature}.json": to_json(locked).encode()},

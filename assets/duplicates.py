@@ -11,7 +11,8 @@ from splicesig.assets.measurements import ASSAYS, expression, psi
 from splicesig.assets.step import Step
 from splicesig.matrix import Matrix
 from splicesig.resources.result import Check, Result
-from splicesig.splicing.names import match_events
+from splicesig.settings import Assay
+from splicesig.splicing.names import MATCH
 from splicesig.validation.duplicates import Records, certain_pairs, find_duplicates, seen_in_training
 from splicesig.validation.estimate import stack
 
@@ -21,10 +22,10 @@ MAX_FEATURES = 20_000
 _RECORDS = (samples, splits, psi, expression)
 
 
-def _shared_features(step: Step, assay: str, cohorts: tuple[str, str]) -> tuple[pd.Index, pd.Index]:
+def _shared_features(step: Step, assay: Assay, cohorts: tuple[str, str]) -> tuple[pd.Index, pd.Index]:
     """Features that both measure, in each one's spelling."""
     ours, theirs = (step.read(ASSAYS[assay], cohort).features.sort_values() for cohort in cohorts)
-    there = match_events(ours, theirs) if assay == "psi" else theirs.get_indexer(ours)
+    there = MATCH[assay](ours, theirs)
     here = np.flatnonzero(there >= 0)
     here = here[:: len(here) // MAX_FEATURES + 1]
     return ours[here], theirs[there[here]]

@@ -5,7 +5,7 @@ import hashlib
 import numpy as np
 import pandas as pd
 
-from splicesig.assets.declare import Need, Partition, asset
+from splicesig.assets.declare import Asset, Need, Partition, asset
 from splicesig.assets.step import Step
 from splicesig.readers.clinical import clinical_ids
 from splicesig.readers.expression import read_expression
@@ -14,6 +14,7 @@ from splicesig.readers.psi import read_psi, rename_features
 from splicesig.readers.rmats import read_rmats, rmats_files, rmats_genes
 from splicesig.readers.transcripts import read_transcripts, transcript_files
 from splicesig.resources.result import Check, Result
+from splicesig.settings import Assay
 from splicesig.splicing.annotation import Annotation, load_annotation
 from splicesig.splicing.features import event_tables, gene_tables
 from splicesig.splicing.kallisto import kallisto_version, quantify
@@ -82,8 +83,9 @@ def _outcomes(at: Partition) -> list[str]:
     clinical = at.source.clinical
     if clinical.file not in (at.source.psi, at.source.expression):
         return []
-    named = [clinical.time, clinical.event, *(clinical.columns.get(label, label) for label in at.study.labels)]
-    return list(filter(None, named))
+    named = [name for each in (clinical, *at.source.secondary_endpoints.values()) for name in each.columns_named]
+    named += [clinical.columns.get(name, name) for name in (*at.study.labels, *at.study.covariates)]
+    return list(filter(None, (*named, clinical.competing_event, at.study.split.column)))
 
 
 def _psi_settings(at: Partition) -> object:
@@ -133,6 +135,7 @@ def _expression_settings(at: Partition) -> object:
     return source.expression and {
         "expression": source.expression,
         "probes": source.probes,
+        "scale": source.expression_scale,
         "clinical_ids": _ids(at),
         "outcomes": _outcomes(at),
     }
@@ -148,17 +151,16 @@ def _expression_settings(at: Partition) -> object:
 )
 def expression(step: Step) -> Result:
     """Expression of each gene in each sample, on a log scale."""
-    source, notes = step.source, []
+    source, notes, scale = step.source, [], "linear"
     if source.expression:
-        measured = read_expression(
-            source.expression, clinical_ids(source.clinical), probes=source.probes, outcomes=_outcomes(step)
-        )
-        matrix, notes = measured.matrix, list(measured.notes)
+        ids, outcomes = clinical_ids(source.clinical), _outcomes(step)
+        measured = read_expression(source.expression, ids, None, source.probes, outcomes, source.expression_scale)
+        matrix, notes, scale = measured.matrix, list(measured.notes), measured.scale
     else:
         matrix = gene_expression(_annotation(step), step.read(transcripts).matrix())
     tables = gene_tables(matrix.features, _annotated_transcripts(step))
     counts = {"genes": len(matrix.features), "samples": len(matrix.samples)}
-    return Result(tables, matrix=matrix, notes=notes, counts=counts)
+    return Result(tables, matrix=matrix, notes=notes, counts=counts, record={"scale": scale})
 
 
-ASSAYS = {"psi": psi, "expression": expression}
+ASSAYS: dict[Assay, Asset] = {"psi": psi, "expression": expression}

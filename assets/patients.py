@@ -15,7 +15,7 @@ from splicesig.discovery.training import TrainingSet, pool
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.outcome import Labels, Outcome, Survival
-from splicesig.splicing.names import match_events, respell
+from splicesig.splicing.names import MATCH, respell
 from splicesig.study.signature import SignatureSpec
 
 MEASUREMENTS = [
@@ -53,15 +53,14 @@ def measurements(step: Step, cohort: str, rows: pd.DataFrame, features: Iterable
     """The signature's assay under the rows' sample ids, and for those `features` that the cohort measures."""
     stored = step.read(ASSAYS[step.assay], cohort)
     wanted = None if features is None else list(features)
-    events = wanted if step.assay == "psi" else None
-    spelt_there = _their_names(events, stored.features) if events else wanted
+    spelt_there = _their_names(step, wanted, stored.features) if wanted else wanted
     matrix = stored.matrix(spelt_there, rows[f"{step.assay}_sample"])
     matrix = Matrix(matrix.values, matrix.features, pd.Index(rows["sample"].to_numpy(), dtype=object))
-    return respell(matrix, events) if events else matrix
+    return respell(matrix, wanted, step.assay) if wanted else matrix
 
 
-def _their_names(ours: list[str], theirs: pd.Index) -> list[str]:
-    positions = match_events(ours, theirs)
+def _their_names(step: Step, ours: list[str], theirs: pd.Index) -> list[str]:
+    positions = MATCH[step.assay](ours, theirs)
     return list(theirs[positions[positions >= 0]])
 
 
@@ -81,8 +80,8 @@ def training_set(step: Step, features: Iterable[str] | None = None) -> TrainingS
         matrix = measurements(step, cohort, rows, wanted)
         if wanted is not None:
             matrix = matrix.reindex(wanted)
-        elif sets and step.assay == "psi":
-            matrix = respell(matrix, sets[0].matrix.features)
+        elif sets:
+            matrix = respell(matrix, sets[0].matrix.features, step.assay)
         described = step.read(ASSAYS[step.assay], cohort).table("features").dropna(subset="biotype")
         sets.append(
             TrainingSet(
@@ -103,7 +102,7 @@ def training_set(step: Step, features: Iterable[str] | None = None) -> TrainingS
 def _measured(step: Step, cohort: str, training: TrainingSet) -> pd.Index:
     """Names only, in the training set's spelling."""
     theirs, ours = step.read(ASSAYS[step.assay], cohort).features, training.matrix.features
-    return ours[match_events(ours, theirs) >= 0] if step.assay == "psi" else theirs
+    return ours[MATCH[step.assay](ours, theirs) >= 0]
 
 
 def _require_both_classes(step: Step, training: TrainingSet) -> None:

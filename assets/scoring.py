@@ -1,5 +1,7 @@
 """Applying each locked signature to each cohort."""
 
+from typing import Any
+
 import pandas as pd
 
 from splicesig.assets.declare import Partition, asset
@@ -12,7 +14,7 @@ from splicesig.readers.psi import naming_scheme
 from splicesig.resources.result import Result
 from splicesig.signature.file import Signature
 from splicesig.signature.fingerprints import was_trained_on
-from splicesig.signature.scoring import Scaling, score_samples
+from splicesig.signature.scoring import score_samples
 
 TRAINED_IT = "This cohort has the name or the samples of one that trained the signature, so its figures are apparent."
 
@@ -21,9 +23,9 @@ def is_scored(at: Partition) -> bool:
     return at.source.has(at.assay)
 
 
-def _scaling(at: Partition) -> Scaling:
+def _settings(at: Partition) -> dict[str, Any]:
     trained_here = at.source.role == "discovery" and not at.spec.file
-    return "training" if trained_here else at.source.scaling
+    return {"scaling": "training" if trained_here else at.source.scaling, "trained_here": trained_here}
 
 
 @asset(
@@ -32,7 +34,7 @@ def _scaling(at: Partition) -> Scaling:
     tables=["risk_scores", "exclusions"],
     needs=[signature, *COHORT],
     applies=is_scored,
-    settings=lambda at: {"scaling": _scaling(at)},
+    settings=_settings,
 )
 def risk_scores(step: Step) -> Result:
     """Each patient's score and risk group under the locked signature. No outcome is read."""
@@ -46,7 +48,7 @@ def risk_scores(step: Step) -> Result:
         measured = step.read(ASSAYS[step.assay]).features
         _require_same_naming(locked, measured)
         matrix = measurements(step, step.cohort, rows, measured[:3])  # For the note, which gives examples.
-    scores = score_samples(locked, matrix, _scaling(step), (rows["subset"] != "test").to_numpy())
+    scores = score_samples(locked, matrix, reference=(rows["subset"] != "test").to_numpy(), **_settings(step))
     table = everyone.drop(columns=column).merge(scores.table, how="left")
     scored = table["score"].notna()
     trained_it = bool(step.spec.file) and (step.cohort in locked.trained_on or was_trained_on(locked, matrix))

@@ -122,6 +122,10 @@ def score(
         Literal["training", "cohort"] | None,
         Option(help="For expression: standardize as in training, or by these samples."),
     ] = None,
+    expression_scale: Annotated[
+        Literal["counts", "log-counts", "linear", "log"] | None,
+        Option(help="How the matrix holds expression. [default: as its values show, or else as in training]"),
+    ] = None,
     probes: Annotated[Path | None, Option(metavar="FILE", help="Maps the matrix's probes to genes.")] = None,
     feature_map: Annotated[Path | None, Option(metavar="FILE", help="Renames the matrix's events.")] = None,
     risk: Annotated[bool, Option(help="Add the absolute risk at each horizon, where it is known.")] = True,
@@ -131,9 +135,9 @@ def score(
     force: Force = False,
 ) -> None:
     """Print each sample's score and risk group as TSV."""
-    from splicesig.orchestration import files as commands
+    from splicesig.orchestration.score import score_file
 
-    commands.score(signature, matrix, scaling, probes, feature_map, risk, output, force)
+    score_file(signature, matrix, scaling, expression_scale, probes, feature_map, risk, output, force)
 
 
 @app.command()

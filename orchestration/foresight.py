@@ -11,7 +11,7 @@ from splicesig.assets.measurements import ASSAYS
 from splicesig.orchestration.plan import Node, Plan
 from splicesig.settings import Assay
 from splicesig.signature.scoring import MIN_COVERAGE
-from splicesig.splicing.names import match_events
+from splicesig.splicing.names import MATCH
 
 SAFE_SHARE = 0.95
 """A cohort with this share of discovery's features is unlikely to lack too much of a signature."""
@@ -56,4 +56,4 @@ def _unmeasured(plan: Plan, name: str) -> Iterator[tuple[str, str]]:
 
 
 def _shared(ours: pd.Index, theirs: pd.Index, assay: Assay) -> pd.Index:
-    return ours[match_events(ours, theirs) >= 0 if assay == "psi" else ours.isin(theirs)]
+    return ours[MATCH[assay](ours, theirs) >= 0]

@@ -17,6 +17,8 @@ from pydantic import (
 from splicesig.errors import suggest
 
 Assay = Literal["psi", "expression"]
+Scale = Literal["counts", "log-counts", "linear", "log"]
+"""How a file holds expression."""
 
 
 def _from_study_folder(path: Path, info: ValidationInfo) -> Path:

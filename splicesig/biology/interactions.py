@@ -9,12 +9,14 @@ from splicesig.biology.findings import Findings
 from splicesig.biology.graphml import to_graphml
 
 
-def connect(signatures: Mapping[str, Set[str]], interactions: pd.DataFrame) -> Findings:
-    """`interactions` has the columns `first` and `second`. One signature is connected with itself."""
+def connect(signatures: Mapping[str, Set[str]], interactions: pd.DataFrame, min_score: float = 0.0) -> Findings:
+    """`interactions` has the columns `first`, `second` and `score`. One signature is connected with itself."""
     for name, genes in signatures.items():
         if not genes:
             return Findings(f"The signature '{name}' has no genes to connect.")
-    network = nx.from_pandas_edgelist(interactions, "first", "second")
+    weak = interactions["score"] < min_score
+    left_out = f" {weak.sum():,} of {len(weak):,} known interactions score under {min_score:g}, and were not used."
+    network = nx.from_pandas_edgelist(interactions[~weak], "first", "second")
     sides = list(signatures.values())
     first, second, members = sides[0], sides[-1], sides[0] | sides[-1]
     neighbours = {gene: set(network[gene]) if gene in network else set() for gene in members}
@@ -44,7 +46,8 @@ def connect(signatures: Mapping[str, Set[str]], interactions: pd.DataFrame) -> F
     sizes = " and ".join(f"the {len(genes):,} of '{name}'" for name, genes in signatures.items())
     return Findings(
         f"Of {len(members):,} genes ({sizes}), {sum(gene in network for gene in members):,} are in the network. "
-        f"They are joined by {len(direct):,} direct links, and through {len(bridges):,} intermediary genes.",
+        f"They are joined by {len(direct):,} direct links, and through {len(bridges):,} intermediary genes."
+        + (left_out if weak.any() else ""),
         {"interaction_links": links, "interaction_genes": nodes},
         to_graphml(nodes, links, directed=False) if len(links) else None,
     )

@@ -34,7 +34,7 @@ def adopt(
     if training is not None:
         training = replace(training, matrix=training.matrix.reindex(signature.inputs)).in_order()
         signature = _with_means(signature, training)
-        scores = score_samples(signature, training.matrix)
+        scores = score_samples(signature, training.matrix, trained_here=True)
         scored = scores.table["score"].notna().to_numpy()
         if scored.any():
             features = pd.Index(signature.features, dtype=object)
@@ -62,9 +62,9 @@ def adopt(
 def _with_means(signature: Signature, training: TrainingSet) -> Signature:
     assert isinstance(signature.model, Linear)
     values = training.matrix if signature.transform is None else signature.transform.apply(training.matrix)
-    means = moments(values.reindex(signature.features).values).mean.tolist()
+    _, means, sds = moments(values.reindex(signature.features).values)
     terms = [
-        term.model_copy(update={"mean": None if np.isnan(mean) else mean})
-        for term, mean in zip(signature.model.terms, means, strict=True)
+        term.model_copy(update={"mean": None if np.isnan(mean) else mean, "sd": sd or None})
+        for term, mean, sd in zip(signature.model.terms, means.tolist(), sds.tolist(), strict=True)
     ]
     return signature.model_copy(update={"model": signature.model.model_copy(update={"terms": terms})})

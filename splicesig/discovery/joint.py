@@ -86,5 +86,5 @@ def linear_model(draft: Draft, coefficients: np.ndarray) -> Linear:
     terms = zip(draft.features, coefficients.tolist(), mean.tolist(), sd.tolist(), strict=True)
     return Linear(
         scaling="cohort" if draft.scaled_by_cohort else "training",
-        terms=[Term(feature=name, coefficient=b, center=m, scale=s, mean=m) for name, b, m, s in terms],
+        terms=[Term(feature=name, coefficient=b, center=m, scale=s, mean=m, sd=s) for name, b, m, s in terms],
     )

@@ -1,6 +1,7 @@
 """Gene expression on a log scale, from a matrix or a GEO series matrix, with probes mapped to genes."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,24 +10,30 @@ from scipy import sparse
 
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
-from splicesig.readers.mapping import read_pairs
+from splicesig.readers import scale as scales
 from splicesig.readers.matrix import DATE, Measured, read_assay
-from splicesig.readers.numbers import is_missing
+from splicesig.readers.probes import read_probe_map
+from splicesig.settings import Scale
+from splicesig.splicing.names import gene_recogniser, match_genes
 
-LARGEST_LOG = 30
-"""No assay measures 2 to the power of 30."""
+_WHOLE_MATRIX = 1000
+"""This many genes give a sample's depth as well as all would."""
 
-_PROBE_COLUMNS = ("probe", "ID", "probe_id", "PROBEID", "Probe Set ID", "ID_REF", "gene_id", "Gene stable ID")
-_GENE_COLUMNS = (
-    "gene",
-    "Gene symbol",
-    "gene_symbol",
-    "symbol",
-    "hgnc_symbol",
-    "gene_name",
-    "Gene name",
-    "ILMN_Gene",
-)
+
+@dataclass(frozen=True)
+class Expression(Measured):
+    scale: Scale = "log"
+    """How the file held the values. `matrix` is always on a log scale."""
+
+
+@dataclass(frozen=True)
+class TrainedOn:
+    """How a signature's training file held expression."""
+
+    scale: Scale | None = None
+    genes: int = 0
+    same_platform: bool = False
+    """Whether the user says that the file in hand was measured in the same way."""
 
 
 def read_expression(
@@ -35,29 +42,47 @@ def read_expression(
     features: Iterable[str] | None = None,
     probes: Path | None = None,
     outcomes: Iterable[str] = (),
-) -> Measured:
-    """The clinical ids, or a signature's `features`, settle which side holds the samples."""
-    known = set(() if features is None else features)
-    genes = read_probe_map(probes) if probes else None
-    if genes is not None:
-        known |= set(genes.index)
-    measured = read_assay(path, clinical_ids, known.__contains__ if known else None, outcomes)
+    scale: Scale | None = None,
+    trained_on: TrainedOn | None = None,
+) -> Expression:
+    """Read expression, and bring it to a log scale.
+
+    Args:
+        path: A matrix or a GEO series matrix.
+        clinical_ids: With `features`, these settle which side holds the samples.
+        features: The genes that a signature needs.
+        probes: A table that gives each probe's gene.
+        outcomes: The clinical columns, if this file is also the clinical table.
+        scale: How the file holds its values. By default they have to show it.
+        trained_on: What to follow where they do not.
+    """
+    genes, trained_on = read_probe_map(probes) if probes else None, trained_on or TrainedOn()
+    known = [*(() if features is None else features), *(() if genes is None else genes.index)]
+    measured = read_assay(path, clinical_ids, gene_recogniser(known) if known else None, outcomes, may_repeat=True)
     matrix, notes = measured.matrix, list(measured.notes)
-    if is_unlogged(matrix.values):
-        _refuse_stray_values(matrix, path)
-        notes.append(_log_in_place(matrix.values))
+    if scale:
+        scales.refuse_contradiction(matrix, scale, path)
+    found = scale or scales.find_scale(matrix, path, trained_on.scale, trained_on.same_platform)
+    if found != "log" or trained_on.scale not in (None, "log"):
+        grounds = "as stated" if scale else "as in training" if found == trained_on.scale else "by its values"
+        notes.append(f"{path.name} was read, {grounds}, as {scales.IN_WORDS[found]}.")
     elif np.nanmin(matrix.values) >= 0 and np.nanmax(matrix.values) <= 1:
         notes.append(f"All of {path.name} lies between 0 and 1. If it is PSI, name it under `psi`, not `expression`.")
+    fewest = max(scales.FEWEST_FOR_DEPTH, min(_WHOLE_MATRIX, trained_on.genes // 2))
+    notes += scales.to_log(matrix, found, path, fewest)
+    if len(repeated := matrix.features[matrix.features.duplicated()].unique()):
+        matrix = _averaged(matrix, matrix.features.to_numpy())
+        notes.append(f"Genes with several rows were averaged on the log scale: {some(repeated)}.")
     if genes is not None:
-        mapped = genes.reindex(matrix.features)
-        if mapped.isna().all():
+        rows = match_genes(matrix.features, genes.index)
+        if (rows < 0).all():
             raise InputError(
                 f"{probes}: its probes ({some(genes.index, 3)}) are not those of {path} "
                 f"({some(matrix.features, 3)}). Is it the right platform?"
             )
-        matrix = _average_probes(matrix, mapped)
+        matrix = _averaged(matrix, genes.iloc[rows].where(rows >= 0).to_numpy())
         notes.append(
-            f"{mapped.count():,} of {len(mapped):,} probes were averaged into {len(matrix.features):,} genes; "
+            f"{(rows >= 0).sum():,} of {len(rows):,} probes were averaged into {len(matrix.features):,} genes; "
             "the rest have no gene or several."
         )
     if dates := [name for name in matrix.features if DATE.fullmatch(name)]:
@@ -65,54 +90,14 @@ def read_expression(
             f"{len(dates)} gene names look like dates ({some(dates, 3)}), as when a spreadsheet has changed "
             "MARCH1 or SEPT9. They are kept as they are, and will not match other cohorts or gene sets."
         )
-    return Measured(matrix, tuple(notes))
+    return Expression(matrix, tuple(notes), measured.describes_samples, found)
 
 
-def is_unlogged(values: np.ndarray) -> bool:
-    """Too large for logarithms. Z-scores and log ratios have outliers too, but half of them are negative."""
-    negative = np.count_nonzero(values < 0)
-    return bool((values > LARGEST_LOG).any() and negative < 0.3 * np.count_nonzero(~np.isnan(values)))
-
-
-def _refuse_stray_values(matrix: Matrix, path: Path) -> None:
-    """A slip, or a code such as 999, must not have a whole matrix of logarithms logged again."""
-    large = matrix.values > LARGEST_LOG
-    if large.mean() < 1e-4 and (matrix.values > 2).mean() > 0.5:
-        row, column = np.argwhere(large)[0]
-        raise InputError(
-            f"{path}: its values look like logarithms, but {matrix.features[row]} is {matrix.values[row, column]:g} "
-            f"in {matrix.samples[column]}. Correct it, or write NA if it is missing."
-        )
-
-
-def _log_in_place(values: np.ndarray) -> str:
-    note = f"Expression reaches {np.nanmax(values):,.0f}, so it was taken as unlogged and transformed to log2(x + 1)."
-    if negative := np.count_nonzero(values < 0):
-        note += f" {negative:,} negative values were first set to 0."
-    # Gene pairs read the order within a sample, so neither negative nor tiny values may become equal.
-    np.multiply(values, 1e-20, out=values, where=values < 0)
-    np.divide(np.log1p(values, out=values), np.log(2), out=values)
-    return note
-
-
-def read_probe_map(path: Path) -> pd.Series:
-    """The gene of each probe that has exactly one, from a two-column table or a GPL annotation."""
-    pairs = read_pairs(path, _PROBE_COLUMNS, (*_GENE_COLUMNS, "gene_assignment"))
-    genes = pairs["second"].str.split("///")
-    pairs = pairs.assign(second=genes).explode("second")
-    # Affymetrix's gene_assignment is `accession // symbol // title // ...`.
-    genes = pairs["second"].str.replace(r"^.*? // (.*?)( //.*)?$", r"\1", regex=True).str.split("[,;|]")
-    pairs = pairs.assign(second=genes).explode("second")
-    pairs["second"] = pairs["second"].str.strip()
-    named = ~is_missing(pairs["second"]) | (pairs["second"] == "UNK")  # A gene, though elsewhere short for unknown.
-    pairs = pairs[named].drop_duplicates().drop_duplicates("first", keep=False)
-    return pairs.set_index("first")["second"]
-
-
-def _average_probes(matrix: Matrix, genes: pd.Series) -> Matrix:
-    codes, names = pd.factorize(genes.to_numpy(), sort=True)
-    probes = np.flatnonzero(codes >= 0)
-    membership = sparse.csr_array((np.ones(len(probes)), (codes[probes], probes)), (len(names), len(codes)))
+def _averaged(matrix: Matrix, genes: np.ndarray) -> Matrix:
+    """The mean of each gene's rows. A row whose gene is missing is left out."""
+    codes, names = pd.factorize(genes, sort=True)
+    rows = np.flatnonzero(codes >= 0)
+    membership = sparse.csr_array((np.ones(len(rows)), (codes[rows], rows)), (len(names), len(codes)))
     with np.errstate(invalid="ignore"):
         means = (membership @ np.nan_to_num(matrix.values)) / (membership @ ~np.isnan(matrix.values))
     return Matrix(np.ascontiguousarray(means, np.float32), pd.Index(names, dtype=object), matrix.samples)

@@ -65,16 +65,46 @@ def read_network(path: Path) -> pd.DataFrame:
     return edges.drop_duplicates().groupby(["source", "target"], as_index=False)["weight"].mean()
 
 
+def _column_of_confidence(table: pd.DataFrame) -> str | None:
+    """STRING has a score for each kind of evidence, and the combined one last."""
+    named = [name for name in table.columns if re.search("score|confidence|weight", name, re.IGNORECASE)]
+    return next((name for name in named if "combined" in name.casefold()), named[-1] if named else None)
+
+
 def read_interactions(path: Path) -> pd.DataFrame:
-    """Undirected edges, each once with `first` before `second`, and none from a gene to itself."""
+    """Undirected edges, each once with `first` before `second`, and none from a gene to itself.
+
+    `score` is the table's confidence from 0 to 1, or NaN where it gives none.
+    """
     pairs = read_pairs(
         path,
         ("gene_a", "gene1", "node1", "protein1", "Official Symbol Interactor A", "source", "from"),
         ("gene_b", "gene2", "node2", "protein2", "Official Symbol Interactor B", "target", "to"),
+        ("combined_score", "score"),
+        find_third=_column_of_confidence,
     )
-    ends = np.sort(pairs[pairs["first"] != pairs["second"]].to_numpy(), axis=1)
-    edges = pd.DataFrame(ends, columns=["first", "second"]).drop_duplicates()
-    return edges.sort_values(["first", "second"], ignore_index=True)
+    pairs = pairs[pairs["first"] != pairs["second"]]
+    edges = pd.DataFrame(np.sort(pairs[["first", "second"]].to_numpy(), axis=1), columns=["first", "second"])
+    edges["score"] = _confidence(pairs["third"], path) if "third" in pairs else np.nan
+    return edges.groupby(["first", "second"], as_index=False)["score"].max()
+
+
+def _confidence(cells: pd.Series, path: Path) -> np.ndarray:
+    """From 0 to 1, or STRING's up to 1,000. A column that is mostly empty, as in BioGRID, says nothing."""
+    cells = cells.str.replace(r"^[\w -]+:", "", regex=True).rename("score")  # As in `intact-miscore:0.56`.
+    given = is_number(cells)
+    if given.mean() < 0.5:
+        return np.full(len(cells), np.nan)
+    scores = to_numbers(cells.where(given, ""), path)
+    low, high = np.nanmin(scores), np.nanmax(scores)
+    if 100 < high <= 1000 and low >= 0 and not np.nansum(scores % 1):
+        return scores / 1000
+    if low < 0 or high > 1:
+        raise InputError(
+            f"{path}: its scores run from {low:g} to {high:g}, so `min_score` cannot be applied. "
+            "Give scores from 0 to 1 or STRING's up to 1,000, or remove the column."
+        )
+    return scores
 
 
 def read_gene_list(path: Path) -> list[str]:

@@ -1,7 +1,7 @@
 """Tables of paired names, which come with a header or without one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -26,10 +26,18 @@ def is_heading(cell: str) -> bool:
     return any(word.casefold().removesuffix("s") in _WORDS or word in _SHORT_WORDS for word in words)
 
 
-def read_pairs(path: Path, first: Sequence[str], second: Sequence[str], third: Sequence[str] = ()) -> pd.DataFrame:
+def read_pairs(
+    path: Path,
+    first: Sequence[str],
+    second: Sequence[str],
+    third: Sequence[str] = (),
+    find_second: Callable[[pd.DataFrame], str | None] | None = None,
+    find_third: Callable[[pd.DataFrame], str | None] | None = None,
+) -> pd.DataFrame:
     """Distinct, filled rows of `first`, `second` and, if the table has it, `third`, indexed by line number.
 
-    Each is the column with one of the given names, or else the column at that position.
+    Each is the column that its `find_` function picks from a table with a header, or else the column with one of the
+    given names, or else the column at that position.
     """
     sheet = max(read_sheets(path), key=lambda sheet: len(sheet.rows))
     wanted = {fold(name) for name in (*first, *second, *third)}
@@ -46,6 +54,9 @@ def read_pairs(path: Path, first: Sequence[str], second: Sequence[str], third: S
         table = as_table(Sheet(sheet.place, [(line, numbers), *sheet.rows[at:]]))
     by_name = {fold(column): column for column in table.columns}
     found = [next((by_name[fold(n)] for n in names if fold(n) in by_name), None) for names in (first, second, third)]
+    for role, find in ((1, find_second), (2, find_third)):
+        if headed and find and (column := find(table)) and column not in found[:role]:
+            found[role] = column
     # An unnamed column in front holds R's row numbers, unless nothing else could be the first.
     others = [c for c in table.columns if c not in found and (c or table.shape[1] == 2)]
     if headed and found[1] is None and table.shape[1] > 4:

@@ -15,26 +15,17 @@ from splicesig.matrix import Matrix
 from splicesig.readers.barcodes import recogniser
 from splicesig.readers.grid import BLOCK_CELLS, Grid
 from splicesig.readers.grid_file import read_grid
-from splicesig.readers.header import fold
+from splicesig.readers.non_features import find_non_features
 
 Knows = Callable[[str], bool]
 
+_MONTH = "(Feb|M[aä]r|Mrz|Apr|Sep|O[ck]t|Nov|De[cz]|Dic|Set)"
 DATE = re.compile(
-    r"\d{1,2}[-. ]+[A-Z][a-z]{2}|[A-Z][a-z]{2}[-. ]+\d\d|\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{2,4}"
+    rf"\d\d?[-. ]+{_MONTH}|{_MONTH}[-. ]+\d\d|"
+    r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{2,4}"
 )
 """What a spreadsheet makes of gene names such as MARCH1 and SEPT9."""
 
-_CLINICAL = re.compile(
-    r"fu(time|stat)|(os|pfi|pfs|dfs|dfi|dss|rfs|surv|survival)([._ ]?(time|status|event|days|months|years))?"
-    r"|time|status|event|vital.status|days.to.\w+|died|dead|death|relapse|recurrence|censor(ed)?|follow.?up"
-    r"|age|sex|gender|stage|batch|label|class|group",
-    re.IGNORECASE,
-)
-_TALLIES = re.compile(
-    r"__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(unmapped|multimapping|noFeature|ambiguous)"
-)
-"""Where HTSeq and STAR count the reads that belong to no gene."""
 _STRIPE = 16
 
 
@@ -44,6 +35,8 @@ class Measured:
 
     matrix: Matrix
     notes: tuple[str, ...] = ()
+    describes_samples: bool = False
+    """Whether the file also has text about each sample, as a GEO series matrix or a table with samples in rows may."""
 
 
 def _share(names: Sequence[str], knows: Knows | None) -> float:
@@ -70,10 +63,12 @@ def _named_columns(grid: Grid) -> np.ndarray:
     return np.flatnonzero(named)
 
 
-def _sorted(names: list[str], kind: str, place: str) -> tuple[pd.Index, np.ndarray]:
+def _sorted(names: list[str], kind: str, place: str, may_repeat: bool) -> tuple[pd.Index, np.ndarray]:
     order = pc.sort_indices(pa.array(names, pa.large_string())).to_numpy().astype(np.intp)
     ordered = np.array(names, dtype=object)[order]
-    if repeated := list(dict.fromkeys(ordered[1:][ordered[1:] == ordered[:-1]])):
+    repeated = list(dict.fromkeys(ordered[1:][ordered[1:] == ordered[:-1]]))
+    # Two dates may be two genes: MARC1 and MARCH1 both become 1-Mar.
+    if repeated := [name for name in repeated if not may_repeat or kind == "samples" or DATE.fullmatch(name)]:
         fix = "Rename, merge or remove them."
         if any(map(DATE.fullmatch, repeated)):
             fix = "A spreadsheet has turned gene names such as MARCH1 into dates; go back to the original file."
@@ -93,15 +88,24 @@ def _reordered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.
     return result
 
 
-def as_matrix(grid: Grid, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
-    """Sorted by name. This uses up the grid."""
+def _arranged(
+    grid: Grid, is_sample: Knows | None, is_feature: Knows | None, may_repeat: bool = False
+) -> tuple[Matrix, np.ndarray]:
+    """The matrix sorted by name, and where each of its features stood in the file."""
     named = _named_columns(grid)
     turned = _samples_in_rows(grid, is_sample, is_feature)
     kinds = ("samples", "features") if turned else ("features", "samples")
-    rows, row_order = _sorted(grid.rows, kinds[0], grid.place)
-    columns, column_order = _sorted([grid.columns[at] for at in named], kinds[1], grid.place)
+    rows, row_order = _sorted(grid.rows, kinds[0], grid.place, may_repeat)
+    columns, column_order = _sorted([grid.columns[at] for at in named], kinds[1], grid.place, may_repeat)
     values = _reordered(grid.values, row_order, named[column_order])
-    return Matrix(np.ascontiguousarray(values.T), columns, rows) if turned else Matrix(values, rows, columns)
+    if turned:
+        return Matrix(np.ascontiguousarray(values.T), columns, rows), column_order
+    return Matrix(values, rows, columns), row_order
+
+
+def as_matrix(grid: Grid, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
+    """Sorted by name. This uses up the grid."""
+    return _arranged(grid, is_sample, is_feature)[0]
 
 
 def read_matrix(path: Path, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
@@ -109,23 +113,31 @@ def read_matrix(path: Path, is_sample: Knows | None = None, is_feature: Knows | 
     return as_matrix(read_grid(path), is_sample, is_feature)
 
 
+def _is_series_matrix(grid: Grid, matrix: Matrix) -> bool:
+    return grid.described[:1] == ["ID_REF"] and matrix.samples[0].startswith("GSM")
+
+
 def read_assay(
-    path: Path, clinical_ids: Iterable[str] | None, is_feature: Knows | None, outcomes: Iterable[str] = ()
+    path: Path,
+    clinical_ids: Iterable[str] | None,
+    is_feature: Knows | None,
+    outcomes: Iterable[str] = (),
+    may_repeat: bool = False,
 ) -> Measured:
-    """A matrix without the clinical data among its features: `outcomes`, and whatever is named like them."""
+    """A matrix without the clinical data among its features: `outcomes`, and whatever is named or made like them."""
     grid = read_grid(path)
-    matrix = as_matrix(grid, None if clinical_ids is None else recogniser(clinical_ids), is_feature)
+    is_sample = None if clinical_ids is None else recogniser(clinical_ids)
+    matrix, places = _arranged(grid, is_sample, is_feature, may_repeat)
     notes = [f"{grid.skipped:,} rows that are not splicing events were left out."] if grid.skipped else []
-    # An outcome that passed for a feature would predict itself.
-    clinical, tallies = (
-        np.array([len(name) < 30 and bool(pattern.fullmatch(name)) for name in matrix.features])
-        for pattern in (_CLINICAL, _TALLIES)
-    )
-    if named := set(map(fold, outcomes)):
-        clinical |= matrix.features.map(fold).isin(named)
-    if (clinical | tallies).all():
+    others = find_non_features(matrix, places, outcomes)
+    if grid.passed_over:
+        notes.append(f"Left out, since they stand among columns of text: {some(grid.passed_over, 20)}.")
+    in_rows = len(grid.rows) == len(matrix.samples) and grid.rows[0] in matrix.samples
+    describes = (in_rows and len(grid.described) > 1) or (not in_rows and _is_series_matrix(grid, matrix))
+    if not others:
+        return Measured(matrix, tuple(notes), describes)
+    kept = ~np.any(list(others.values()), axis=0)
+    if not kept.any():
         raise InputError(f"{path}: holds clinical data ({some(matrix.features)}) and no features.")
-    for kind, rows in {"clinical data": clinical, "counts of unassigned reads": tallies}.items():
-        if rows.any():
-            notes.append(f"Left out as {kind}, not features: {some(matrix.features[rows], 10)}.")
-    return Measured(matrix.take(~(clinical | tallies)) if (clinical | tallies).any() else matrix, tuple(notes))
+    notes += [f"Left out as {kind}, not features: {some(matrix.features[rows], 20)}." for kind, rows in others.items()]
+    return Measured(matrix.take(kept), tuple(notes), describes)

@@ -44,7 +44,7 @@ def read_psi(
         renamed = matrix.features.isin(renames.index).sum()
         notes += (f"{feature_map.name} renames {renamed:,} of {len(matrix.features):,} events.",)
         matrix = _renamed(matrix, renames, feature_map)
-    return Measured(matrix, notes)
+    return Measured(matrix, notes, measured.describes_samples)
 
 
 def _confine(matrix: Matrix, path: Path) -> None:

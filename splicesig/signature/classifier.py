@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 from scipy.special import expit
 
 from splicesig.matrix import Matrix
@@ -114,6 +114,8 @@ class Input(Settings):
     feature: str
     mean: float
     """The training mean, which stands in for a missing value."""
+    sd: PositiveFloat | None = None
+    """The training SD, by which a value is judged to be out of range."""
 
 
 class Classifier(Settings):

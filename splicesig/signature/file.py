@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveFloat, ValidationError, model_validator
 
 from splicesig.errors import InputError, some
-from splicesig.settings import Assay, Settings, Values, explain
+from splicesig.settings import Assay, Scale, Settings, Values, explain
 from splicesig.signature.classifier import Classifier
 from splicesig.signature.transforms import AnyTransform
 
 FORMAT = "splicesig-signature"
-VERSION = 1
+VERSION = 2
 MAX_CHARACTERS = 256 << 20
 
 
@@ -26,6 +26,8 @@ class Term(Settings):
     scale: PositiveFloat = 1.0
     mean: float | None = None
     """The training mean, which stands in for a missing value."""
+    sd: PositiveFloat | None = None
+    """The training SD, by which a value is judged to be out of range."""
 
 
 class Linear(Settings):
@@ -62,10 +64,14 @@ class Signature(Settings):
     """A higher score always means worse, or for a classifier more probably `positive`."""
 
     format: Literal["splicesig-signature"] = "splicesig-signature"
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     name: str = "signature"
     recipe: str
     assay: Assay
+    expression_scale: Scale | None = None
+    """How the training files held expression, if all alike. The model reads it on a log scale."""
+    genes_measured: int | None = None
+    """In the smallest training file. Read counts of far fewer genes give another depth."""
     endpoint: str | None = None
     label: str | None = None
     positive: Values | None = None
@@ -126,6 +132,15 @@ def to_json(signature: Signature) -> str:
     return json.dumps(signature.model_dump(mode="json"), indent=1, allow_nan=False) + "\n"
 
 
+def _from_version_1(content: dict[str, Any]) -> Signature:
+    """Version 1 has no `sd`, but standardizes by it."""
+    signature = Signature.model_validate(content | {"version": VERSION})
+    if not isinstance(model := signature.model, Linear) or model.scaling != "training":
+        return signature
+    terms = [term.model_copy(update={"sd": None if term.mean is None else term.scale}) for term in model.terms]
+    return signature.model_copy(update={"model": model.model_copy(update={"terms": terms})})
+
+
 def read_signature(path: Path) -> Signature:
     from splicesig.readers.text import open_text
 
@@ -143,6 +158,6 @@ def read_signature(path: Path) -> Signature:
     if isinstance(version := content.get("version"), int) and version > VERSION:
         raise InputError(f"{path}: has format version {version}, newer than {VERSION}. Upgrade splicesig.")
     try:
-        return Signature.model_validate(content)
+        return _from_version_1(content) if version == 1 else Signature.model_validate(content)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from None

@@ -5,20 +5,17 @@ from pathlib import Path
 import numpy as np
 
 from splicesig.errors import InputError
-from splicesig.readers.numbers import to_numbers
-from splicesig.readers.tables import read_table, require_columns
+from splicesig.readers.coefficients import read_coefficient_table
 from splicesig.settings import Assay
 from splicesig.signature.file import Linear, Signature, Term
 from splicesig.signature.transforms import GenePairs
 
 
 def read_coefficients(path: Path, assay: Assay) -> Signature:
-    """Columns `feature` and `coefficient`, or `first`, `second` and `coefficient` for gene pairs."""
-    table = read_table(path, ["coefficient"], optional=["feature", "first", "second"])
-    paired = "first" in table or "second" in table
-    names = ["first", "second"] if paired else ["feature"]
-    require_columns(table, names)
-    coefficients = to_numbers(table["coefficient"], path)
+    """From a table of features, or of gene pairs, and their coefficients."""
+    table = read_coefficient_table(path)
+    names, coefficients = list(table.columns[:-1]), table["coefficient"].to_numpy()
+    paired = len(names) == 2
     faults = {
         "the feature has no name": (table[names] == "").any(axis=1).to_numpy(),
         "the coefficient is missing": ~np.isfinite(coefficients),
@@ -32,7 +29,7 @@ def read_coefficients(path: Path, assay: Assay) -> Signature:
     if not coefficients.any():
         raise InputError(f"{path}: has no coefficient other than 0.")
     # A LASSO's table often lists the features that it left out, which a cohort then need not measure.
-    table = table.assign(coefficient=coefficients)[coefficients != 0].sort_values(names)
+    table = table[coefficients != 0].sort_values(names)
     transform = GenePairs(pairs=list(zip(table["first"], table["second"], strict=True))) if paired else None
     features = table["feature"] if transform is None else transform.features
     terms = [Term(feature=name, coefficient=b) for name, b in zip(features, table["coefficient"], strict=True)]

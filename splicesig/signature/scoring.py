@@ -10,6 +10,7 @@ import pandas as pd
 from splicesig.errors import some
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Linear, Model, Signature
+from splicesig.signature.reach import out_of_reach
 
 Scaling = Literal["training", "cohort"]
 
@@ -60,12 +61,17 @@ def predict(signature: Signature, matrix: Matrix) -> np.ndarray:
 
 
 def score_samples(
-    signature: Signature, matrix: Matrix, scaling: Scaling = "training", reference: np.ndarray | None = None
+    signature: Signature,
+    matrix: Matrix,
+    scaling: Scaling = "training",
+    reference: np.ndarray | None = None,
+    trained_here: bool = False,
 ) -> Scores:
     """Score every sample of one cohort.
 
     `scaling` matters only where `signature.scales_by_cohort`. `reference` marks the samples that give the
     cohort's centre and scale, by default all; in a discovery cohort it must be the training patients.
+    A sample far outside the training range gets no score, unless its cohort was `trained_here`.
     """
     model, count = signature.model, len(matrix.samples)
     reference = np.ones(count, dtype=bool) if reference is None else np.asarray(reference, dtype=bool)
@@ -96,8 +102,11 @@ def score_samples(
             notes.append("The signature was trained on pooled cohorts, and has no single training scale.")
 
     score, coverage = model_scores(model, values), _coverage(model, known)
-    reasons = np.full(count, None, dtype=object)
-    for sample in np.flatnonzero((coverage < MIN_COVERAGE - 1e-9) | np.isnan(score)):
+    reasons = np.full(count, None, dtype=object) if by_cohort or trained_here else out_of_reach(signature, values)
+    gappy = (coverage < MIN_COVERAGE - 1e-9) | np.isnan(score)
+    far = pd.notna(reasons) & ~gappy
+    score[far] = np.nan
+    for sample in np.flatnonzero(gappy):
         gaps = measured.features[np.isnan(measured.values[:, sample])]
         reasons[sample] = _reason(coverage[sample], gaps if len(gaps) else values.features[known[:, sample] < 1])
         score[sample] = np.nan
@@ -107,8 +116,11 @@ def score_samples(
         notes = [reasons[coverage.argmax()]]
         if len(absent) == len(measured.features) and len(matrix.features):
             notes.append(f"This cohort's features have names such as {some(matrix.features, 3)}.")
-    elif withheld.any():
-        notes.append(f"{withheld.sum():,} of {count:,} samples have too many missing values for a score.")
+    else:
+        if gappy.any():
+            notes.append(f"{gappy.sum():,} of {count:,} samples have too many missing values for a score.")
+        if far.any():
+            notes.append(f"No score for {some(matrix.samples[far], 3)}. {reasons[far][0]}")
     if len(absent) and not withheld.all():
         notes.append(f"Not measured here, and counted as average: {some(absent)}.")
     table = _table(matrix, score, signature.cutoff, coverage, reasons)

@@ -1,12 +1,14 @@
-"""One transcript or event under the different spellings that tools and releases give it."""
+"""One gene, transcript or event under the different spellings that tools and releases give it."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
 from splicesig.matrix import Matrix
+from splicesig.settings import Assay
 
 EVENT_NAME = (
     r"^(?P<gene_id>.*);(?P<event_type>SE|MX|A5|A3|AF|AL|RI):"
@@ -21,6 +23,7 @@ _FIRST_FIELD = _NAME.str.split("|").list.first()
 _PLAIN_TRANSCRIPT = _FIRST_FIELD.str.replace(_VERSION, "${1}${2}")
 _WITHOUT_NUMBER = _FIRST_FIELD.str.replace(r"^([^.]+)\.[0-9]+$", "${1}")
 _CANONICAL_EVENT = _NAME.str.replace(_VERSION, "${1}${2}").str.replace(_CHR, ";${1}:")
+_PLAIN_GENE = _PLAIN_TRANSCRIPT.str.to_uppercase().str.replace(r"^X(\d)", "${1}").str.replace_all(r"[\W_]", ".")
 _LOCUS = _NAME.str.replace(f"^.*{_CHR}", ";${1}:")
 
 
@@ -64,10 +67,34 @@ def match_events(wanted: Sequence[str], given: Sequence[str]) -> np.ndarray:
     return _match(wanted, given, [(_CANONICAL_EVENT, _CANONICAL_EVENT), (_LOCUS, _LOCUS)])
 
 
-def respell(matrix: Matrix, wanted: Iterable[str]) -> Matrix:
-    """The same values, with events that `wanted` spells otherwise renamed to its spelling."""
+def match_genes(wanted: Sequence[str], given: Sequence[str]) -> np.ndarray:
+    """Where each wanted gene or probe stands in `given`, or -1. Neither list may repeat a name.
+
+    By name; then without Ensembl's version, what follows a bar (TP53|7157), case, and what R changes (HLA.F).
+    """
+    return _match(wanted, given, [(_PLAIN_TRANSCRIPT, _PLAIN_TRANSCRIPT), (_PLAIN_GENE, _PLAIN_GENE)])
+
+
+def gene_recogniser(genes: Iterable[str]) -> Callable[[str], bool]:
+    """Whether a name is one of these genes, in any spelling that `match_genes` knows."""
+
+    def key(name: str) -> str:
+        return re.sub(r"^X(?=\d)|[\W_]", "", re.sub(_VERSION, r"\1\2", name.split("|")[0]).upper())
+
+    keys = set(map(key, genes))
+    return lambda name: key(name) in keys
+
+
+MATCH: dict[Assay, Callable[[Sequence[str], Sequence[str]], np.ndarray]] = {
+    "psi": match_events,
+    "expression": match_genes,
+}
+
+
+def respell(matrix: Matrix, wanted: Iterable[str], assay: Assay = "psi") -> Matrix:
+    """The same values, with features that `wanted` spells otherwise renamed to its spelling."""
     names = pd.Index(list(wanted), dtype=object).unique()
-    rows = match_events(names, matrix.features)
+    rows = MATCH[assay](names, matrix.features)
     features = matrix.features.to_numpy(dtype=object, copy=True)
     features[rows[rows >= 0]] = names[rows >= 0]
     return Matrix(matrix.values, pd.Index(features, dtype=object), matrix.samples)

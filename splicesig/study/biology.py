@@ -79,6 +79,8 @@ class Interactions(Analysis):
 
     network: InputPath
     signatures: Names = Field(default_factory=list, max_length=2)
+    min_score: float = Field(0.4, ge=0, le=1)
+    """STRING's medium confidence."""
 
 
 class Biology(Settings):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, NonNegativeFloat, Tag, model_validator
 
-from splicesig.settings import Assay, InputPath, Settings, as_list
+from splicesig.settings import Assay, InputPath, Scale, Settings, as_list
 from splicesig.study.clinical import Clinical, Endpoint, Value
 from splicesig.study.sequencing import Reads, Rmats
 
@@ -28,6 +28,7 @@ class Cohort(Settings):
     min_tpm: NonNegativeFloat = 1.0
 
     expression: InputPath | None = None
+    expression_scale: Scale | None = None
     probes: InputPath | None = None
     scaling: Literal["cohort", "training"] = "cohort"
     copy_number: InputPath | None = None
@@ -41,6 +42,8 @@ class Cohort(Settings):
             raise ValueError("needs psi, transcripts, reads or expression")
         if self.probes and not self.expression:
             raise ValueError("probes maps the rows of expression, which is not given")
+        if self.expression_scale and not self.expression:
+            raise ValueError("expression_scale describes expression, which is not given")
         return self
 
     @property

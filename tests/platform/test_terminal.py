@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from splicesig.orchestration import files, terminal
+from splicesig.orchestration import terminal
+from splicesig.orchestration.score import score_file
 from splicesig.orchestration.summary import show_summary
 from splicesig.resources.folder import Folders
 from tests.studies import query
@@ -29,6 +30,6 @@ def test_score_leaves_out_normal_tissue(built, tmp_path, capsys):
     psi = pd.read_csv(built / "south.psi.tsv", sep="\t", index_col=0).iloc[:, :2]
     psi.set_axis(["TCGA-AA-0001-01A", "TCGA-AA-0001-11A"], axis=1).to_csv(tmp_path / "psi.csv")
     signature, output = built / "results/signatures/main.json", tmp_path / "scores.tsv"
-    files.score(signature, tmp_path / "psi.csv", None, None, None, True, output, False)
+    score_file(signature, tmp_path / "psi.csv", None, None, None, None, True, output, False)
     assert list(pd.read_csv(output, sep="\t")["sample"]) == ["TCGA-AA-0001-01A"]
     assert "normal tissue: TCGA-AA-0001-11A" in capsys.readouterr().err

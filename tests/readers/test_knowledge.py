@@ -22,7 +22,7 @@ def test_a_networks_columns_are_found_by_name_and_its_modes_are_signs(tmp_path):
 
 def test_interactions_are_undirected(tmp_path):
     path = write(tmp_path / "i.txt", "protein1 protein2 combined_score\nB A 900\nA B 900\nC C 800\nC A 850\n")
-    assert read_interactions(path).to_numpy().tolist() == [["A", "B"], ["A", "C"]]
+    assert read_interactions(path).to_numpy().tolist() == [["A", "B", 0.9], ["A", "C", 0.85]]
 
 
 @pytest.mark.parametrize("form", TITLED_FORMS)

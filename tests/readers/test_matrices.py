@@ -157,7 +157,7 @@ def test_faults_are_named(tmp_path, text, message):
     ],
 )
 def test_numbered_samples_are_a_header(tmp_path, text):
-    matrix = read_expression(table(tmp_path, text)).matrix
+    matrix = read_expression(table(tmp_path, text), scale="linear").matrix
     assert list(matrix.features) == ["MYC"] and len(matrix.samples) == 3
 
 
@@ -207,8 +207,8 @@ def test_one_stray_value_does_not_have_logarithms_logged_again(tmp_path):
 
 
 def test_unlogged_expression_is_logged_with_a_note(tmp_path):
-    measured = read_expression(table(tmp_path, "gene | a | b\nx | 0 | 1023\ny | 3 | NA\n__no_feature | 9000 | 8000"))
-    assert_allclose(measured.matrix.values, [[0, 10], [2, np.nan]], atol=1e-6)
+    measured = read_expression(table(tmp_path, "gene | a | b\nx | 0 | 1023\ny | 0.5 | NA\n__no_feature | 9000 | 8000"))
+    assert_allclose(measured.matrix.values, [[0, 10], [np.log2(1.5), np.nan]], atol=1e-6)
     assert "__no_feature" in measured.notes[0] and "log2(x + 1)" in measured.notes[1]
 
 

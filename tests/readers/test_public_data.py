@@ -162,4 +162,4 @@ def test_knowledge(shared):
     assert_array_equal(read_network(folder / "collectri.tsv.gz"), network)
     path = folder / "string_v12_score800_edges.tsv.gz"
     edges = {frozenset(edge) for edge in pd.read_csv(path, sep="\t").to_numpy() if edge[0] != edge[1]}
-    assert set(map(frozenset, read_interactions(path).to_numpy())) == edges
+    assert set(map(frozenset, read_interactions(path)[["first", "second"]].to_numpy())) == edges

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from splicesig.orchestration.files import score
+from splicesig.orchestration.score import score_file
 from splicesig.report.drawing import Place, draw_figures
 from splicesig.report.registry import registered
 from tests.recipes.planted import FEWER_ROUNDS, GENES, NETWORK, PLANTED, cohort
@@ -52,7 +52,7 @@ def study(tmp_path_factory):
 
 
 def scored(study, name, matrix, capsys, scaling=None):
-    score(study / f"results/signatures/{name}.json", matrix, scaling, None, None, risk=False, output=None, force=False)
+    score_file(study / f"results/signatures/{name}.json", matrix, scaling, None, None, None, False, None, False)
     return pd.read_csv(io.StringIO(capsys.readouterr().out), sep="\t", float_precision="round_trip")
 
 

@@ -53,7 +53,7 @@ def test_a_table_from_a_spreadsheet_or_a_journal_is_the_same_signature(tmp_path,
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("feature\tbeta\nA\t1\n", "coefficient"),
+        ("feature\tHR\nA\t1\n", "log hazard ratios"),
         ("feature\tcoefficient\nA\t1\nA\t2\n", "line 3 .*listed twice"),
         ("feature\tcoefficient\nA\t1\nB\tNA\n", "line 3 .*missing"),
         ("feature\tcoefficient\nA\t0\n", "no coefficient other than 0"),

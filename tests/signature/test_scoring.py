@@ -91,7 +91,7 @@ def test_a_file_saved_on_windows_is_the_same_signature(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "Upgrade splicesig"),
+        ('"version": 1', '"version": 99', "Upgrade splicesig"),
         ('"splicesig-signature"', '"other"', "is not a signature file"),
         ('"seed": 1,', '"seed": 1', "is not JSON"),
         ('"cutoff": 0.0', '"cut_off": 0.0', "Did you mean 'cutoff'"),

@@ -33,9 +33,9 @@ class FitClassifier(Method):
 
     def fit(self, draft: Draft, rng: np.random.Generator) -> Classifier:
         x = examples(draft)
-        means = zip(draft.features, x.mean(axis=0).tolist(), strict=True)
+        means = zip(draft.features, x.mean(axis=0).tolist(), x.std(axis=0).tolist(), strict=True)
         return Classifier(
-            inputs=[Input(feature=feature, mean=mean) for feature, mean in means],
+            inputs=[Input(feature=feature, mean=mean, sd=sd or None) for feature, mean, sd in means],
             voters=[self._voter(kind, x, draft, rng) for kind in sorted(set(self.voters))],
         )
 

@@ -1,0 +1,70 @@
+"""Tables of published coefficients, as papers print them and R saves them."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from splicesig.errors import InputError, some
+from splicesig.readers.numbers import is_missing, is_number, to_numbers
+from splicesig.readers.tables import read_table, require_columns
+from splicesig.readers.words import phrase
+
+_USUAL = ("feature", "gene", "id", "first", "second", "coefficient", "coef", "beta", "weight", "s0", "s1")
+_COEFFICIENT = re.compile(r"coef|\b(betas?|β|weights?|estimate|s [01]|(log|ln) ?(hr|hazard ratio))\b|^b$")
+_OF_A_COEFFICIENT = re.compile(r"\b(se|sd|std|error|exp|lower|upper|low|high|ci|p|pval\w*|z|abs|correlation)\b")
+_NAME = re.compile(r"feature|symbol|gene|event|\bid\b|name|variable|term|probe|marker|rna|^x?$")
+_PAIR = re.compile(r"(?:\w+ )?(?:(first|1|a)|(second|2|b))(?: gene)?")
+
+
+def _one(columns: list[str], what: str, name: str, table: pd.DataFrame) -> str:
+    if len(columns) == 1:
+        return columns[0]
+    found = (
+        f"{some(map(repr, columns))} could each hold" if columns else f"none of {some(table.columns, 10)} is named for"
+    )
+    raise InputError(f"{table.attrs['place']}: {found} the {what}. Head that column `{name}`.")
+
+
+def _coefficient_column(table: pd.DataFrame) -> str:
+    if "coefficient" in table:
+        return "coefficient"
+    said = {name: phrase(name) for name in table.columns}
+    named = [name for name, words in said.items() if _COEFFICIENT.search(words) and not _OF_A_COEFFICIENT.search(words)]
+    # EndoPredict's table has a `b` beside its `weight`.
+    named = [name for name in named if said[name] != "b"] or named
+    return _one(named, "coefficients (log hazard ratios)", "coefficient", table)
+
+
+def _name_columns(table: pd.DataFrame, coefficient: str) -> list[str]:
+    """One, or two for gene pairs."""
+    if "first" in table or "second" in table:
+        return ["first", "second"]
+    if "feature" in table:
+        return ["feature"]
+    others = [name for name in table.columns.drop_duplicates(keep=False) if name != coefficient]
+    texts = [name for name in others if not (is_number(table[name]) | is_missing(table[name])).all()]
+    sides = {bool(parts[2]): name for name in texts if (parts := _PAIR.fullmatch(phrase(name)))}
+    if len(sides) == 2:
+        return [sides[False], sides[True]]
+    # A title or a direction has spaces or repeats, and a name has neither.
+    names = [name for name in texts if table[name].is_unique and not table[name].str.contains(" ").any()] or texts
+    for wanted in (re.compile("symbol"), _NAME):
+        if len(names) > 1 and (named := [name for name in names if wanted.search(phrase(name))]):
+            names = named
+    if len(names) > 1 and all(table[name].equals(table[names[0]]) for name in names):
+        names = names[:1]
+    return [_one(names or others, "features' names", "feature", table)]
+
+
+def read_coefficient_table(path: Path) -> pd.DataFrame:
+    """`feature`, or `first` and `second` for gene pairs, and `coefficient`; indexed by line number."""
+    table = read_table(path, optional=_USUAL)
+    coefficient = _coefficient_column(table)
+    names = _name_columns(table, coefficient)
+    require_columns(table, [*names, coefficient])
+    # R quotes a name such as HLA-F in backticks, and glmnet prints a full stop for 0.
+    found = table[names].map(lambda name: name.strip("`"))
+    found = found.set_axis(["first", "second"] if len(names) == 2 else ["feature"], axis=1)
+    found["coefficient"] = to_numbers(table[coefficient].mask(table[coefficient] == ".", "0"), path)
+    return found[found.iloc[:, 0].str.casefold().str.strip("()") != "intercept"]

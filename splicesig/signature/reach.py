@@ -1,0 +1,58 @@
+"""Whether expression lies where the training values did. A score from far outside means nothing."""
+
+import warnings
+
+import numpy as np
+
+from splicesig.matrix import Matrix
+from splicesig.signature.file import Linear, Signature
+from splicesig.signature.transforms import GenePairs
+
+FAR_FOR_A_SAMPLE, FAR_FOR_A_COHORT, FAR_FOR_ONE_VALUE = 5, 3, 10
+"""In training SDs. A sample is as far as its median feature, and a cohort as far as its median sample."""
+_COHORT = 10
+_DECISIVE = np.log(1000)
+
+
+def _beside_training(signature: Signature, values: Matrix) -> tuple[Matrix, np.ndarray, np.ndarray]:
+    """The model's features whose training mean and SD are known, with these as columns."""
+    model = signature.model
+    assert model
+    known = [each for each in (model.terms if isinstance(model, Linear) else model.inputs) if each.sd]
+    mean, sd = np.array([[each.mean, each.sd] for each in known], dtype=float).reshape(-1, 2).T[:, :, None]
+    return values.reindex(each.feature for each in known), mean, sd
+
+
+def seems_logged_twice(signature: Signature, logged: Matrix) -> bool:
+    """Whether the values were far more likely, by the training distributions, before they became log2(x + 1)."""
+    if signature.transform is not None:
+        return False
+    known, mean, sd = _beside_training(signature, logged)
+    after = known.values
+    before = np.exp2(np.minimum(after, 50)) - 1
+    gain = ((after - mean) ** 2 - (before - mean) ** 2) / (2 * sd**2) + np.log((before + 1) * np.log(2))
+    return bool(np.nansum(gain) > _DECISIVE and np.nanmean(gain) > 0.25)
+
+
+def out_of_reach(signature: Signature, values: Matrix) -> np.ndarray:
+    """For each sample, why its values of the model's features are too far from training, or None."""
+    reasons = np.full(len(values.samples), None, dtype=object)
+    if signature.assay != "expression" or isinstance(signature.transform, GenePairs):
+        return reasons
+    known, mean, sd = _beside_training(signature, values)
+    if not (given := known.values).size:
+        return reasons
+    distance = np.abs(given - mean) / sd
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        typical = np.nanmedian(distance, axis=0)
+        is_foreign = len(typical) >= _COHORT and np.nanmedian(typical) > FAR_FOR_A_COHORT
+    # A gene that hardly varied in training is many SDs away at any level, so one value must be far in log2 too.
+    wild = (np.minimum(distance, np.abs(given - mean)) > FAR_FOR_ONE_VALUE).any(axis=0)
+    for sample in np.flatnonzero(((typical > FAR_FOR_A_SAMPLE) | wild | is_foreign) & ~np.isnan(typical)):
+        row = np.nanargmax(distance[:, sample])
+        reasons[sample] = (
+            f"Its values are far outside the training range: {known.features[row]} is {given[row, sample]:.3g}, "
+            f"against {mean[row, 0]:.3g} (SD {sd[row, 0]:.2g}) in training. Check `expression_scale`"
+            + (", or for another platform set `scaling` to `cohort`." if signature.scales_by_cohort else ".")
+        )
+    return reasons
