@@ -4,17 +4,22 @@ import shlex
 from pathlib import Path
 
 from splicesig.errors import InputError
-from splicesig.orchestration.terminal import working
+from splicesig.orchestration.terminal import err, out, working
 
 
 def init(files: list[Path], folder: Path) -> None:
+    """Write study.yaml in `folder`, and say which files it uses and why it leaves out the others."""
     target = folder / "study.yaml"
     if target.exists():
         raise InputError(f"{target} exists. Choose another folder with --study.")
     with working("Looking at the files"):
         from splicesig.study.draft import draft_study
 
-        draft = draft_study(files, folder)
+        draft = draft_study(files, folder, err.print)
     folder.mkdir(parents=True, exist_ok=True)
-    target.write_text(draft, encoding="utf-8")
+    target.write_text(draft.text, encoding="utf-8")
+    for title, lines in {"Cohorts:": draft.cohorts, "Left out:": draft.left_out}.items():
+        if lines:
+            out.print(title, style="bold")
+            out.print("\n".join(f"  {line}" for line in lines), soft_wrap=True)
     print(f"Wrote {target}. Choose the endpoint in it, then: splicesig check {shlex.quote(str(folder))}")

@@ -17,13 +17,14 @@ from typing import Any
 from pydantic import BaseModel
 
 from splicesig.assets.catalog import ASSETS
-from splicesig.assets.declare import Asset, Partition
+from splicesig.assets.declare import Asset, IfPresent, Partition
 from splicesig.assets.discovery import recipe_of
 from splicesig.errors import InputError
 from splicesig.orchestration.cron import check_schedule
 from splicesig.readers.parts import file_of
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Digests, stamp
+from splicesig.resources.marks import Mark, Marks
 from splicesig.resources.store import Store, Stored
 from splicesig.resources.versions import versions
 from splicesig.study.load import load_study
@@ -64,6 +65,7 @@ class Plan:
         self.study_stamp = stamp(folders.study_file)
         self.study: Study = load_study(folders.study_file)
         self.store = Store(folders)
+        self.marks = Marks(folders)
         self.digests = Digests(folders)
         self._named = list(_paths(self.study))
         try:
@@ -121,6 +123,9 @@ class Plan:
         return self._settled[node]
 
     def _plain(self, value: Any, files: dict[Path, str]) -> Any:
+        if isinstance(value, IfPresent):
+            self._named.append(value.path)
+            return self._plain(value.path, files) if value.path.exists() else None
         if isinstance(value, Path):
             files[value] = ""  # Watched even if it cannot be read yet.
             if not os.path.lexists(file_of(value)):
@@ -160,12 +165,18 @@ class Plan:
     def upstream(self, node: Node) -> list[Node]:
         return [need for need in self.needs[node] if not self.causes(need)]
 
+    def recalled(self, node: Node) -> list[Mark]:
+        """Not the marks of what it reads, which appear only once that is computed."""
+        if not node.asset.recalls:
+            return []
+        return self.marks.of_others({self.fingerprint(need) for need in self.upstream(node)})
+
     def fingerprint(self, node: Node) -> str:
         """Until a partition fails, it is assumed that it will succeed."""
         if node not in self._fingerprints:
             upstream = [self.fingerprint(need) for need in self.upstream(node)]
             missing = self.failures(self.needs[node]) if len(upstream) < len(self.needs[node]) else []
-            content = [node.place, self.settled(node).settings, upstream, missing, versions()]
+            content = [node.place, self.settled(node).settings, upstream, missing, self.recalled(node), versions()]
             self._fingerprints[node] = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:32]
         return self._fingerprints[node]
 

@@ -3,6 +3,8 @@
 import glob
 import re
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,13 +12,18 @@ from splicesig.errors import InputError
 from splicesig.readers import presets
 from splicesig.readers.barcodes import match_ids, pair_samples
 from splicesig.readers.clinical import ClinicalTable, read_clinical_sheets
-from splicesig.readers.expression import read_probe_map
-from splicesig.readers.kinds import Found, plain_name
 from splicesig.readers.grid_file import read_grid
+from splicesig.readers.kinds import Found
+from splicesig.readers.parts import file_of
+from splicesig.readers.probes import read_probe_map
+from splicesig.readers.source import locate, plain_name
 from splicesig.study.clinical import Clinical
 
 _LARGEST_CLINICAL = 200 << 20
-_UNTELLING = re.compile(r"psi|expr(ession)?|matrix|tpm|counts?|genes?|data|quant|kallisto|salmon|rmats")
+_NAMES_TO_TRY = 1000
+_UNTELLING = re.compile(
+    r"psi|expr(ession)?|matrix|tpm|counts?|genes?|data|quant|kallisto|salmon|rsem|rmats|data_mrna\w*"
+)
 
 
 @dataclass(eq=False)
@@ -28,10 +35,22 @@ class CohortFiles:
     samples: tuple[str, ...]
     clinical: Clinical | None = None
     table: ClinicalTable | None = field(default=None, repr=False)
+    alternatives: list[Path] = field(default_factory=list)
+    """Further matrices of the same kind and the same samples, of which a cohort can have only one."""
 
 
-def group_files(found: list[Found]) -> list[CohortFiles]:
-    tables = _clinical_tables(found)
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """A table that may describe a cohort, with one choice of its id column."""
+
+    path: Path
+    table: ClinicalTable
+    endpoints: int
+
+
+def group_files(found: list[Found], progress: Callable[[str], object]) -> list[CohortFiles]:
+    """The cohorts that these files make. `progress` hears of each file that is read."""
+    tables = _clinical_tables(found, progress)
     groups = _merged([_with_clinical(each, tables) for each in _measurements(found)])
     if not groups:
         problem = next((f" {each.problem}" for each in found if each.problem), "")
@@ -42,51 +61,70 @@ def group_files(found: list[Found]) -> list[CohortFiles]:
     return groups
 
 
-def _clinical_tables(found: list[Found]) -> list[tuple[Path, ClinicalTable]]:
+def _clinical_tables(found: list[Found], progress: Callable[[str], object]) -> list[_Candidate]:
     """Every sheet, once for each column that could hold ids. A series matrix describes its own samples."""
     tables = []
     for each in found:
-        if (each.kind == "table" and each.path.stat().st_size < _LARGEST_CLINICAL) or "series_matrix" in each.path.name:
-            try:
-                sheets = read_clinical_sheets(each.path)
-            except InputError:
-                continue  # It is listed as not used, with the cause.
-            for rows in sheets:
-                source, names = presets.recognise(rows.columns), rows.columns.drop_duplicates(keep=False)
-                ids = [name for name in (source.ids if source else names[:100]) if name in names]
-                tables += [(each.path, ClinicalTable(rows, name)) for name in ids]
+        is_both = each.is_clinical_too or "series_matrix" in each.path.name
+        try:
+            if not is_both and (each.kind != "table" or locate(each.path).size > _LARGEST_CLINICAL):
+                continue
+            if is_both:
+                progress(f"Reading the clinical columns of {each.path.name}")
+            sheets = read_clinical_sheets(each.path)
+        except InputError:
+            continue  # It is listed as not used, with the cause.
+        for rows in sheets:
+            source, names = presets.recognise(rows.columns), rows.columns.drop_duplicates(keep=False)
+            ids = [name for name in (source.ids if source else names[: 3 if is_both else 100]) if name in names]
+            endpoints = len(presets.offered_endpoints(rows.columns))
+            tables += [_Candidate(each.path, ClinicalTable(rows, name), endpoints) for name in ids]
     return tables
 
 
 def _measurements(found: list[Found]) -> list[Found]:
     """Matrices as they are, and the per-sample or per-type files of one run as one."""
-    runs = defaultdict(list)
-    for each in found:
-        if each.kind == "quantification":
-            pattern = Path(glob.escape(str(each.path.parents[1]))) / "*" / each.path.name
-            runs[pattern].append(each.path.parent.name)
+    runs: dict[Path, list[Path]] = defaultdict(list)
+    # A pattern does not reach into an archive.
+    outputs = [each for each in found if file_of(each.path) == each.path]
+    for path in (each.path for each in outputs if each.kind == "quantification"):
+        sample, mark, ending = path.name.partition(".isoforms.")
+        if mark and sample != path.parent.name:
+            folder = Path(glob.escape(str(path.parent)))
+        else:
+            folder = Path(glob.escape(str(path.parents[1]))) / "*"
+        runs[folder / (f"*{mark}{ending}" if mark else path.name)].append(path)
     measured = [each for each in found if each.kind in ("psi", "expression", "transcripts")]
-    measured += [Found(pattern, "transcripts", (tuple(samples),)) for pattern, samples in runs.items()]
-    folders = dict.fromkeys(each.path.parent for each in found if each.kind == "rmats")
+    measured += [Found(pattern, "transcripts", (tuple(map(_sample_of, paths)),)) for pattern, paths in runs.items()]
+    folders = dict.fromkeys(each.path.parent for each in outputs if each.kind == "rmats")
     return measured + [Found(folder, "rmats", ((),)) for folder in folders]
 
 
-def _with_clinical(measured: Found, tables: list[tuple[Path, ClinicalTable]]) -> CohortFiles:
+def _sample_of(quantification: Path) -> str:
+    """RSEM names a file for its sample, and kallisto and salmon a folder."""
+    sample, mark, _ = quantification.name.partition(".isoforms.")
+    return sample if mark else quantification.parent.name
+
+
+def _with_clinical(measured: Found, tables: list[_Candidate]) -> CohortFiles:
     group = CohortFiles(_cohort_name(measured.path), {measured.kind: measured.path}, measured.names[0])
     best = None
-    for path, table in tables:
+    for each in tables:
         for names in measured.names:
-            matched = len(match_ids(names[:5000], table.ids))
-            endpoints = presets.offered_endpoints(table.rows.columns)
-            score = (
-                bool(endpoints) and 2 * matched > len(names),
-                matched,
-                path.parent == measured.path.parent,
-                len(endpoints),
-            )
+            step = len(names) // _NAMES_TO_TRY + 1
+            matched = step * len(match_ids(names[::step], each.table.ids))
+            fits = bool(each.endpoints) and 2 * matched > len(names)
+            # Cohorts may number their samples alike, so a matrix's own outcome comes first.
+            own = fits and each.path == measured.path
+            score = (fits, own, matched, each.path.parent == measured.path.parent, each.endpoints)
             if matched and (best is None or score > best):
-                best, group.samples, group.table = score, names, table
-                group.clinical = Clinical(file=path, id=None if table.source else table.id or None)
+                best, group.samples, group.table = score, names, each.table
+                group.clinical = Clinical(file=each.path, id=None if each.table.source else each.table.id or None)
+    if group.clinical and group.table and group.samples is not measured.names[0]:
+        # The samples are in rows, of which only the first have been seen.
+        with suppress(InputError):
+            is_own = group.clinical.file == measured.path
+            group.samples = tuple(group.table.ids if is_own else read_grid(measured.path).rows)
     return group
 
 
@@ -95,7 +133,10 @@ def _cohort_name(path: Path) -> str:
         return accession[0].lower()
     stems = [
         plain_name(path).split(".")[0],
-        *(parent.name for parent in path.parents[: 3 if "*" in path.parts else 1]),
+        *(
+            parent.name.split(".")[0] if parent.is_file() else parent.name
+            for parent in path.parents[: 3 if "*" in path.parts else 1]
+        ),
     ]
     words = [re.sub(r"\W+|_+", "_", stem.lower()).strip("_")[:40] for stem in stems]
     return next((word for word in words if word and word != "abundance" and not _UNTELLING.fullmatch(word)), "cohort")
@@ -108,12 +149,13 @@ def _merged(groups: list[CohortFiles]) -> list[CohortFiles]:
         for other in cohorts:
             shared = len(pair_samples(group.samples, other.samples))
             keys = [*group.paths, *other.paths]
-            if (
-                len(keys) == 2
-                and keys.count("expression") == 1
-                and 2 * shared > min(len(group.samples), len(other.samples))
-            ):
+            if 2 * shared <= min(len(group.samples), len(other.samples)):
+                continue
+            if len(keys) == 2 and keys.count("expression") == 1:
                 other.paths |= group.paths
+                break
+            if group.clinical and group.clinical == other.clinical and group.paths.keys() <= other.paths.keys():
+                other.alternatives += group.paths.values()
                 break
         else:
             if any(other.name == group.name for other in cohorts):
@@ -122,7 +164,7 @@ def _merged(groups: list[CohortFiles]) -> list[CohortFiles]:
     return cohorts
 
 
-def _attach(groups: list[CohortFiles], found: list[Found], tables: list[tuple[Path, ClinicalTable]]) -> None:
+def _attach(groups: list[CohortFiles], found: list[Found], tables: list[_Candidate]) -> None:
     """Probe maps, copy number and cBioPortal's samples go to the cohorts whose names they share."""
     names = {each.path: {name for side in each.names for name in side} for each in found}
     for group in groups:
@@ -138,9 +180,9 @@ def _attach(groups: list[CohortFiles], found: list[Found], tables: list[tuple[Pa
                 continue
         if group.clinical and group.table and "PATIENT_ID" in group.table.rows:
             native = [
-                (path, table)
-                for path, table in tables
-                if table.id == "PATIENT_ID" and path.parent == group.clinical.file.parent
+                (each.path, each.table)
+                for each in tables
+                if each.table.id == "PATIENT_ID" and each.path.parent == group.clinical.file.parent
             ]
             patients = [(path, table) for path, table in native if "SAMPLE_ID" not in table.rows]
             samples = [path for path, table in native if "SAMPLE_ID" in table.rows]

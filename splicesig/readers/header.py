@@ -22,6 +22,11 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def trim(cell: str) -> str:
+    """A cell without the spaces around it, or the NULs with which fixed-width exports pad it."""
+    return cell.strip().rstrip("\0 ")
+
+
 def extent(cells: Sequence[str]) -> int:
     """The number of cells up to the last filled one."""
     return next((len(cells) - at for at, cell in enumerate(reversed(cells)) if cell), 0)

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.header import CLINICAL_NAME, Row, extent, find_header, fold
+from splicesig.readers.header import CLINICAL_NAME, Row, extent, find_header, fold, trim
 from splicesig.readers.numbers import is_missing, is_number
 
 SPLICESEQ_TYPES = ("AA", "AD", "AP", "AT", "ES", "ME", "RI")
@@ -42,7 +42,7 @@ class Layout:
 
     def name(self, labels: list[str]) -> str | None:
         """A row's name, or "" if it lacks one. None for the clinical rows of a SpliceSeq download."""
-        parts = [labels[at] for at in self.naming]
+        parts = [trim(labels[at]) for at in self.naming]
         if not self.spliceseq:
             return next(filter(None, parts), "")
         symbol, number, kind = parts[0], parts[1].removesuffix(".0"), parts[2].upper()
@@ -96,7 +96,7 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
             f"{place}: has no column of numbers after the names of its rows. "
             "Separate columns by tabs, commas or semicolons."
         )
-    return Layout(header, leading, trailing, naming, spliceseq, passed_over)
+    return Layout(list(map(trim, header)), leading, trailing, naming, spliceseq, passed_over)
 
 
 def _are_descriptions(among: list[str], behind: list[str]) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from splicesig.errors import InputError
 from splicesig.readers.delimited import read_rows
-from splicesig.readers.header import Row, extent, is_comment
+from splicesig.readers.header import Row, extent, is_comment, trim
 from splicesig.readers.limits import check_table_bytes, check_table_cells
 from splicesig.readers.parts import chosen_parts, several_parts
 from splicesig.readers.source import Source, locate, member_names, member_sizes
@@ -41,7 +41,7 @@ class Sheet:
 def _sheet(place: str, rows: Iterable[tuple[int, Sequence[str | None]]], name: str | None = None) -> Sheet:
     kept, count, size = [], 0, 0
     for line, row in rows:
-        cells = [cell.strip() if cell else "" for cell in row]
+        cells = [trim(cell) if cell else "" for cell in row]
         count, size = count + len(cells) + 1, size + sum(map(len, cells))
         check_table_cells(place, count)
         check_table_bytes(place, size)

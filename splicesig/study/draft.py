@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from splicesig.cohort.grouping import CohortFiles, group_files
@@ -10,8 +12,9 @@ from splicesig.cohort.samples import assemble_samples
 from splicesig.errors import InputError, some
 from splicesig.readers import presets
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.kinds import Found, look_at
+from splicesig.readers.kinds import Found, look_at_one, things_in
 from splicesig.readers.numbers import is_missing
+from splicesig.readers.parts import file_of
 from splicesig.study.clinical import ENDPOINTS, Clinical, Endpoint
 from splicesig.study.cohort import Cohort
 
@@ -19,24 +22,64 @@ _WHY_UNUSED = {
     "reads": "name FASTQ files in a sample sheet, under a cohort's `reads`",
     "knowledge": "gene sets, networks and coefficients go under `biology` or a signature",
     "table": "no matrix, and not the best clinical table for any cohort",
+    "gene_totals": "one sample's totals by gene; splicing is read from its transcripts",
+    "other_assay": "neither splicing nor gene expression",
+    "quantification": "unpack the archive first",
+    "rmats": "unpack the archive first",
 }
 
 
-def draft_study(files: list[Path], folder: Path) -> str:
-    """The text of a study.yaml in `folder`. The first cohort is for discovery and the others for validation."""
-    found = [each for path in dict.fromkeys(path.absolute() for path in files) for each in look_at(path)]
-    cohorts = group_files(found)
+@dataclass(frozen=True)
+class Draft:
+    """The text of a study.yaml, and a line for each of its cohorts and for each file that it does not use."""
+
+    text: str
+    cohorts: list[str]
+    left_out: list[str]
+
+
+def draft_study(files: list[Path], folder: Path, progress: Callable[[str], object] = lambda _: None) -> Draft:
+    """A study in `folder`. The first cohort is for discovery and the others for validation."""
+    found: dict[Path, Found] = {}
+    for given in files:
+        progress(f"Opening {given}")
+        for path in things_in(given.absolute()):
+            if path != given.absolute():
+                progress(f"Looking at {_shown(path)}")
+            found[path] = found.get(path) or look_at_one(path)
+    cohorts = group_files(list(found.values()), progress)
+    annotation = next((path for path, each in found.items() if each.kind == "annotation"), None)
+    left_out = _unused(list(found.values()), cohorts, annotation)
+    lines = [*_study_lines(cohorts, annotation, folder, progress), *(_comment(f"Not used: {why}") for why in left_out)]
+    return Draft("\n".join(lines) + "\n", list(map(_summary, cohorts)), left_out)
+
+
+def _shown(path: Path) -> str:
+    """A file's name, or a part's name after that of its file."""
+    return str(path.relative_to(file_of(path).parent))
+
+
+def _summary(cohort: CohortFiles) -> str:
+    clinical = f"clinical data from {_shown(cohort.clinical.file)}" if cohort.clinical else "no clinical table fits"
+    files = ", ".join(f"{key} from {_shown(path)}" for key, path in cohort.paths.items())
+    return f"{cohort.name}: {files}; {clinical}"
+
+
+def _study_lines(
+    cohorts: list[CohortFiles], annotation: Path | None, folder: Path, progress: Callable[[str], object]
+) -> list[str]:
     lines = [
         "# A draft: read it, choose the endpoint under `clinical`, then try `splicesig check`.",
         "seed: 1",
     ]
     lines += _covariates(cohorts[0])
-    if annotations := [each.path for each in found if each.kind == "annotation"]:
-        lines.append(f"annotation: {_path(annotations[0], folder)}")
+    if annotation:
+        lines.append(f"annotation: {_path(annotation, folder)}")
     elif any("transcripts" in cohort.paths for cohort in cohorts):
         lines.append("# annotation: FILE.gtf.gz  # Needed: the GTF of the transcripts that were quantified.")
     lines += ["", "cohorts:"]
     for cohort in cohorts:
+        progress(f"Counting the events of {cohort.name}")
         lines += _cohort_lines(cohort, cohorts, folder)
     lines += [
         "",
@@ -47,20 +90,19 @@ def draft_study(files: list[Path], folder: Path) -> str:
         lines.append(f"  # shared: {{filter: {{measured_in: [{others}]}}}}  # Only features that these measure too.")
     lines.append("  # paper: {recipe: robust-forward}")
     lines.append("  # classifier: {recipe: boruta-forest, label: COLUMN, positive: VALUE}  # Needs no endpoint.")
-    return "\n".join([*lines, *_unused(found, cohorts, annotations[:1])]) + "\n"
+    return lines
 
 
-def _unused(found: list[Found], cohorts: list[CohortFiles], annotation: list[Path]) -> list[str]:
-    used: set[Path | None] = {*annotation}
+def _unused(found: list[Found], cohorts: list[CohortFiles], annotation: Path | None) -> list[str]:
+    used: set[Path | None] = {annotation}
+    used.update(each.path for each in found if each.kind in ("quantification", "rmats") and each.path.exists())
+    reasons = {each.path: each.problem or _WHY_UNUSED.get(each.kind, "it fits no cohort") for each in found}
     for cohort in cohorts:
         used.update(cohort.paths.values())
+        reasons |= dict.fromkeys(cohort.alternatives, f"{cohort.name} has another matrix of the same samples")
         if cohort.clinical:
             used.update((cohort.clinical.file, cohort.clinical.sample_file))
-    return [
-        _comment(f"Not used: {each.path.name} ({each.problem or _WHY_UNUSED.get(each.kind, 'it fits no cohort')})")
-        for each in found
-        if each.path not in used and each.kind not in ("quantification", "rmats")
-    ]
+    return [f"{_shown(path)} ({why})" for path, why in reasons.items() if path not in used]
 
 
 def _text(value: str) -> str:
@@ -142,9 +184,9 @@ def _choice(
     name: str, endpoint: Endpoint, clinical: Clinical, table: ClinicalTable, sharing: list[CohortFiles]
 ) -> list[str]:
     """An endpoint with its events in each cohort, and whatever else it needs that cannot be known."""
-    needs, counts = [], []
+    needs, counts, time = [], [], ", or else ".join(f"'{column}'" for column in endpoint.times)
     if endpoint.time_unit is None:
-        needs.append("# time_unit: UNIT  " + _comment(f"With {name}: is '{endpoint.time}' in days, months or years?"))
+        needs.append("# time_unit: UNIT  " + _comment(f"With {name}: is {time} in days, months or years?"))
     # Counts do not depend on the unit.
     trial = {"preset": name, "time_unit": endpoint.time_unit or "days", "check_follow_up": False}
     for files in sharing:
@@ -160,5 +202,5 @@ def _choice(
             held = some(f"{value} ({count:,})" for value, count in values.items())
             needs.append("# event_value: VALUE  " + _comment(f"With {name}: which of {held} is the event?"))
             break
-    about = "; ".join(counts) or f"'{endpoint.time}' and '{endpoint.event}'"
+    about = "; ".join(counts) or f"{time} and '{endpoint.event}'"
     return [f"# preset: {name:<3}  " + _comment(f"{ENDPOINTS[name]}: {about}"), *needs]

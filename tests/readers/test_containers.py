@@ -6,12 +6,15 @@ import io
 import lzma
 import random
 import tarfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from typer.testing import CliRunner
 
 from splicesig.errors import InputError
+from splicesig.orchestration.cli import app
 from splicesig.readers import archives
 from splicesig.readers.matrix import read_matrix
 from splicesig.readers.source import beside
@@ -118,6 +121,15 @@ def test_members_are_hashed_apart_and_watched_through_their_archive(tmp_path):
     tarred(archive, {"a": MATRIX + "z\t1\t1\n", "b": CLINICAL})
     assert digests.changed_since_hashed([archive / "a"]) == [archive / "a"]
     assert Digests(folders)(archive / "a") != digests(archive / "a")
+
+
+def test_score_reads_a_member(tmp_path):
+    signature = Path(__file__).parents[1] / "signature/version-1.json"
+    psi = "id\tlow\thigh\nA\t0.4\t0.6\nB\t0.4\t0.4\nC\t0.8\t0.8\n"
+    archive = tarred(tmp_path / "t.tar.gz", {"psi.tsv": psi, "other.tsv": MATRIX})
+    printed = CliRunner().invoke(app, ["score", str(signature), str(archive / "psi.tsv")], catch_exceptions=False)
+    scores = pd.read_csv(io.StringIO(printed.stdout), sep="\t", index_col="sample")["score"]
+    assert scores.to_dict() == pytest.approx({"low": -0.6, "high": 0.6})
 
 
 def test_a_study_runs_from_an_archive_and_follows_its_changes(tmp_path):

@@ -1,14 +1,19 @@
 """`splicesig init`, and the studies that it drafts."""
 
 import re
+from itertools import product
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from splicesig.cohort.samples import assemble_samples
 from splicesig.errors import InputError
 from splicesig.orchestration.init import init
+from splicesig.readers.matrix import read_matrix
+from splicesig.readers.transcripts import read_transcripts
 from splicesig.study.load import load_study
-from tests.readers.files import write
+from tests.readers.files import delimited, tarred, write
 from tests.studies import build, query, write_cohort
 
 
@@ -59,6 +64,68 @@ def test_kallisto_folders_become_one_cohort(tmp_path):
     assert study.annotation.name == "genes.gtf"
     assert study.cohorts["trial"].transcripts == tmp_path / "trial/kallisto/*/abundance.tsv"
     assert study.cohorts["trial"].clinical.id == "run"
+
+
+def test_rsem_s_files_in_one_folder_become_one_cohort(tmp_path):
+    (tmp_path / "rsem").mkdir()
+    for sample, level in product(("S1", "S2"), ("isoforms", "genes")):
+        rows = "transcript_id\tgene_id\tlength\tTPM\tFPKM\nt1\tg\t900\t600000\t5\nt2\tg\t900\t400000\t3\n"
+        write(tmp_path / f"rsem/{sample}.{level}.results", rows)
+    clinical = write(tmp_path / "c.tsv", "id\tos_months\tos_event\nS1\t12\t1\nS2\t30\t0\n")
+    init([tmp_path / "rsem", write(tmp_path / "genes.gtf", "#"), clinical], tmp_path)
+    (cohort,) = choose(tmp_path, "OS").cohorts.values()
+    found = read_transcripts(cohort.transcripts, ["t1", "t2"])
+    assert (list(found.samples), found.values.tolist()) == (["S1", "S2"], [[600000] * 2, [400000] * 2])
+
+
+def test_each_wide_table_of_outcomes_and_genes_is_a_cohort(tmp_path, capsys):
+    rng = np.random.default_rng(1)
+    for number in range(3):
+        clinical = {"ID": [f"P{row}" for row in range(12)], "Sex": ["male", "female"] * 6}
+        clinical |= {"OS.days": rng.integers(400, 2000, 12), "OS": np.arange(12) < 4 + number, "Stage": ["I", "II"] * 6}
+        genes = pd.DataFrame(rng.normal(8, 1, (12, 2100)).round(2)).add_prefix("G")
+        pd.DataFrame(clinical).astype({"OS": int}).join(genes).to_csv(tmp_path / f"set{number}.csv")
+    write(tmp_path / "notes.txt", "See the paper.\n")
+    init([tmp_path], tmp_path / "study")
+    said = capsys.readouterr()
+    assert "Looking at set2.csv" in said.err and re.search(r"Left out:\s+notes.txt \(no matrix", said.out)
+    choose(tmp_path / "study", "OS")
+    assert [(row[0], *row[2:]) for row in cohorts(tmp_path / "study")] == [(f"set{n}", 12, 4 + n) for n in range(3)]
+
+
+def test_a_cbioportal_download_needs_no_unpacking(tmp_path, capsys):
+    ids = [f"P{number}" for number in range(12)]
+    outcomes = ([name, 10 + 3 * at, ("0:LIVING", "1:DECEASED")[at % 2]] for at, name in enumerate(ids))
+    genes = [["TP53", 7157], ["", 1001], ["", 1002]]
+    header = ["Hugo_Symbol", "Entrez_Gene_Id", *(f"{name}-T" for name in ids)]
+    matrix = delimited([header, *([*gene, *(5.5 + at for at in range(12))] for gene in genes)])
+    files = {
+        "LICENSE": "Free to use.\n",
+        "data_clinical_patient.txt": "#Patient\tMonths\tStatus\n"
+        + delimited([["PATIENT_ID", "OS_MONTHS", "OS_STATUS"], *outcomes]),
+        "data_clinical_sample.txt": delimited([["PATIENT_ID", "SAMPLE_ID"], *([name, f"{name}-T"] for name in ids)]),
+        "data_methylation_hm450.txt": matrix,
+        "data_mrna_seq_v2_rsem.txt": matrix,
+        "data_mrna_seq_v2_rsem_zscores_ref_all_samples.txt": matrix,
+    }
+    archive = tarred(tmp_path / "brca.tar.gz", {f"brca/{name}": text for name, text in files.items()})
+    init([archive], tmp_path)
+    cohort = choose(tmp_path, "OS").cohorts["brca"]
+    assert (cohort.expression, cohort.clinical.sample_file) == (
+        archive / "data_mrna_seq_v2_rsem.txt",
+        archive / "data_clinical_sample.txt",
+    )
+    assert list(read_matrix(cohort.expression).features) == ["1001", "1002", "TP53"]
+    assert re.search("(?s)Left out:.*methylation.*neither splicing.*zscores.*another matrix", capsys.readouterr().out)
+    assert cohorts(tmp_path) == [["brca", "discovery", 12, 6]]
+
+
+def test_a_time_from_several_columns_is_counted(tmp_path):
+    write_cohort(tmp_path, "north", 0, patients=4)
+    rows = ["id,vital_status,days_to_death,days_to_last_follow_up"]
+    rows += [f"north-00{n}," + ("Dead,500," if n % 2 else "Alive,,900") for n in range(4)]
+    init([tmp_path / "north.psi.tsv", write(tmp_path / "c.csv", "\n".join(rows))], tmp_path)
+    assert "overall survival: 2 events in 4 north patients" in (tmp_path / "study.yaml").read_text()
 
 
 def test_files_without_measurements_are_refused(tmp_path):

@@ -41,6 +41,13 @@ def test_words_read_the_same_wherever_they_stand(tmp_path, encoding, words, plac
         assert file.read().splitlines() == text.splitlines()
 
 
+def test_a_name_padded_with_a_nul_is_that_name(tmp_path):
+    rows = [["id", "a\0", "b"], *([f"G{row}" + "\0" * (row == 0), "0.5", "1"] for row in range(30))]
+    path = write(tmp_path / "t.txt", "".join("\t".join(row) + "\n" for row in rows))
+    assert (read_matrix(path).features[0], read_matrix(path).samples[0]) == ("G0", "a")
+    assert read_table(path, ["a"])["id"].iloc[0] == "G0"
+
+
 def random_table(rng):
     """Cells that hold the other separators, as diagnoses and lists do."""
     texts = ["Stage II", "Adenocarcinoma, NOS", "a; b", "1,5", "not reported", "x", "12", "0.5", "", 'said "no"']
