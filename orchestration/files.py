@@ -33,13 +33,13 @@ def events(gtf: Path, output: Path, force: bool) -> None:
 
 
 def psi(inputs: list[Path], gtf: Path, output: Path, min_tpm: float, force: bool) -> None:
-    from splicesig.readers.text import require_file
+    from splicesig.readers.source import locate
     from splicesig.readers.transcripts import read_transcripts
     from splicesig.splicing.annotation import load_annotation
     from splicesig.splicing.psi import compute_psi, write_psi
 
     require_new(output, force)
-    require_file(gtf)
+    locate(gtf)
     # The two reads take about as long as each other.
     with working("Computing PSI"), ThreadPoolExecutor(1) as pool:
         annotation = pool.submit(load_annotation, gtf)

@@ -146,10 +146,15 @@ def _tidy(sheet: Sheet, columns: Sequence[str], follow_up: Path | None) -> pd.Da
 
 @lru_cache(maxsize=4)
 def _tables(
-    path: Path, follow_up: Path | None, digests: tuple[bytes, ...], columns: tuple[str, ...], sheet: str | None
+    path: Path,
+    follow_up: Path | None,
+    digests: tuple[bytes, ...],
+    columns: tuple[str, ...],
+    variables: tuple[str, ...],
+    sheet: str | None,
 ) -> list[pd.DataFrame]:
     """Cached by content, because cohorts share a workbook that is slow to read."""
-    sheets = read_sheets(path, until=geo.VALUES_BEGIN)
+    sheets = read_sheets(path, geo.VALUES_BEGIN, (*columns, *variables))
     if sheet is not None:
         names = [each.name for each in sheets if each.name]
         if not (sheets := [each for each in sheets if fold(each.name or "") == fold(sheet)]):
@@ -163,11 +168,16 @@ def _tables(
     return list(tables.values())
 
 
-def read_clinical_sheets(path: Path, columns: Sequence[str] = (), sheet: str | None = None) -> list[pd.DataFrame]:
-    """Each sheet as a table that must not be changed. `columns` help to find the header."""
+def read_clinical_sheets(
+    path: Path, columns: Sequence[str] = (), sheet: str | None = None, variables: Sequence[str] = ()
+) -> list[pd.DataFrame]:
+    """Each sheet as a table that must not be changed. `columns` help to find the header.
+
+    They and `variables` are read even from among the genes of a wide table.
+    """
     follow_up = follow_up_file(path)
     digests = tuple(map(content_digest, filter(None, (path, follow_up))))
-    return _tables(path, follow_up, digests, tuple(columns), sheet)
+    return _tables(path, follow_up, digests, tuple(columns), tuple(variables), sheet)
 
 
 def follow_up_file(path: Path) -> Path | None:
@@ -196,10 +206,10 @@ def _id_columns(rows: pd.DataFrame, given: str | None) -> list[str]:
     return [name for name in names if name is not None and name in rows]
 
 
-def _candidates(clinical: Clinical) -> list[ClinicalTable]:
+def _candidates(clinical: Clinical, variables: Sequence[str] = ()) -> list[ClinicalTable]:
     """The sheets that have most of the named columns, once for each column that could be their id."""
     named = [name for name in (clinical.id, *clinical.columns_named, *clinical.columns.values()) if name]
-    sheets = read_clinical_sheets(clinical.file, named, clinical.sheet)
+    sheets = read_clinical_sheets(clinical.file, named, clinical.sheet, variables)
     if clinical.sample_file:
         sheets = [_with_samples(rows, clinical.sample_file) for rows in sheets]
     tables = [ClinicalTable(rows, name) for rows in sheets for name in _id_columns(rows, clinical.id)]
@@ -232,7 +242,8 @@ def clinical_ids(clinical: Clinical) -> frozenset[str]:
 
 def read_clinical(clinical: Clinical, samples: Sequence[str], columns: Iterable[str] = ()) -> ClinicalTable:
     """The sheet that matches most of `samples` and, among those, has most of `columns`."""
-    tables, columns = _candidates(clinical), list(columns)
+    columns = list(columns)
+    tables = _candidates(clinical, columns)
     matches = [match_ids(samples, table.ids) for table in tables]
     if not any(matches):
         raise InputError(

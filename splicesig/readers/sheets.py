@@ -15,7 +15,6 @@ from splicesig.readers.header import Row, extent, is_comment, trim
 from splicesig.readers.limits import check_table_bytes, check_table_cells
 from splicesig.readers.parts import chosen_parts, several_parts
 from splicesig.readers.source import Source, locate, member_names, member_sizes
-from splicesig.readers.source import beside as beside
 from splicesig.readers.workbooks import read_workbook
 
 if TYPE_CHECKING:

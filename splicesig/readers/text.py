@@ -13,7 +13,6 @@ from typing import TextIO
 import chardet
 
 from splicesig.errors import InputError
-from splicesig.readers.limits import require_file as require_file
 from splicesig.readers.parts import several_parts
 from splicesig.readers.source import Source, locate, member_names
 

@@ -168,3 +168,9 @@ def test_the_reference_channel_of_an_array_is_not_the_sample(tmp_path):
     ]
     samples = assemble(series(tmp_path, *lines), ["GSM1", "GSM2"], clinical={"id": "geo_accession"})
     assert used(samples) == ["GSM1", "GSM2"]
+
+
+def test_a_covariate_may_stand_among_the_genes_of_a_wide_table(tmp_path):
+    genes = pd.DataFrame(np.random.default_rng(0).normal(7, 1, (24, 2500)).round(2)).add_prefix("G")
+    samples = assemble(saved(tmp_path, OUTCOME.assign(id=PATIENTS).join(genes)), PATIENTS, covariates=["G1200"])
+    assert samples.table["G1200"].tolist() == genes["G1200"].tolist()
