@@ -7,11 +7,9 @@ from pydantic import TypeAdapter
 
 from splicesig.assets.declare import asset, of_discovery, optional
 from splicesig.assets.discovery import locked_signature, signature
-from splicesig.assets.duplicates import duplicates
 from splicesig.assets.markers import known_markers, marker_values
 from splicesig.assets.resampling import resampling
-from splicesig.assets.scored import SCORED, is_scored_for_survival, is_survival, made_with, scored_sets
-from splicesig.assets.scoring import risk_scores
+from splicesig.assets.scored import SCORED, is_judged, is_scored_for_survival, is_survival, made_with, scored_sets
 from splicesig.assets.step import Step
 from splicesig.resources.result import Result
 from splicesig.survival.statistic import NotEstimable
@@ -37,7 +35,7 @@ _MODELS: TypeAdapter[ClinicalModels | str] = TypeAdapter(ClinicalModels | str)
 def clinical_models(step: Step) -> Result:
     """Cox models of the covariates without and with the score, locked on training patients."""
     study = step.study
-    cohorts = [cohort for cohort in study.discovery if step.find(risk_scores, cohort) and step.find(duplicates, cohort)]
+    cohorts = [cohort for cohort in study.discovery if is_judged(step, cohort, step.signature)]
     training = [scored for cohort in cohorts for scored in scored_sets(step, cohort) if scored.subset == "train"]
     fitted_here = not step.spec.imported or not made_with(step, step.signature).isdisjoint(cohorts)
     try:
@@ -97,7 +95,7 @@ def signature_comparisons(step: Step) -> Result:
     rivals = [
         Rival(name, scored, _if_locked(_locked_models(step, name)))
         for name in specs
-        if step.find(risk_scores, signature=name) and step.find(duplicates) and locked_signature(step, name).model
+        if is_judged(step, step.cohort, name) and locked_signature(step, name).model
         for scored in scored_sets(step, name=name)
         if scored.subset != "train"
     ]

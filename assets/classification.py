@@ -7,7 +7,7 @@ from splicesig.assets.declare import Partition, asset, optional
 from splicesig.assets.discovery import locked_signature, signature
 from splicesig.assets.measurements import ASSAYS
 from splicesig.assets.patients import COHORT, measurements, members
-from splicesig.assets.scored import SCORED, headline, scored_sets
+from splicesig.assets.scored import SCORED, headline, judgments, scored_sets
 from splicesig.assets.scoring import is_scored
 from splicesig.assets.step import Step
 from splicesig.cohort.labels import count_classes, is_positive, require_known_words, require_listed_values
@@ -64,6 +64,7 @@ def classifier_metrics(step: Step) -> Result:
         tables,
         counts=headline(tables, "roc_auc", "ROC AUC"),
         checks={"cutoff_separates": Check(not warnings, "; ".join(warnings) or "No subset is called all one class.")},
+        marks=judgments(step, sets),
     )
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from splicesig.assets.declare import Partition, asset
+from splicesig.assets.declare import IfPresent, Partition, asset
 from splicesig.assets.measurements import expression, psi
 from splicesig.assets.step import Step
 from splicesig.cohort.samples import assemble_samples
 from splicesig.cohort.split import split_cohort
+from splicesig.readers import gdc
 from splicesig.readers.clinical import follow_up_file
 from splicesig.resources.result import Check, Result
 
@@ -29,7 +30,8 @@ def _columns(at: Partition) -> dict[str, Any]:
 
 def _sample_settings(at: Partition) -> dict[str, Any]:
     own = {key: getattr(at.source, key) for key in ("role", "clinical", "keep", "secondary_endpoints")}
-    return _columns(at) | own | {"follow_up": follow_up_file(at.source.clinical.file)}
+    file = at.source.clinical.file
+    return _columns(at) | own | {"follow_up": follow_up_file(file) or IfPresent(file.with_name(gdc.FOLLOW_UP))}
 
 
 @asset(

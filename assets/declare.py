@@ -42,6 +42,13 @@ class Partition:
         return self.study.assay_of(self.signature)
 
 
+@dataclass(frozen=True)
+class IfPresent:
+    """Among an asset's settings: a file that counts if it exists, and is watched for if it does not."""
+
+    path: Path
+
+
 def _always(at: Partition) -> bool:
     return True
 
@@ -73,6 +80,7 @@ class Asset:
     settings: Callable[[Partition], object]
     applies: Callable[[Partition], bool]
     checks: Mapping[str, str]
+    recalls: bool
 
 
 ASSETS: dict[str, Asset] = {}
@@ -88,19 +96,21 @@ def asset(
     settings: Callable[[Partition], object] = lambda at: None,
     applies: Callable[[Partition], bool] = _always,
     checks: Mapping[str, str] | None = None,
+    recalls: bool = False,
 ) -> Callable[[Callable[["Step"], Result]], Asset]:
     """Declare an asset, named and described by its function.
 
     `tables` are the warehouse tables that the UI lists for it, its main one first. `settings` must return
     all that the function reads from the study: it enters the fingerprint, with each path standing for that
-    file's content. `checks` describes each asset check by name.
+    file's content. `checks` describes each asset check by name. An asset that `recalls` is also handed the marks
+    that earlier runs' results left.
     """
 
     def declare(compute: Callable[["Step"], Result]) -> Asset:
         name, description = compute.__name__, inspect.getdoc(compute) or ""
         wanted = tuple(map(_as_need, needs))
         ASSETS[name] = Asset(
-            compute, name, description, by, group, tuple(tables), wanted, settings, applies, checks or {}
+            compute, name, description, by, group, tuple(tables), wanted, settings, applies, checks or {}, recalls
         )
         return ASSETS[name]
 

@@ -7,7 +7,7 @@ from typing import Any
 from splicesig.assets.declare import Asset, Need, Partition, asset
 from splicesig.assets.drafts import loaded_draft, stored_draft
 from splicesig.assets.measurements import expression
-from splicesig.assets.patients import TRAINING, training_set
+from splicesig.assets.patients import TRAINING, records_of, training_rows, training_set
 from splicesig.assets.signature_checks import CHECKS, check_signature
 from splicesig.assets.step import Step
 from splicesig.discovery.adopt import adopt
@@ -22,6 +22,7 @@ from splicesig.resources.store import Stored
 from splicesig.signature.file import Signature, read_signature, to_json
 from splicesig.signature.fingerprints import with_fingerprints
 from splicesig.signature.imported import read_coefficients
+from splicesig.validation.training_patients import SUFFIX, describe_training, telling_features
 
 
 def recipe_of(at: Partition) -> Recipe:
@@ -160,7 +161,7 @@ def _if_learning(need: Need) -> Need:
 )
 def signature(step: Step) -> Result:
     """The locked signature: features, weights and cut-off, as one JSON file that can score any patient."""
-    spec, tables, checks = step.spec, {}, {}
+    spec, tables, checks, files = step.spec, {}, {}, {}
     if spec.file:
         locked, methods = read_signature(spec.file), "A locked signature file was applied unchanged."
     elif spec.coefficients:
@@ -171,9 +172,11 @@ def signature(step: Step) -> Result:
         recipe = recipe_of(step)
         draft, before = _advance(step, [filtered_features, screen, selection], "fit", "cutoff")
         locked, methods = lock(draft, recipe, step.study.seed, step.study.horizons), recipe.describe()
+        locked = with_fingerprints(locked, draft.training.matrix.samples, draft.training.members)
         if locked.inputs:
-            training = training_set(step, locked.inputs)  # As measured: the draft's gaps may have been filled.
-            locked = with_fingerprints(locked, training.matrix, training.members)
+            features = telling_features(locked, draft.training.matrix)
+            trained = [records_of(step, name, training_rows(step, name), features) for name in step.study.discovery]
+            files[f"signatures/{step.signature}{SUFFIX}"] = describe_training(locked, trained)
         tables = stored_draft(draft, before).tables | {"feature_funnel": funnel_table(draft)}
         checks = check_signature(draft)
     if not spec.file:
@@ -182,7 +185,7 @@ def signature(step: Step) -> Result:
         locked = locked.model_copy(update={"name": step.signature, **facts, **_as_measured(step)})
     return Result(
         signature_tables(locked, methods) | tables,
-        files={f"signatures/{step.signature}.json": to_json(locked).encode()},
+        files={f"signatures/{step.signature}.json": to_json(locked).encode()} | files,
         counts={"status": locked.status, "features": len(locked.features), "note": locked.note},
         checks=checks,
     )

@@ -13,8 +13,9 @@ from splicesig.matrix import Matrix
 from splicesig.resources.result import Check, Result
 from splicesig.settings import Assay
 from splicesig.splicing.names import MATCH
-from splicesig.validation.duplicates import Records, certain_pairs, find_duplicates, seen_in_training
+from splicesig.validation.duplicates import certain_pairs, find_duplicates, seen_in_training
 from splicesig.validation.estimate import stack
+from splicesig.validation.records import Records
 
 MAX_FEATURES = 20_000
 """An even sample of this many tells two patients apart as well as all would, and bounds the memory needed."""
@@ -42,7 +43,9 @@ def _compare(step: Step, rows: dict[str, pd.DataFrame], *cohorts: str) -> pd.Dat
                 matrix = step.read(measured, cohort).matrix(features, named[f"{assay}_sample"]).select(features)
                 matrices[cohort][assay] = Matrix(matrix.values, spellings[0], pd.Index(named["sample"], dtype=object))
     records = {
-        cohort: Records(cohort, rows[cohort], matrices[cohort], step.read(samples, cohort).table("secondary_outcomes"))
+        cohort: Records.of(
+            cohort, rows[cohort], matrices[cohort], step.read(samples, cohort).table("secondary_outcomes")
+        )
         for cohort in matrices
     }
     return find_duplicates(records[first], records[second])
@@ -84,7 +87,12 @@ def duplicates(step: Step) -> Result:
         private={"pairs": pairs},
         counts={"pairs": len(listed), "excluded": len(excluded)},
         notes=_notes(listed),
-        checks={"held_out_patients_are_new": Check(excluded.empty, f"{len(excluded)} were in training, and left out.")},
+        checks={
+            "held_out_patients_are_new": Check(
+                excluded.empty,
+                f"{len(excluded):,} held-out samples of {step.cohort} were also in training, and were left out.",
+            )
+        },
     )
 
 

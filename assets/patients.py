@@ -17,6 +17,7 @@ from splicesig.matrix import Matrix
 from splicesig.outcome import Labels, Outcome, Survival
 from splicesig.splicing.names import MATCH, respell
 from splicesig.study.signature import SignatureSpec
+from splicesig.validation.records import Records
 
 MEASUREMENTS = [
     Need(psi, when=lambda at: at.assay == "psi"),
@@ -44,6 +45,11 @@ def outcome_of(spec: SignatureSpec, rows: pd.DataFrame) -> Outcome:
     return survival_of(rows)
 
 
+def batches(rows: pd.DataFrame) -> np.ndarray | None:
+    """Each row's declared batch, None where it is not known."""
+    return rows["batch"].to_numpy(object, na_value=None) if "batch" in rows else None
+
+
 def survival_of(rows: pd.DataFrame) -> Survival:
     competing = (rows["competing"] == 1).to_numpy() if rows["competing"].notna().any() else None
     return Survival(rows["time_years"].to_numpy(float), rows["event"].to_numpy(float), competing)
@@ -64,6 +70,12 @@ def _their_names(step: Step, ours: list[str], theirs: pd.Index) -> list[str]:
     return list(theirs[positions[positions >= 0]])
 
 
+def records_of(step: Step, cohort: str, rows: pd.DataFrame, features: Iterable[str]) -> Records:
+    """These rows of `samples` with their values of these features, for a search for the same patients."""
+    secondary = step.read(samples, cohort).table("secondary_outcomes")
+    return Records.of(cohort, rows, {step.assay: measurements(step, cohort, rows, features)}, secondary)
+
+
 def training_rows(step: Step, cohort: str) -> pd.DataFrame:
     rows = members(step, cohort)
     rows = rows[(rows["subset"] == "train") & rows[f"{step.assay}_sample"].notna()]
@@ -73,6 +85,8 @@ def training_rows(step: Step, cohort: str) -> pd.DataFrame:
 def training_set(step: Step, features: Iterable[str] | None = None) -> TrainingSet:
     """The training patients of all discovery cohorts. This is the only way from stored data to fitting code."""
     wanted, sets = None if features is None else list(features), list[TrainingSet]()
+    # Batch is a stratum, which leaves nothing for it to explain as a covariate.
+    covariates = [] if step.spec.label else [name for name in step.study.covariates if name != "batch"]
     for cohort in step.study.discovery:
         rows = training_rows(step, cohort)
         if rows.empty:
@@ -87,11 +101,12 @@ def training_set(step: Step, features: Iterable[str] | None = None) -> TrainingS
             TrainingSet(
                 matrix,
                 outcome_of(step.spec, rows),
-                rows[[] if step.spec.label else step.study.covariates].reset_index(drop=True),
+                rows[covariates].reset_index(drop=True),
                 step.assay,
                 np.full(len(rows), cohort, dtype=object),
                 rows["patient"].to_numpy(),
                 frozenset(described.loc[described["biotype"] != "protein_coding", "feature"]),
+                batch=batches(rows),
             )
         )
     training = pool(sets).in_order()

@@ -13,10 +13,7 @@ from splicesig.errors import InputError, some
 from splicesig.readers.psi import naming_scheme
 from splicesig.resources.result import Result
 from splicesig.signature.file import Signature
-from splicesig.signature.fingerprints import was_trained_on
 from splicesig.signature.scoring import score_samples
-
-TRAINED_IT = "This cohort has the name or the samples of one that trained the signature, so its figures are apparent."
 
 
 def is_scored(at: Partition) -> bool:
@@ -40,7 +37,7 @@ def risk_scores(step: Step) -> Result:
     """Each patient's score and risk group under the locked signature. No outcome is read."""
     locked, column = locked_signature(step), f"{step.assay}_sample"
     if locked.status == "empty":
-        return Result(record={"coverage": None, "scaled_by_cohort": False, "note": locked.note})
+        return Result(record={"coverage": None, "scaled_by_cohort": False, "risk_withheld": None, "note": locked.note})
     everyone = members(step, step.cohort)[["sample", "subset", column]]
     rows = everyone.dropna(subset=column)
     matrix = measurements(step, step.cohort, rows, locked.inputs)
@@ -49,9 +46,10 @@ def risk_scores(step: Step) -> Result:
         _require_same_naming(locked, measured)
         matrix = measurements(step, step.cohort, rows, measured[:3])  # For the note, which gives examples.
     scores = score_samples(locked, matrix, reference=(rows["subset"] != "test").to_numpy(), **_settings(step))
+    if scores.refused and len(rows):
+        raise InputError(f"Nobody in this cohort can be scored. {scores.note}")
     table = everyone.drop(columns=column).merge(scores.table, how="left")
     scored = table["score"].notna()
-    trained_it = bool(step.spec.file) and (step.cohort in locked.trained_on or was_trained_on(locked, matrix))
     return Result(
         {
             "risk_scores": table[scored].drop(columns="reason"),
@@ -61,10 +59,10 @@ def risk_scores(step: Step) -> Result:
             "coverage": scores.coverage,
             "scaled_by_cohort": scores.scaled_by_cohort,
             "note": scores.note,
-            "trained_it": trained_it,
+            "risk_withheld": scores.risk_withheld,
         },
         counts={"scored": int(scored.sum()), "high risk": int((table["risk_group"] == "high").sum())},
-        notes=list(filter(None, (scores.note, TRAINED_IT if trained_it else None))),
+        notes=[scores.note] if scores.note else [],
     )
 
 

@@ -1,8 +1,13 @@
 """The asset checks of a fitted signature."""
 
+import numpy as np
+
 from splicesig.discovery.draft import Draft
 from splicesig.errors import some
 from splicesig.resources.result import Check
+from splicesig.signature.file import Linear
+from splicesig.survival.cox import fit_cox
+from splicesig.survival.proportional_hazards import ph_test
 
 EVENTS_PER_COEFFICIENT = 5
 MAX_VIF = 5
@@ -10,19 +15,33 @@ ALPHA = 0.05
 
 CHECKS = {
     "events_per_coefficient": f"A joint Cox model has at least {EVENTS_PER_COEFFICIENT} events a coefficient.",
-    "proportional_hazards": f"No feature of a joint Cox model fails cox.zph's test at {ALPHA} (Bonferroni).",
+    "proportional_hazards": f"The score, or each feature of a joint Cox model, passes cox.zph's test at {ALPHA}.",
     "no_collinearity": f"Every feature of a joint Cox model has a variance inflation factor below {MAX_VIF}.",
 }
 
 
+def _check_score(draft: Draft) -> dict[str, Check]:
+    training = draft.training
+    x = np.column_stack([training.design, draft.scores])
+    p_value = ph_test(x, training.survival, fit_cox(x, training.survival, training.strata), training.strata)[-1]
+    if np.isnan(p_value):
+        return {}
+    found = "changes" if p_value < ALPHA else "does not change measurably"
+    return {
+        "proportional_hazards": Check(
+            bool(p_value >= ALPHA), f"The score's effect {found} with time (p = {p_value:.2g})."
+        )
+    }
+
+
 def check_signature(draft: Draft) -> dict[str, Check]:
-    """Nothing where the weights do not come from one joint Cox model."""
-    if draft.model is None or (joint := draft.tables.get("joint_model")) is None:
+    """Of each feature where the weights come from one joint Cox model, and otherwise of the score."""
+    if not isinstance(draft.model, Linear) or not len(draft.features):
         return {}
-    terms = joint[joint["model"] == "final"]
+    joint = draft.tables.get("joint_model")
+    if joint is None or (terms := joint[joint["model"] == "final"]).empty:
+        return _check_score(draft)
     features = terms[terms["kind"] == "feature"]
-    if features.empty:
-        return {}
     events = draft.training.outcome.events
     varying = features.loc[features["ph_p_value"] < ALPHA / len(features), "term"]
     return {

@@ -18,6 +18,8 @@ class Step(Partition):
     upstream: Sequence[Stored]
     failures: Sequence[Mapping[str, str | None]]
     """The causes of whatever optional needs are missing, as rows of `failures`."""
+    recalled: Sequence[Mapping[str, str]]
+    """For an asset that `recalls`: the marks of results that it does not read."""
     cache: Path
     """A folder for work worth keeping across fingerprints, such as kallisto's."""
     digest: Callable[[Path], str]

@@ -11,6 +11,7 @@ from splicesig.assets.scored import (
     clinical_columns,
     headline,
     is_scored_for_survival,
+    judgments,
     scored_sets,
 )
 from splicesig.assets.step import Step
@@ -63,8 +64,8 @@ def validation_metrics(step: Step) -> Result:
     """How well the locked score predicts outcome: overall, by risk group, in subgroups and within batches."""
     locked, horizons = locked_signature(step), step.study.horizons
     secondary = step.read(samples).table("secondary_outcomes")
-    parts = []
-    for scored in scored_sets(step):
+    sets, parts = scored_sets(step), []
+    for scored in sets:
         parts.append(
             {"validation_metrics": survival_metrics(locked, scored, horizons, step.study.endpoint_of(step.cohort))}
         )
@@ -80,4 +81,4 @@ def validation_metrics(step: Step) -> Result:
                 }
             )
     tables = stack_tables(parts)
-    return Result(tables, counts=headline(tables, "c_index", "C"))
+    return Result(tables, counts=headline(tables, "c_index", "C"), marks=judgments(step, sets))

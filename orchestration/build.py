@@ -75,6 +75,7 @@ class Build:
             node.signature,
             upstream=[plan.store[fingerprint] for fingerprint in upstream],
             failures=plan.failures(plan.needs[node]),
+            recalled=plan.recalled(node),
             cache=plan.folders.internal / "cache",
             digest=plan.digests,
             progress=self.listener.advanced,
@@ -92,6 +93,7 @@ class Build:
             "upstream": upstream,
             "inputs": {self._relative(path): digest for path, digest in settled.files.items()},
         }
+        plan.marks.leave(plan.folders, plan.fingerprint(node), result.marks)
         plan.store.put(result, provenance)
 
     def _relative(self, path: Path) -> str:

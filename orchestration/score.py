@@ -16,7 +16,7 @@ from splicesig.readers.expression import Expression, TrainedOn, read_expression
 from splicesig.readers.matrix import Measured
 from splicesig.readers.psi import read_psi
 from splicesig.settings import Scale
-from splicesig.signature.file import read_signature
+from splicesig.signature.file import Linear, read_signature
 from splicesig.signature.reach import seems_logged_twice
 from splicesig.signature.scoring import Scaling, absolute_risk, score_samples
 from splicesig.splicing.names import respell
@@ -40,7 +40,14 @@ def score_file(
     signature = read_signature(file)
     if signature.status == "empty":
         raise InputError(f"{file} cannot score anyone. {signature.note}")
-    if signature.scales_by_cohort and scaling is None:
+    as_published = isinstance(signature.model, Linear) and signature.model.scaling == "none"
+    if as_published and scaling == "cohort" and not signature.transform and signature.assay == "expression":
+        if not signature.scales_by_cohort:
+            raise InputError(
+                f"{file}: its coefficients have no training mean and SD to bring these samples to. Import them in a "
+                "study whose discovery cohort measures all their genes, or leave out --scaling cohort."
+            )
+    elif signature.scales_by_cohort and scaling is None and not as_published:
         raise InputError(
             "Expression differs between platforms, so say how to standardize it: --scaling training if these "
             "samples were measured as the training patients were, or --scaling cohort to use their own mean and SD."

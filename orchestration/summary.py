@@ -60,11 +60,11 @@ def _show_results(warehouse: DuckDBPyConnection) -> None:
 
     survival = warehouse.sql(
         "SELECT signature, cohort, patients_are, events || '/' || patients, c_index, c_low, c_high, "
-        "hazard_ratio, hr_low, hr_high, printf('%.2g', logrank_p) FROM survival_results"
+        "hazard_ratio_per_sd, per_sd_low, per_sd_high FROM survival_results"
     ).fetchall()
     _show_held_out(
-        ("events", "C (95% CI)", "hazard ratio", "log-rank"),
-        ((row[0], _place(*row[1:3]), row[3], _interval(*row[4:7]), _interval(*row[7:10]), row[10]) for row in survival),
+        ("events", "hazard ratio per SD", "C (95% CI)"),
+        ((row[0], _place(*row[1:3]), row[3], _interval(*row[7:10]), _interval(*row[4:7])) for row in survival),
     )
     classifiers = warehouse.sql(
         "SELECT signature, cohort, patients_are, positives || '/' || samples, roc_auc, auc_low, auc_high, "

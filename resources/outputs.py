@@ -8,6 +8,7 @@ from pathlib import Path
 
 from splicesig.resources.folder import Folders, move_into_place
 from splicesig.resources.inputs import sha256
+from splicesig.validation.training_patients import SUFFIX
 
 
 def place_outputs(folders: Folders, staged: Mapping[str, Path]) -> Iterator[str]:
@@ -19,14 +20,18 @@ def place_outputs(folders: Folders, staged: Mapping[str, Path]) -> Iterator[str]
     intent = written | {name: [*written.get(name, []), digest] for name, digest in digests.items()}
     folders.write(ledger, json.dumps(intent).encode())
 
-    for name in [*(name for name in written if name not in staged), *staged]:
-        target = folders.results / name
-        found = sha256(target) if target.is_file() else None
+    names = [*(name for name in written if name not in staged), *staged]
+    present = {name: sha256(folders.results / name) for name in names if (folders.results / name).is_file()}
+    ours = {name: found for name, found in present.items() if found in intent[name]}
+    _keep_earlier_signatures(folders, {name: found for name, found in ours.items() if found != digests.get(name)})
+    for name in names:
+        target, found = folders.results / name, present.get(name)
         log = target.with_name(f"{target.name}.wal")
         if found is not None and found == digests.get(name) and not log.exists():
             continue
         if found in intent[name] and not log.exists():
-            _retire(folders, name, str(found), replaced=name in staged)
+            if name not in staged:
+                _withdraw(target)
         elif name in staged and (target.exists() or log.exists()):
             yield _set_aside(target, log)
         if name in staged:
@@ -34,17 +39,21 @@ def place_outputs(folders: Folders, staged: Mapping[str, Path]) -> Iterator[str]
     folders.write(ledger, json.dumps({name: [digest] for name, digest in digests.items()}).encode())
 
 
-def _retire(folders: Folders, name: str, digest: str, replaced: bool) -> None:
-    target = folders.results / name
-    if target.parent == folders.results / "signatures":
-        # Someone may have published this one, so a locked signature is never lost.
-        kept = folders.results / "earlier-signatures" / f"{target.stem}-{digest[:12]}.json"
-        if not kept.exists():
-            folders.write(kept, target.read_bytes())
-    if not replaced:
-        target.unlink()
-        with suppress(OSError):
-            target.parent.rmdir()
+def _keep_earlier_signatures(folders: Folders, leaving: Mapping[str, str]) -> None:
+    """Someone may have published one, so a locked signature is never lost, nor the file that lies beside it."""
+    for name, digest in leaving.items():
+        target = folders.results / name
+        if target.parent == folders.results / "signatures" and target.suffix == ".json":
+            for file in filter(Path.exists, (target.with_suffix(SUFFIX), target)):
+                kept = folders.results / "earlier-signatures" / f"{target.stem}-{digest[:12]}{file.suffix}"
+                if not kept.exists():
+                    folders.write(kept, file.read_bytes())
+
+
+def _withdraw(target: Path) -> None:
+    target.unlink()
+    with suppress(OSError):
+        target.parent.rmdir()
 
 
 def _set_aside(target: Path, log: Path) -> str:

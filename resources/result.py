@@ -28,3 +28,5 @@ class Result:
     """Shown in the UI."""
     notes: Sequence[str] = ()
     checks: Mapping[str, Check] = field(default_factory=dict)
+    marks: Sequence[Mapping[str, str]] = ()
+    """Kept after this result is gone, for assets that recall earlier runs."""

@@ -120,6 +120,7 @@ class Store:
             "files": list(result.files),
             "record": result.record,
             "counts": result.counts,
+            "marks": list(result.marks),
             "notes": list(result.notes),
             "checks": {name: asdict(check) for name, check in result.checks.items()},
         }

@@ -17,7 +17,10 @@ SELECT signature, cohort, patients_are,
     max(value) FILTER (metric = 'hazard_ratio') AS hazard_ratio,
     max(low) FILTER (metric = 'hazard_ratio') AS hr_low,
     max(high) FILTER (metric = 'hazard_ratio') AS hr_high,
-    max(value) FILTER (metric = 'logrank_p') AS logrank_p
+    max(value) FILTER (metric = 'logrank_p') AS logrank_p,
+    max(value) FILTER (metric = 'hazard_ratio_per_sd') AS hazard_ratio_per_sd,
+    max(low) FILTER (metric = 'hazard_ratio_per_sd') AS per_sd_low,
+    max(high) FILTER (metric = 'hazard_ratio_per_sd') AS per_sd_high
 FROM held_out JOIN signatures s USING (signature) LEFT JOIN folded USING (signature, patients_are)
 WHERE s.task = 'survival' AND s.status = 'ok'
 GROUP BY signature, cohort, patients_are

@@ -49,7 +49,7 @@ def assemble_samples(
     # A validation cohort may serve the classifiers of a study that also has survival signatures.
     survival = survival and (discovery or given.is_given or not required)
 
-    clinical = read_clinical(given, samples, [*covariates, *required, *cohort.keep])
+    clinical = read_clinical(given, samples, [*covariates, *required, *optional, *cohort.keep])
     needed = [*required, *cohort.keep, *(covariates if discovery else ())]
     rows = matched_rows(clinical, samples)
     sources = columns.find_sources(cohort, clinical, rows, needed, [*covariates, *optional])
@@ -77,7 +77,7 @@ def assemble_samples(
     for name in covariates:
         if name not in table:
             table[name] = np.nan
-            notes.append(f"{given.file.name} has no column for {name}, so there are no adjusted figures.")
+            notes.append(f"{given.file.name} has no column for {name}, so its figures are not adjusted for it.")
     notes += _affixes(samples, records) + _unmatched(samples, records, clinical)
 
     reasons = not_included(table, records, cohort, clinical.place, notes)

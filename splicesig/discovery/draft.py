@@ -44,7 +44,7 @@ class Draft:
     def scaled_by_cohort(self) -> bool:
         """Pooled expression cohorts differ by platform, so each is standardized by itself, as in scoring."""
         training = self.training
-        if training.assay != "expression" or training.strata is None:
+        if training.assay != "expression" or len(training.members) < 2:
             return False
         if isinstance(self.model, Linear) and self.model.scaling == "none":
             return False

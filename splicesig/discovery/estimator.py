@@ -52,7 +52,7 @@ class SignatureModel(BaseEstimator):
         recipe: str = "default",
         steps: Mapping[str, Any] | None = None,
         assay: Assay = "psi",
-        random_state: int | np.random.RandomState | None = 1,
+        random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.recipe = recipe
         self.steps = steps
@@ -75,7 +75,7 @@ class SignatureModel(BaseEstimator):
         seed = self.random_state
         seed = int(seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31 - 1))
         draft = advance(begin(training), recipe, STAGES, seed)
-        self.signature_ = with_fingerprints(lock(draft, recipe, seed), training.matrix, training.members)
+        self.signature_ = with_fingerprints(lock(draft, recipe, seed), training.matrix.samples, training.members)
         self.features_ = self.signature_.features
         self.tables_ = draft.tables | {"feature_funnel": funnel_table(draft)}
         self.n_features_in_ = len(training.matrix.features)

@@ -8,12 +8,12 @@ from splicesig.signature.scoring import predict, score_samples
 
 
 def fold_of(training: TrainingSet, k: int, rng: np.random.Generator) -> np.ndarray:
-    """Each sample's fold, from 0: even in outcome and cohort, with a patient's samples kept together."""
+    """Each sample's fold, from 0: even in outcome and stratum, with a patient's samples kept together."""
     _, first, patient = np.unique(training.patient.astype(str), return_index=True, return_inverse=True)
     share = np.bincount(patient, training.outcome.classes) / np.bincount(patient)
-    cohort = np.zeros(len(first)) if training.strata is None else training.strata[first]
+    stratum = np.zeros(len(first)) if training.strata is None else training.strata[first]
     fold = np.empty(len(first), dtype=np.int64)
-    fold[np.lexsort((rng.random(len(first)), cohort, share))] = np.arange(len(first)) % k
+    fold[np.lexsort((rng.random(len(first)), stratum, share))] = np.arange(len(first)) % k
     return fold[patient]
 
 

@@ -100,4 +100,4 @@ def _plain(setting: Any) -> Any:
 def discover(training: TrainingSet, recipe: Recipe, seed: int) -> Signature:
     """All of discovery, without diagnostics."""
     signature = lock(advance(begin(training), recipe, STAGES, seed, diagnostics=False), recipe, seed)
-    return with_fingerprints(signature, training.matrix, training.members)
+    return with_fingerprints(signature, training.matrix.samples, training.members)

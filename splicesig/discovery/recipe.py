@@ -30,7 +30,7 @@ class Recipe:
     """In order. A stage that a recipe leaves out passes the draft on unchanged."""
     permutations: int
     repeats: int
-    """How often resampling repeats discovery unless the study says otherwise; 0 for slow recipes."""
+    """How often resampling repeats discovery unless the study says otherwise."""
 
     @property
     def weighs_all(self) -> bool:
@@ -72,7 +72,7 @@ def load_recipe(
         if settings := given if another_method else defaults | given:
             steps[stage] = load_step(stage, settings, task, folder or Path.cwd())
     resampling = definition.get("resampling", {})
-    return Recipe(name, task, steps, resampling.get("permutations", 0), resampling.get("repeats", 0))
+    return Recipe(name, task, steps, resampling.get("permutations", 0), resampling.get("repeats", 1))
 
 
 def _as_settings(stage: Stage, given: Any) -> dict[str, Any]:

@@ -29,6 +29,8 @@ class TrainingSet:
     """Features whose gene is known not to code for a protein."""
     measured: Mapping[str, pd.Index] = field(default_factory=dict)
     """Feature names, and nothing more, of the cohorts under `measured_in`."""
+    batch: np.ndarray | None = None
+    """Text, or None for a sample whose batch is not known."""
 
     @property
     def survival(self) -> Survival:
@@ -51,9 +53,14 @@ class TrainingSet:
 
     @cached_property
     def strata(self) -> np.ndarray | None:
-        """Each pooled cohort keeps its own baseline hazard."""
-        names, codes = np.unique(self.cohort, return_inverse=True)
-        return codes if len(names) > 1 else None
+        """Each batch of each cohort keeps its own baseline hazard."""
+        return strata_of(self.cohort, self.batch)
+
+    @property
+    def by_stratum(self) -> list[np.ndarray]:
+        """The positions of each stratum's samples."""
+        strata = np.zeros(len(self.cohort)) if self.strata is None else self.strata
+        return [np.flatnonzero(strata == code) for code in np.unique(strata)]
 
     @property
     def members(self) -> list[np.ndarray]:
@@ -89,7 +96,17 @@ class TrainingSet:
             covariates=self.covariates.iloc[samples],
             cohort=self.cohort[samples],
             patient=self.patient[samples],
+            batch=None if self.batch is None else self.batch[samples],
         )
+
+
+def strata_of(*labels: np.ndarray | None) -> np.ndarray | None:
+    """A code for each combination of these labels, or None where all are alike. Unknown is a label of its own."""
+    given = [each.astype(str) for each in labels if each is not None]
+    if not given or not len(given[0]):
+        return None
+    names, codes = np.unique(np.column_stack(given), axis=0, return_inverse=True)
+    return codes.ravel() if len(names) > 1 else None
 
 
 def pool(sets: Sequence[TrainingSet]) -> TrainingSet:
@@ -123,4 +140,5 @@ def pool(sets: Sequence[TrainingSet]) -> TrainingSet:
         np.concatenate([each.patient for each in sets]),
         frozenset().union(*(each.non_coding for each in sets)),
         {name: names for each in sets for name, names in each.measured.items()},
+        np.concatenate([np.full(len(each.cohort), None) if each.batch is None else each.batch for each in sets]),
     )

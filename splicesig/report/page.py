@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import jinja2
 
+from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Block, Section
 from splicesig.report.content import Content
 from splicesig.report.sections import summary
@@ -14,7 +15,7 @@ from splicesig.report.sections.patients import patients
 from splicesig.report.sections.provenance import provenance
 from splicesig.report.sections.remark import remark
 from splicesig.report.sections.signature import signature
-from splicesig.report.wording import counted, listed, sentence_case
+from splicesig.report.wording import sentence_case
 
 
 def render_report(content: Content, pictures: Mapping[str, bytes]) -> str:

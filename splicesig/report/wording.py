@@ -45,15 +45,6 @@ def years(time: float) -> str:
     return f"{time:g} year{'' if time == 1 else 's'}"
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(words: Iterable[str], conjunction: str = "and") -> str:
-    words = list(words)
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
 def sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 

@@ -1,5 +1,6 @@
 """The signature file: everything needed to score a patient, and nothing about any patient."""
 
+import hashlib
 import json
 from collections import Counter
 from pathlib import Path
@@ -85,7 +86,7 @@ class Signature(Settings):
     trained_on: list[str] = Field(default_factory=list)
     selected_on: list[str] = Field(default_factory=list)
     fingerprints: list[Annotated[str, Field(pattern="^[0-9a-f]{128}$")]] = Field(default_factory=list)
-    """Of the training cohorts, by which they are recognised under other names."""
+    """Of the training cohorts' public accessions, by which they are recognised under other names."""
     seed: int | None = None
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
@@ -121,10 +122,23 @@ class Signature(Settings):
 
     @property
     def scales_by_cohort(self) -> bool:
-        """Whether a cohort may be standardized by itself: only for a standardized score on expression."""
-        if self.assay != "expression" or not isinstance(self.model, Linear) or self.model.scaling == "none":
+        """Whether a cohort may be standardized by itself: only expression, where the training scale is known."""
+        if self.assay != "expression" or not isinstance(self.model, Linear):
+            return False
+        terms = self.model.terms
+        if self.model.scaling == "none" and (any(t.mean is None for t in terms) or not any(t.sd for t in terms)):
             return False
         return self.transform is None or self.transform.scales_by_cohort
+
+
+def identity(signature: Signature) -> str:
+    """A digest that two signatures share where they rank patients alike, whatever their names and cut-offs."""
+    model: Any = signature.model and signature.model.model_dump(mode="json", exclude={"inputs": {"__all__": {"sd"}}})
+    if isinstance(signature.model, Linear):
+        weights = {term.feature: term.coefficient / term.scale for term in signature.model.terms}
+        model = {name: f"{weight / max(map(abs, weights.values())):.6f}" for name, weight in weights.items()}
+    content = [signature.assay, signature.inputs if signature.transform else None, model]
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:32]
 
 
 def to_json(signature: Signature) -> str:

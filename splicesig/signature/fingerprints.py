@@ -9,11 +9,14 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Signature
 
-ACCESSION = re.compile(r"(?<![A-Z0-9])(TCGA[-_.][A-Z0-9]{2}[-_.][A-Z0-9]{4}|GSM\d{3,})", re.IGNORECASE)
+ACCESSION = re.compile(
+    r"(?<![A-Z0-9])(TCGA[-_.][A-Z0-9]{2}[-_.][A-Z0-9]{4}|TARGET[-_.]\d\d[-_.][A-Z0-9]{6}|GSM\d{3,})", re.IGNORECASE
+)
 BITS = 512
 MIN_AGREEMENT = 0.6
 """Unrelated cohorts reach this three times in a million; two that share half their samples nearly always do."""
@@ -22,36 +25,35 @@ DISTINCT_INPUTS = 5
 
 
 def accession_of(name: str) -> str | None:
-    """The TCGA patient or GEO sample within an id, in one spelling."""
+    """The TCGA or TARGET patient or GEO sample within an id, in one spelling."""
     return re.sub(r"[_.]", "-", found[0].upper()) if (found := ACCESSION.search(name)) else None
 
 
-def with_fingerprints(signature: Signature, matrix: Matrix, cohorts: Iterable[np.ndarray]) -> Signature:
-    """From the training samples as measured, and the positions of each cohort among them."""
-    measured = matrix.reindex(signature.inputs)
-    found = [each for members in cohorts for each in _fingerprints(measured.take(columns=members))]
-    return signature.model_copy(update={"fingerprints": found})
+def with_fingerprints(signature: Signature, samples: pd.Index, cohorts: Iterable[np.ndarray]) -> Signature:
+    """From the training samples' names, and the positions of each cohort among them."""
+    found = [_majority(keys) for members in cohorts if (keys := _accessions(samples[members]))]
+    return signature.model_copy(update={"fingerprints": found if signature.model else []})
 
 
 def was_trained_on(signature: Signature, cohort: Matrix) -> bool:
     """Whether these samples are, in large part, those of a training cohort."""
     return any(
-        1 - (int(ours, 16) ^ int(theirs, 16)).bit_count() / BITS >= MIN_AGREEMENT
-        for ours in _fingerprints(cohort.reindex(signature.inputs))
+        1 - (int(_majority(keys), 16) ^ int(theirs, 16)).bit_count() / BITS >= MIN_AGREEMENT
         for theirs in signature.fingerprints
+        for keys in filter(None, (_accessions(cohort.samples), _values(cohort.reindex(signature.inputs))))
     )
 
 
-def _fingerprints(measured: Matrix) -> list[str]:
-    """One of the values, which survives renaming, and one of any accessions, which survives reprocessing."""
-    if measured.features.empty:
-        return []
-    names = list(map(str, measured.samples))
+def _accessions(samples: pd.Index) -> set[bytes]:
+    return {accession.encode() for accession in map(accession_of, map(str, samples)) if accession}
+
+
+def _values(measured: Matrix) -> set[bytes]:
+    """A file of version 1 also has a fingerprint of each cohort's exact values."""
     values = np.nan_to_num(measured.values.T.astype("<f4"), nan=-1)
     named = len(measured.features) < DISTINCT_INPUTS
-    profiles = {row.tobytes() + (name.encode() if named else b"") for row, name in zip(values, names, strict=True)}
-    accessions = {accession.encode() for accession in map(accession_of, names) if accession}
-    return [_majority(keys) for keys in (profiles, accessions) if keys]
+    names = (str(name).encode() if named else b"" for name in measured.samples)
+    return {row.tobytes() + name for row, name in zip(values, names, strict=True)}
 
 
 def _majority(keys: set[bytes]) -> str:

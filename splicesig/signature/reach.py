@@ -56,3 +56,16 @@ def out_of_reach(signature: Signature, values: Matrix) -> np.ndarray:
             + (", or for another platform set `scaling` to `cohort`." if signature.scales_by_cohort else ".")
         )
     return reasons
+
+
+def shifted(signature: Signature, scores: np.ndarray) -> str | None:
+    """Why these scores of expression lie too far from the training scores for its baseline risk to hold, or None."""
+    scores = scores[~np.isnan(scores)]
+    if signature.assay != "expression" or signature.quartiles is None or not len(scores):
+        return None
+    low, middle, high = signature.quartiles
+    # Tukey's fences: a cohort's median may not be an outlier among training scores, nor one sample far out.
+    margin = (1.5 if len(scores) >= _COHORT else 3) * (high - low)
+    if high == low or low - margin <= np.median(scores) <= high + margin:
+        return None
+    return f"the median score is {np.median(scores):.3g}, far from the {middle:.3g} of training, as on another platform"

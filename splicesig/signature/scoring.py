@@ -10,13 +10,14 @@ import pandas as pd
 from splicesig.errors import some
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Linear, Model, Signature
-from splicesig.signature.reach import out_of_reach
+from splicesig.signature.reach import out_of_reach, shifted
 
 Scaling = Literal["training", "cohort"]
 
 MIN_COVERAGE = 0.8
 MIN_REFERENCE = 10
 """Fewer samples than this cannot give a cohort's own centre and scale."""
+BY_COHORT = "scaling by the cohort erases real differences in absolute risk"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,8 @@ class Scores:
     """The mean over the reference samples."""
     scaled_by_cohort: bool
     note: str | None
+    risk_withheld: str | None = None
+    """Why the signature's absolute risks do not carry to these samples."""
 
     @property
     def refused(self) -> bool:
@@ -89,6 +92,8 @@ def score_samples(
     values = measured if transform is None else transform.apply(measured)
     known = ~np.isnan(values.values) * (1.0 if transform is None else transform.coverage(measured))
     notes = []
+    if scaling == "cohort" and not by_cohort and _is_as_published(signature):
+        notes.append("The coefficients have no training scale to bring this cohort to, and met its values as they are.")
     if by_cohort:
         assert isinstance(model, Linear)
         if reference.sum() < MIN_REFERENCE:
@@ -125,13 +130,20 @@ def score_samples(
         notes.append(f"Not measured here, and counted as average: {some(absent)}.")
     table = _table(matrix, score, signature.cutoff, coverage, reasons)
     overall = coverage[reference] if reference.any() else coverage
-    return Scores(table, float(overall.mean()) if count else np.nan, by_cohort, " ".join(notes) or None)
+    why = BY_COHORT if by_cohort else None if trained_here else shifted(signature, score)
+    if why and not by_cohort and signature.baseline:
+        notes.append(f"Absolute risk is withheld: {why}.")
+    return Scores(table, float(overall.mean()) if count else np.nan, by_cohort, " ".join(notes) or None, why)
+
+
+def _is_as_published(signature: Signature) -> bool:
+    return signature.assay == "expression" and signature.transform is None and isinstance(signature.model, Linear)
 
 
 def absolute_risk(signature: Signature, scores: Scores) -> pd.DataFrame:
-    """sample, horizon_years and the risk of an event by then. No rows where a cohort was scaled by itself."""
+    """sample, horizon_years and the risk of an event by then. No rows where risk is withheld."""
     scored = scores.table.dropna(subset="score")
-    baseline = [] if scores.scaled_by_cohort else signature.baseline
+    baseline = [] if scores.risk_withheld else signature.baseline
     log_hazard = np.log([each.cumulative_hazard for each in baseline])[:, None] + scored["score"].to_numpy()
     return pd.DataFrame(
         {
@@ -154,7 +166,13 @@ def _standardized(values: Matrix, reference: np.ndarray) -> Matrix:
 
 
 def _on_z_scores(model: Linear) -> Linear:
-    terms = [term.model_copy(update={"center": 0.0, "scale": 1.0, "mean": 0.0}) for term in model.terms]
+    """A z-score stands for the value that lies as many SDs from the training mean."""
+    terms = []
+    for term in model.terms:
+        mean, sd = term.center if term.mean is None else term.mean, term.sd or term.scale
+        terms.append(
+            term.model_copy(update={"center": (term.center - mean) / sd, "scale": term.scale / sd, "mean": 0.0})
+        )
     return model.model_copy(update={"terms": terms})
 
 

@@ -1,9 +1,10 @@
 """Harrell's and Uno's C, with the errors of R's `concordance`. A higher score predicts an earlier event."""
 
 import numpy as np
+import pandas as pd
 
 from splicesig.compiled import compiled
-from splicesig.outcome import Survival
+from splicesig.outcome import Outcome, Survival
 from splicesig.survival.censoring import Censoring
 from splicesig.survival.statistic import NotEstimable, Statistic
 
@@ -17,6 +18,30 @@ def uno_c(score: np.ndarray, outcome: Survival) -> Statistic:
     """Pairs are weighted by 1 / G(t)², which frees C from the cohort's pattern of censoring."""
     censoring = Censoring(outcome)
     return _concordance(score, outcome, outcome.event * censoring.weights(censoring.steps_before_exit()) ** 2)
+
+
+def as_survival(outcome: Outcome) -> Survival:
+    """ROC AUC is the C of positives failing together while all negatives survive."""
+    return outcome if isinstance(outcome, Survival) else Survival(1.0 - outcome.positive, outcome.positive)
+
+
+def chance_std_error(score: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> float:
+    """The standard error that Harrell's C has if the score means nothing.
+
+    As in the log-rank test, the d events of a time are then a random draw from the n at risk. Concordant minus
+    discordant pairs is the sum of their centred ranks, of variance d (n - d) (n³ - Σ ties³) / (3 n (n - 1)).
+    The usual error is estimated from the events themselves, and with few it is least where C is luckiest.
+    """
+    patients = pd.DataFrame({"stratum": 0 if strata is None else strata, "time": outcome.time, "score": score})
+    patients = patients.assign(event=outcome.event).sort_values("time", ascending=False)
+    tied = patients.groupby(["stratum", "score"]).cumcount().astype(float)
+    joined = patients.assign(n=1.0, cubes=(tied + 1) ** 3 - tied**3)
+    at_risk = joined.groupby("stratum")[["n", "cubes"]].cumsum()
+    times = joined.assign(**at_risk).groupby(["stratum", "time"]).agg({"event": "sum", "n": "max", "cubes": "max"})
+    d, n, cubes = times[times["n"] > 1].to_numpy(float).T
+    if not (pairs := d @ (n - d)):
+        raise NotEstimable("no patient is followed beyond another's event")
+    return float(np.sqrt(np.sum(d * (n - d) * (n**3 - cubes) / (3 * n * (n - 1)))) / (2 * pairs))
 
 
 def _concordance(

@@ -1,6 +1,7 @@
 """Whether the score still predicts outcome beside the covariates, and beside each known marker.
 
-These Cox models are fitted in the patients at hand, as tests. Nothing fitted here is used to predict.
+These Cox models are fitted in the patients at hand, as tests, with batch as a stratum.
+Nothing fitted here is used to predict.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,27 +19,34 @@ from splicesig.validation.markers import Marker
 from splicesig.validation.scored import ScoredSet
 
 
-def adjustable(scored: ScoredSet, covariates: Sequence[str]) -> ScoredSet:
-    """The patients who have every covariate."""
+def available(scored: ScoredSet, covariates: Sequence[str]) -> list[str]:
+    """The covariates that at least half of these patients have."""
     known = scored.clinical.reindex(columns=list(covariates)).notna()
-    lacking = some(known.columns[~known.any()]) or "every covariate"
-    return scored.keep(known.all(axis=1).to_numpy(bool), f"no patient has {lacking}")
+    return list(known.columns[2 * known.sum() >= max(len(known), 1)])
+
+
+def adjustable(scored: ScoredSet, covariates: Sequence[str]) -> ScoredSet:
+    """The patients who have every covariate that is `available`; nobody, if none of them is."""
+    if covariates and not available(scored, covariates):
+        return scored.keep(np.zeros(len(scored), bool), f"too few patients have {' or '.join(covariates)}")
+    known = scored.clinical[available(scored, covariates)].notna()
+    return scored.keep(known.all(axis=1).to_numpy(bool), f"no patient has all of {some(known.columns)}")
 
 
 def adjusted_ratio(scored: ScoredSet, covariates: Sequence[str]) -> Estimate:
-    """The score's hazard ratio per SD, beside the covariates."""
-    return _fit(adjustable(scored, covariates), covariates)[0][2]
+    """The score's hazard ratio per SD, beside the covariates that are `available`."""
+    return _fit(adjustable(scored, covariates), available(scored, covariates))[0][2]
 
 
 def adjusted_tests(scored: ScoredSet, covariates: Sequence[str], markers: Mapping[str, Marker]) -> pd.DataFrame:
     """Rows of `adjusted_tests`."""
     rows = list(_rows("unadjusted", scored, []))
-    complete = adjustable(scored, covariates)
+    complete, usable = adjustable(scored, covariates), available(scored, covariates)
     if covariates:
-        rows += _rows("covariates", complete, covariates)
+        rows += _rows("covariates", complete, usable)
     for name, marker in markers.items():
-        others = [covariate for covariate in covariates if covariate != name]
-        rows += _rows("marker", _with_marker(complete, name, marker), [*others, name], name)
+        others = [covariate for covariate in usable if covariate != name]
+        rows += _rows("marker", _with_marker(complete if usable else scored, name, marker), [*others, name], name)
     return pd.DataFrame(rows)
 
 
@@ -55,7 +63,9 @@ def _rows(model: str, scored: ScoredSet, variables: Sequence[str], marker: str |
         terms = _fit(scored, variables)
     except NotEstimable as reason:
         terms = [("score", None, Estimate(note=str(reason)))]
-    common = scored.key | scored.counts | {"model": model, "marker": marker}
+    common = (
+        scored.key | scored.counts | {"model": model, "marker": marker, "adjusted_for": ", ".join(variables) or None}
+    )
     for term, variable, estimate in terms:
         role = "score" if variable is None else "marker" if variable == marker else "covariate"
         yield common | {"term": term, "role": role} | estimate.row("hazard_ratio", "std_error", "p_value")
@@ -65,11 +75,12 @@ def _fit(scored: ScoredSet, variables: Sequence[str]) -> list[tuple[str, str | N
     """Each term with its variable and hazard ratio, the score first."""
     scored.require_events()
     score, events = scored.standardized(), scored.outcome.events
-    encoding = _encoding(scored, variables)
+    encoding = _encoding(scored, [name for name in variables if name != "batch"])
     if variables and events < max(MIN_EVENTS, 2 * (len(encoding.parts) + 1)):
         raise NotEstimable(f"{events} events are too few for {len(encoding.parts) + 1} coefficients")
     # The score comes last, so that it is the one to be called collinear if it follows from the rest.
-    fit = hazards.fit_effects(np.column_stack([encoding.apply(scored.clinical), score]), scored.survival)
+    x = np.column_stack([encoding.apply(scored.clinical), score])
+    fit = hazards.fit_effects(x, scored.survival, scored.strata)
     own = hazards.ratio_of(fit).noting(" ".join(encoding.notes).replace(" in training", "").replace("training ", ""))
     others = [(part.name, part.covariate, hazards.ratio_of(fit, at)) for at, part in enumerate(encoding.parts)]
     return [("score", None, own), *others]

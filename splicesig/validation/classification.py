@@ -11,6 +11,7 @@ from statsmodels.stats.proportion import proportion_confint
 from splicesig.classification.auc import roc_auc
 from splicesig.matrix import Tables
 from splicesig.signature.file import Signature
+from splicesig.survival.concordance import as_survival, chance_std_error, harrell_c
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, attempt
 from splicesig.validation.metrics import NO_SIGNATURE, coverage, metric_row
@@ -74,6 +75,19 @@ def auc(scored: ScoredSet) -> Estimate:
     # On the logit scale, as DeLong's error shrinks towards 0 near the ends, where little is known from few samples.
     on_logit = Estimate.wald(float(logit(value)), std_error / (value * (1 - value)))
     return Estimate(value, std_error, float(expit(on_logit.low)), float(expit(on_logit.high)))
+
+
+def auc_within_batches(scored: ScoredSet) -> Estimate:
+    """Over pairs of one batch. The error is that by chance or, if larger, that with each patient as a cluster."""
+    positive, patient = _both_classes(scored), np.unique(_patients(scored), return_inverse=True)[1]
+    outcome = as_survival(scored.outcome)
+    mixed = pd.Series(positive).groupby(scored.strata).transform("nunique").to_numpy() > 1
+    if min(len(set(patient[mixed & positive])), len(set(patient[mixed & ~positive]))) < MIN_EVENTS:
+        raise NotEstimable(f"under {MIN_EVENTS} patients of a class share a batch with the other class")
+    statistic = harrell_c(scored.score, outcome, scored.strata)
+    clustered = float(np.linalg.norm(np.bincount(patient, statistic.influence)))
+    std_error = max(clustered, chance_std_error(scored.score, outcome, scored.strata))
+    return Estimate.wald(statistic.value, std_error, 0.5).within_unit()
 
 
 def average_precision(scored: ScoredSet) -> Estimate:

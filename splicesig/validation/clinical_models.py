@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.discovery.covariates import Encoding, fit_encoding
+from splicesig.discovery.training import strata_of
 from splicesig.outcome import Survival, concatenate
 from splicesig.survival.baseline_hazard import baseline_hazards, risk_of
 from splicesig.survival.cox import fit_cox
@@ -106,14 +107,18 @@ def lock_models(
     used = ~np.isnan(scores).any(axis=1)
     clinical, outcome, scores = clinical[used], outcome.take(used), scores[used]
     encoding = fit_encoding(clinical, outcome)
-    design, cohort = encoding.apply(clinical), pd.factorize(clinical.index.get_level_values(0))[0]
+    design = encoding.apply(clinical)
+    # A batch that is a covariate needs its coefficient, since these models predict.
+    batches = [s.batch if s.batch is not None and "batch" not in covariates else np.zeros(len(s)) for s in training]
+    strata = strata_of(clinical.index.get_level_values(0).to_numpy(), np.concatenate(batches)[used])
+    cohort = np.zeros(len(design), int) if strata is None else strata
 
     alone = _lock(design, np.zeros((len(design), 1)), outcome, cohort, horizons)
     combined = _lock(design, scores, outcome, cohort, horizons)
     if combined.coefficients[-1] <= 0:  # A higher score means worse: it is never turned round.
         combined, note = alone, NO_WEIGHT
     models: dict[Which, Locked] = {"clinical": alone, "combined": combined}
-    if any(scored.scaled_by_cohort for scored in training):
+    if any(scored.risk_withheld for scored in training):
         models = {which: Locked(model.coefficients, model.centre, {}) for which, model in models.items()}
     return ClinicalModels(tuple(covariates), encoding, mean, sd, models, note)
 
@@ -121,7 +126,7 @@ def lock_models(
 def _lock(
     design: np.ndarray, scores: np.ndarray, outcome: Survival, cohort: np.ndarray, horizons: Sequence[float]
 ) -> Locked:
-    """One fit over all columns of `scores`, in which each repeat of each cohort is a stratum."""
+    """One fit over all columns of `scores`, in which each repeat of each cohort and batch is a stratum."""
     patients, repeats = scores.shape
     again = np.tile(np.arange(patients), repeats)
     x = np.column_stack([design[again], scores.T.ravel()])

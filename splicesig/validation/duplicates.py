@@ -1,7 +1,7 @@
-"""One patient under two names. Accessions and profiles are proof; equal ids and records only a hint."""
+"""One patient under two names. Accessions and whole profiles are proof; other evidence is weighed together."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,65 +10,31 @@ from scipy.sparse.csgraph import connected_components
 
 from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Matrix
-from splicesig.signature.fingerprints import accession_of
+from splicesig.validation.coincidence import PAIR, Comparison
 from splicesig.validation.estimate import Row
 from splicesig.validation.profiles import match_profiles
+from splicesig.validation.records import Records
 
 COLUMNS = ["cohort", "sample", "other_cohort", "other_sample", "evidence", "certain"]
-HALF_A_DAY = 0.5 / 365.25
+_WHAT = {"accession": "accession", "profile": "profile", "identifier": "id and data", "clinical": "record"}
 CERTAIN_WITHIN = 0.85
 """Two strangers from one laboratory can share an artefact, such as muscle in the biopsy, and correlate at 0.8."""
 
 
-@dataclass(frozen=True, eq=False)
-class Records:
-    """All that is known of a cohort's samples."""
-
-    cohort: str
-    samples: pd.DataFrame
-    """Rows of the `samples` table."""
-    matrices: Mapping[str, Matrix] = field(default_factory=dict)
-    """By assay."""
-    secondary: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """Rows of `secondary_outcomes`."""
-
-
 def find_duplicates(ours: Records, theirs: Records) -> pd.DataFrame:
     """Rows of `duplicates`, with each pair's strongest evidence. One cohort twice searches within it."""
+    comparison = Comparison(ours, theirs)
+    accessions = comparison.sharing("accession")[PAIR].to_numpy()
     rows = [
-        *_pairs(ours, theirs, _accessions(ours.samples), _accessions(theirs.samples), "accession", True),
+        *(_row(a, b, "accession", True, "the same accession") for a, b in accessions),
         *_same_profiles(ours, theirs),
-        *_pairs(ours, theirs, _identifiers(ours.samples), _identifiers(theirs.samples), "identifier", False),
-        *_same_records(ours, theirs),
     ]
+    for found in comparison.agreements():
+        rows += [_row(a, b, found.evidence, found.certain, found.note) for a, b in found.pairs[PAIR].to_numpy()]
     table = pd.DataFrame(rows, columns=[*COLUMNS, "correlation", "runner_up", "note"])
     table = table.assign(cohort=ours.cohort, other_cohort=theirs.cohort).astype({"certain": bool})
-    return table.drop_duplicates(["sample", "other_sample"]).sort_values(COLUMNS, ignore_index=True)
-
-
-def _accessions(samples: pd.DataFrame) -> pd.DataFrame:
-    named = _identifiers(samples)
-    return named.assign(key=named["key"].map(accession_of).astype(object)).dropna()
-
-
-def _identifiers(samples: pd.DataFrame) -> pd.DataFrame:
-    keys = [samples[["sample", "patient"]].assign(key=samples[name]) for name in ("patient", "sample")]
-    return pd.concat(keys).dropna().astype(object)
-
-
-def _strangers(pairs: pd.DataFrame, ours: Records, theirs: Records) -> pd.DataFrame:
-    """Within a cohort, each pair once, and not those already known to be one patient."""
-    if ours is not theirs:
-        return pairs
-    return pairs[(pairs["patient"] != pairs["patient_other"]) & (pairs["sample"] < pairs["sample_other"])]
-
-
-def _pairs(
-    ours: Records, theirs: Records, keys: pd.DataFrame, other_keys: pd.DataFrame, evidence: str, certain: bool
-) -> Iterator[Row]:
-    pairs = _strangers(keys.merge(other_keys, on="key", suffixes=("", "_other")), ours, theirs)
-    for sample, other, key in zip(pairs["sample"], pairs["sample_other"], pairs["key"], strict=True):
-        yield _row(sample, other, evidence, certain, f"both are {key}")
+    strongest = table.sort_values("certain", ascending=False, kind="stable").drop_duplicates(PAIR)
+    return strongest.sort_values(COLUMNS, ignore_index=True)
 
 
 def _row(sample: str, other: str, evidence: str, certain: bool, note: str) -> Row:
@@ -93,34 +59,6 @@ def _of_tissue(records: Records, assay: str, tissue: str) -> tuple[Matrix, np.nd
     matrix, samples = records.matrices[assay], records.samples.sort_values("sample")
     samples = samples[(samples["tissue"] == tissue) & samples["sample"].isin(matrix.samples)]
     return matrix.select(samples=samples["sample"]), samples["patient"].fillna(samples["sample"]).to_numpy()
-
-
-def _same_records(ours: Records, theirs: Records) -> Iterator[Row]:
-    """Follow-up to the day, age to the year, and sex. Events are left out, since studies define them anew."""
-    first, second = _record(ours), _record(theirs)
-
-    def matches(years_older: int) -> np.ndarray:
-        pairs = first.merge(second.assign(age=second["age"] + years_older), on="age", suffixes=("", "_other"))
-        pairs = _strangers(pairs[(pairs["time_years"] - pairs["time_years_other"]).abs() < HALF_A_DAY], ours, theirs)
-        other_sex = (pairs["sex"] != pairs["sex_other"]) & pairs[["sex", "sex_other"]].notna().all(axis=1)
-        return pairs.loc[~other_sex, ["sample", "sample_other"]].drop_duplicates().to_numpy()
-
-    if len(found := matches(0)):
-        # With the ages shifted, every match is chance.
-        chance = np.mean([len(matches(years)) for years in (-3, -2, 2, 3)])
-        note = f"the same age, sex and follow-up; {len(found):,} such pairs, where chance gives about {chance:.0f}"
-        yield from (_row(sample, other, "clinical", False, note) for sample, other in found)
-
-
-def _record(records: Records) -> pd.DataFrame:
-    """One row for each patient and endpoint, since one study's main endpoint may be another's secondary one."""
-    samples = records.samples.reindex(columns=["sample", "patient", "time_years", "age", "sex"])
-    samples["age"] = np.floor(pd.to_numeric(samples["age"], errors="coerce"))
-    samples = samples.sort_values(["time_years", "sample"]).drop_duplicates("patient").dropna(subset="age")
-    if len(records.secondary):
-        others = samples.drop(columns="time_years").merge(records.secondary[["sample", "time_years"]])
-        samples = pd.concat([samples, others]) if len(others) else samples
-    return samples[samples["time_years"] > 0]
 
 
 def certain_pairs(duplicates: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
@@ -157,7 +95,7 @@ def seen_in_training(pairs: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
     leaks = pairs.merge(splits.loc[~training, ["cohort", "sample"]]).merge(trained)
     leaks = leaks.drop_duplicates(["cohort", "sample"])
     reasons = [
-        f"also in training, as {leak.other_sample} of {leak.other_cohort} (the same {leak.evidence})"
+        f"also in training, as {leak.other_sample} of {leak.other_cohort} (the same {_WHAT[leak.evidence]})"
         for leak in leaks.itertuples()
     ]
     return leaks[["cohort", "sample"]].assign(reason=pd.Series(reasons, leaks.index, dtype=object))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import exp, log, nan
+from math import exp, log, nan, sqrt
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -54,6 +54,13 @@ class Estimate:
         if events >= MIN_EVENTS and statistic.std_error < 1e-12:
             return cls(statistic.value, note="no interval, as every patient gives the same answer")
         return replace(cls.difference(statistic, events), p_value=nan).within_unit()
+
+    @classmethod
+    def against_chance(cls, value: float, chance_std_error: float) -> "Estimate":
+        """For C: Wilson's interval at the number of pairs that has this error at 0.5. It inverts the test of 0.5."""
+        k = (2 * Z * chance_std_error) ** 2
+        centre, half = (value + k / 2) / (1 + k), sqrt(k * value * (1 - value) + k * k / 4) / (1 + k)
+        return replace(cls.wald(value, chance_std_error, 0.5), low=centre - half, high=centre + half).within_unit()
 
     @property
     def logarithm(self) -> float:

@@ -1,14 +1,20 @@
-"""The figures that a verdict may rest on. Apparent ones never get in."""
+"""The figures that a verdict may rest on, each with its own patients. Apparent ones never get in."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from math import nan
 
 import pandas as pd
+from scipy.special import ndtr
 
+from splicesig.survival.statistic import Z
 from splicesig.validation.estimate import Estimate
 
 MIN_EVENTS_FOR_VERDICT = 10
-"""Below this, the interval of C excludes 0.5 by chance far more often than it claims."""
+"""Below this, the normal approximation behind the test of C is poor."""
+
+Rows = Callable[[str], pd.DataFrame]
+"""One signature's rows of a warehouse table, by the table's name."""
 
 
 @dataclass(frozen=True)
@@ -18,9 +24,26 @@ class Finding:
     estimate: Estimate
     patients: int
     events: int
-    cohorts: int = 1
+    cohorts: tuple[str, ...] = ()
     p_value: float = nan
     """Two-sided, but 1 where the effect points the wrong way."""
+    by_batch: tuple[str, ...] = ()
+    """The cohorts whose patients were compared within batches."""
+    adjusted_for: Mapping[str, str] = field(default_factory=dict)
+    """Each cohort's covariates."""
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The pooled figures of the external cohorts, or of the test splits."""
+
+    ranking: Finding | None = None
+    """C, or a classifier's ROC AUC. The verdict tests this one."""
+    per_sd: Finding | None = None
+    adjusted: Finding | None = None
+    note: str | None = None
+    """What `ranking` mixes or leaves out, or why there is none."""
+    adjusted_note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -29,60 +52,79 @@ class Evidence:
     is_classifier: bool
     is_empty: bool
     note: str | None
-    external: Finding | None = None
-    test: Finding | None = None
+    external: HeldOut = HeldOut()
+    test: HeldOut = HeldOut()
     cross_validated: Finding | None = None
     permutation_p: float = nan
-    adjusted: Finding | None = None
-    adjusted_subset: str = "external"
-    external_note: str | None = None
-    """What the pooled external figure mixes or leaves out, or why there is none."""
     has_apparent_only: bool = False
     """Whether some patients would count as held out, had the features not been chosen on them."""
     cutoff_fails_in: tuple[str, ...] = ()
     """The held-out cohorts in which a classifier's locked cut-off does no better than chance."""
+    tried: Mapping[str, int] = field(default_factory=dict)
+    """For each held-out cohort, how many distinct signatures of this study it has judged."""
+    warnings: Sequence[str] = ()
 
 
-def gather_evidence(signature: pd.Series, metrics: pd.DataFrame, pooled: pd.DataFrame, folds: pd.DataFrame) -> Evidence:
-    """From a row of `signatures`, and the tables `validation_metrics`, `meta_analysis` and `cv_folds`."""
-    name, is_classifier = signature["signature"], signature["task"] == "classification"
+def gather_evidence(rows: Rows) -> Evidence:
+    """From the tables `signatures`, `validation_metrics`, `meta_analysis`, `meta_analysis_cohorts` and `cv_folds`."""
+    signature, metrics = rows("signatures").iloc[0], rows("validation_metrics")
+    is_classifier = signature["task"] == "classification"
     metric = "roc_auc" if is_classifier else "c_index"
-    metrics, pooled, folds = (table[table["signature"] == name] for table in (metrics, pooled, folds))
     apparent = metrics["apparent"].astype(bool)
     honest = metrics[~apparent & metrics["value"].notna()]
-
-    def finding(subset: str, metric: str, null: float) -> Finding | None:
-        for row in pooled[(pooled["subset"] == subset) & (pooled["metric"] == metric)].itertuples():
-            if pd.notna(row.value):
-                p_value = row.p_value if row.value > null else 1.0
-                enough = is_classifier or row.events >= MIN_EVENTS_FOR_VERDICT
-                estimate = Estimate(row.value, row.std_error, row.low, row.high)
-                return Finding(estimate, row.patients, row.events, row.cohorts, p_value if enough else nan)
-        return None
-
-    cross_validated = None
-    for row in honest[honest["metric"] == f"cv_{metric}"].itertuples():
-        patients, events = folds.loc[folds["repeat"] == 1, ["patients", "events"]].sum()
-        cross_validated = Finding(Estimate(row.value, row.std_error, row.low, row.high), patients, events)
-    external_adjusted = finding("external", "adjusted_hazard_ratio", 1)
-    use_external = external_adjusted is not None and pd.notna(external_adjusted.p_value)
     rates = honest[honest["metric"].isin(["recall", "specificity"])].groupby(["cohort", "subset"])["value"]
     youden = rates.sum(min_count=2) - 1
-    external_notes = pooled.loc[(pooled["subset"] == "external") & (pooled["metric"] == metric), "note"]
     return Evidence(
-        signature=name,
+        signature=signature["signature"],
         is_classifier=is_classifier,
         is_empty=signature["status"] == "empty",
         note=signature["note"] if pd.notna(signature["note"]) else None,
-        external=finding("external", metric, 0.5),
-        test=finding("test", metric, 0.5),
-        cross_validated=cross_validated,
+        external=_held_out(rows, "external", metric),
+        test=_held_out(rows, "test", metric),
+        cross_validated=_cross_validated(honest[honest["metric"] == f"cv_{metric}"], rows("cv_folds"), is_classifier),
         permutation_p=honest.loc[honest["metric"] == "permutation_p", "value"].max(),
-        adjusted=external_adjusted if use_external else finding("test", "adjusted_hazard_ratio", 1),
-        adjusted_subset="external" if use_external else "test",
-        external_note=next(iter(external_notes.dropna()), None),
         has_apparent_only=bool(
             (apparent & ((metrics["subset"] != "train") | (metrics["metric"] == f"cv_{metric}"))).any()
         ),
         cutoff_fails_in=tuple(youden.index[youden <= 0].unique("cohort")),
     )
+
+
+def _held_out(rows: Rows, subset: str, ranking: str) -> HeldOut:
+    pooled, members = (each[each["subset"] == subset] for each in map(rows, ("meta_analysis", "meta_analysis_cohorts")))
+    notes = pooled.set_index("metric")["note"].dropna()
+
+    def finding(metric: str, null: float) -> Finding | None:
+        for row in pooled[(pooled["metric"] == metric) & pooled["value"].notna()].itertuples():
+            own = members[(members["metric"] == metric) & members["weight"].notna()].set_index("cohort")
+            enough = ranking == "roc_auc" or row.events >= MIN_EVENTS_FOR_VERDICT
+            return Finding(
+                Estimate(row.value, row.std_error, row.low, row.high),
+                int(row.patients),
+                int(row.events),
+                tuple(own.index),
+                (row.p_value if row.value > null else 1.0) if enough else nan,
+                tuple(own.index[own["batches"] > 1]),
+                own["adjusted_for"].dropna().to_dict(),
+            )
+        return None
+
+    return HeldOut(
+        finding(ranking, 0.5),
+        finding("hazard_ratio_per_sd", 1),
+        finding("adjusted_hazard_ratio", 1),
+        notes.get(ranking),
+        notes.get("adjusted_hazard_ratio"),
+    )
+
+
+def _cross_validated(found: pd.DataFrame, folds: pd.DataFrame, is_classifier: bool) -> Finding | None:
+    for row in found.itertuples():
+        patients, events = map(int, folds.loc[folds["repeat"] == 1, ["patients", "events"]].sum())
+        p_value = nan
+        if pd.notna(row.low) and (is_classifier or events >= MIN_EVENTS_FOR_VERDICT):
+            # The test that Wilson's interval inverts, at the number of pairs that its lower end implies.
+            pairs = Z**2 * row.low * (1 - row.low) / (row.value - row.low) ** 2 if row.value > 0.5 else 0.0
+            p_value = 2 * float(ndtr(-(row.value - 0.5) * (4 * pairs) ** 0.5))
+        return Finding(Estimate(row.value, row.std_error, row.low, row.high), patients, events, p_value=p_value)
+    return None

@@ -1,4 +1,4 @@
-"""One signature's evidence, pooled over the cohorts that had no part in making it."""
+"""One signature's evidence, pooled over the cohorts that had no part in making it. Each batch is a stratum."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -9,14 +9,16 @@ import pandas as pd
 
 from splicesig.matrix import Tables
 from splicesig.outcome import Labels
-from splicesig.survival.statistic import Z
-from splicesig.validation.adjusted import adjustable, adjusted_ratio
+from splicesig.survival.statistic import NotEstimable, Z
+from splicesig.validation import hazards
+from splicesig.validation.adjusted import adjustable, adjusted_ratio, available
 from splicesig.validation.estimate import Estimate, Row, attempt
-from splicesig.validation.metrics import c_index, high_against_low
+from splicesig.validation.metrics import c_against_chance, per_sd
 from splicesig.validation.pooling import random_effects
 from splicesig.validation.scored import ScoredSet
 
 Measure = Callable[[ScoredSet], Estimate]
+SMALLEST_GROUP = 0.1
 DISCORDANT_P = 0.1
 """For Cochran's Q, which has little power with few cohorts."""
 
@@ -42,13 +44,15 @@ def pool_cohorts(
         for metric, measure in _measures(held_out[0], covariates).items():
             rows = []
             for scored, note in distinct:
-                counted = adjustable(scored, covariates) if metric == "adjusted_hazard_ratio" else scored
+                is_adjusted = metric == "adjusted_hazard_ratio"
+                counted = adjustable(scored, covariates) if is_adjusted else scored
                 estimate = attempt(measure, scored).noting(note).row("value", "std_error")
                 rows.append({"cohort": scored.cohort, "endpoint": endpoints[scored.cohort]} | counted.counts)
-                rows[-1] |= estimate
+                rows[-1] |= estimate | {"batches": 1 if scored.strata is None else int(scored.strata.max()) + 1}
+                rows[-1]["adjusted_for"] = (is_adjusted and ", ".join(available(scored, covariates))) or None
             key = {"subset": subset, "metric": metric}
             lost = failed if subset == "external" else ()
-            pooled.append(key | _pool(rows, lost, is_ratio=metric.endswith("hazard_ratio")))
+            pooled.append(key | _pool(rows, lost, metric))
             members += [key | row for row in sorted(rows, key=lambda row: row["cohort"])]
     return {"meta_analysis": pd.DataFrame(pooled), "meta_analysis_cohorts": pd.DataFrame(members)}
 
@@ -56,15 +60,33 @@ def pool_cohorts(
 def _measures(example: ScoredSet, covariates: Sequence[str]) -> dict[str, Measure]:
     if isinstance(example.outcome, Labels):
         return {"roc_auc": _roc_auc}
-    measures: dict[str, Measure] = {"c_index": c_index, "hazard_ratio": high_against_low}
+    measures: dict[str, Measure] = {
+        "c_index": lambda scored: c_against_chance(scored, scored.strata),
+        "hazard_ratio_per_sd": lambda scored: per_sd(scored, scored.strata),
+        "hazard_ratio": _between_groups,
+    }
     if covariates:
         measures["adjusted_hazard_ratio"] = partial(adjusted_ratio, covariates=covariates)
     return measures
 
 
-def _roc_auc(scored: ScoredSet) -> Estimate:
-    from splicesig.validation.classification import auc
+def _between_groups(scored: ScoredSet) -> Estimate:
+    high = scored.risk_groups()
+    if is_lopsided(int(high.sum()), int((~high).sum())):
+        raise NotEstimable(f"the cut-off splits it {high.sum():,} to {(~high).sum():,}")
+    return hazards.hazard_ratio(high, scored.survival, scored.strata)
 
+
+def is_lopsided(high: int, low: int) -> bool:
+    """Whether a cut-off leaves too few on one side to call it a comparison of groups."""
+    return min(high, low) < SMALLEST_GROUP * (high + low)
+
+
+def _roc_auc(scored: ScoredSet) -> Estimate:
+    from splicesig.validation.classification import auc, auc_within_batches
+
+    if scored.strata is not None:
+        return auc_within_batches(scored)
     estimate = auc(scored)
     # Near 0 or 1 DeLong's error vanishes, and a small cohort would take all the weight. The interval does not.
     towards_chance = estimate.low if estimate.value >= 0.5 else estimate.high
@@ -89,9 +111,9 @@ def _count_once(
         yield kept, note if len(kept) else None
 
 
-def _pool(rows: list[Row], failed: Sequence[str], is_ratio: bool) -> Row:
+def _pool(rows: list[Row], failed: Sequence[str], metric: str) -> Row:
     """The pooled row. Adds each cohort's weight to its own."""
-    usable = [row for row in rows if row["std_error"] > 0]
+    is_ratio, usable = "hazard_ratio" in metric, [row for row in rows if row["std_error"] > 0]
     counts = {name: sum(row[name] for row in usable) for name in ("patients", "events")}
     counts["cohorts"] = len(usable)
     if not usable:
@@ -104,6 +126,8 @@ def _pool(rows: list[Row], failed: Sequence[str], is_ratio: bool) -> Row:
         row["weight"] = weight
     if is_ratio:
         estimate = Estimate.ratio(pooled.value, pooled.std_error)
+    elif metric == "c_index":
+        estimate = Estimate.against_chance(pooled.value, pooled.std_error)
     else:
         estimate = Estimate.wald(pooled.value, pooled.std_error, 0.5).within_unit()
     if len(endpoints := sorted({row["endpoint"] for row in usable})) > 1:
@@ -112,6 +136,8 @@ def _pool(rows: list[Row], failed: Sequence[str], is_ratio: bool) -> Row:
         span = f"from {values.min():.2f} to {values.max():.2f}"
         estimate = estimate.noting(f"averages cohorts that disagree, {span}, so it may not hold in another")
     if left_out := sorted({*failed, *(row["cohort"] for row in rows if "weight" not in row)}):
-        estimate = estimate.noting(f"leaves out {', '.join(left_out)}, for want of an estimate")
+        why = {row["cohort"]: (row["note"] or "no standard error").split(": ")[0] for row in rows}
+        named = ", ".join(f"{cohort} ({why.get(cohort, 'it failed')})" for cohort in left_out)
+        estimate = estimate.noting(f"leaves out {named}")
     spread = {"tau2": pooled.tau2, "i2": pooled.i2, "heterogeneity_p": pooled.heterogeneity_p}
     return counts | spread | estimate.row("value", "std_error", "p_value")

@@ -1,6 +1,7 @@
 """The metrics of a survival signature in one subset of a cohort."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,12 @@ import pandas as pd
 from splicesig.signature.file import Signature
 from splicesig.survival.baseline_hazard import risk_of
 from splicesig.survival.brier import brier_score
-from splicesig.survival.concordance import harrell_c, uno_c
+from splicesig.survival.concordance import chance_std_error, harrell_c, uno_c
 from splicesig.survival.incidence import incidence
 from splicesig.survival.statistic import NotEstimable
 from splicesig.survival.time_auc import time_auc
 from splicesig.validation import hazards
-from splicesig.validation.estimate import Estimate, Row, attempt
+from splicesig.validation.estimate import MIN_EVENTS, Estimate, Row, attempt
 from splicesig.validation.scored import ScoredSet
 
 NO_SIGNATURE = "no signature"
@@ -42,6 +43,7 @@ def ranking_rows(signature: Signature, scored: ScoredSet, horizons: Sequence[flo
         "events": lambda scored: Estimate(scored.outcome.events),
         "c_index": c_index,
         "uno_c": uno_c_index,
+        "hazard_ratio_per_sd": per_sd,
         "hazard_ratio": high_against_low,
         "logrank_p": lambda scored: hazards.logrank_p(scored.risk_groups(), scored.survival),
         "calibration_slope": calibration_slope,
@@ -70,9 +72,22 @@ def _row(
 
 
 def c_index(scored: ScoredSet) -> Estimate:
+    """With the standard error of R's `concordance`, and the interval of `c_against_chance`."""
+    tested = c_against_chance(scored)
+    std_error = harrell_c(scored.score, scored.survival).std_error if tested.std_error > 0 else np.nan
+    return replace(tested, std_error=std_error, p_value=np.nan)
+
+
+def c_against_chance(scored: ScoredSet, strata: np.ndarray | None = None) -> Estimate:
+    """Harrell's C within `strata`, with the error that it has by chance, whose test holds its level from 10 events."""
     scored.require_events()
     scored.require_spread()
-    return _of_ranks(Estimate.share(harrell_c(scored.score, scored.survival), scored.outcome.events), scored)
+    statistic = harrell_c(scored.score, scored.survival, strata)
+    if scored.outcome.events < MIN_EVENTS:
+        return _of_ranks(Estimate.share(statistic, scored.outcome.events), scored)
+    if not (std_error := chance_std_error(scored.score, scored.survival, strata)):
+        raise NotEstimable("the score is the same for all patients who can be compared")
+    return _of_ranks(Estimate.against_chance(statistic.value, std_error), scored)
 
 
 def uno_c_index(scored: ScoredSet) -> Estimate:
@@ -91,6 +106,11 @@ def _of_ranks(estimate: Estimate, scored: ScoredSet) -> Estimate:
     return estimate if scored.survival.competing is None else estimate.noting(COMPETING_CENSORED)
 
 
+def per_sd(scored: ScoredSet, strata: np.ndarray | None = None) -> Estimate:
+    """The hazard ratio per SD of these patients' scores, which rests on no cut-off."""
+    return hazards.hazard_ratio(scored.standardized(), scored.survival, strata)
+
+
 def high_against_low(scored: ScoredSet) -> Estimate:
     return hazards.hazard_ratio(scored.risk_groups(), scored.survival)
 
@@ -106,8 +126,8 @@ def calibration_slope(scored: ScoredSet) -> Estimate:
 
 def require_absolute_risk(scored: ScoredSet) -> None:
     scored.require_patients()
-    if scored.scaled_by_cohort:
-        raise NotEstimable("withheld: scaling by the cohort erases real differences in absolute risk")
+    if scored.risk_withheld:
+        raise NotEstimable(f"withheld: {scored.risk_withheld}")
 
 
 def predicted_risk(scored: ScoredSet, horizon: float, signature: Signature) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Matrix
+from splicesig.survival.threads import chunks
 
 FEATURES = 2000
 MIN_FEATURES = 30
@@ -23,6 +24,7 @@ MIN_LEAD = 0.45
 COPY = 0.9
 MAX_COPIES = 2
 """More rivals than this above `COPY` are a cluster of strangers."""
+_FEATURES_FOR_DISTANCE, _STRANGERS = 100, 30_000
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,37 @@ def match_profiles(
     return matches
 
 
+def distances(matrix: Matrix, other: Matrix, ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How far apart the samples at these positions are, pair by pair; and, sorted, how far other pairs are.
+
+    A distance is the root mean square difference in SDs: on one scale, or on each cohort's own if that is less.
+    """
+    sizes = len(matrix.samples), len(other.samples)
+    features = _variable_features(matrix, other)[:_FEATURES_FOR_DISTANCE] if max(sizes) >= MIN_SAMPLES else []
+    if not len(features):
+        return np.full(len(ours), np.inf), np.zeros(0)
+    pairs = sizes[0] * sizes[1]
+    drawn = np.random.default_rng(0).choice(pairs, min(pairs, _STRANGERS), replace=False)
+    others = np.unravel_index(np.setdiff1d(drawn, np.ravel_multi_index((ours, theirs), sizes)), sizes)
+    rows, columns = np.r_[ours, others[0]], np.r_[theirs, others[1]]
+    first, second = matrix.reindex(features).values, other.reindex(features).values
+    larger = max(first, second, key=lambda values: values.shape[1])
+    own = [values if values.shape[1] >= MIN_SAMPLES else larger for values in (first, second)]
+    found = np.full(len(rows), np.inf)
+    for references in ((larger, larger), own):
+        a, b = (_z_scores(*each).T.astype(np.float32) for each in zip((first, second), references, strict=True))
+        for part in chunks(len(rows), 10_000):
+            squares = (a[rows[part]] - b[columns[part]]) ** 2
+            known = np.count_nonzero(~np.isnan(squares), axis=1)
+            mean = np.nansum(squares, axis=1) / np.maximum(known, 1)
+            found[part] = np.minimum(found[part], np.where(2 * known > len(features), np.sqrt(mean), np.inf))
+    return found[: len(ours)], np.sort(found[len(ours) :])
+
+
+def _z_scores(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    return (values - np.nanmean(reference, axis=1, keepdims=True)) / np.nanstd(reference, axis=1, keepdims=True)
+
+
 def _strongest(rivals: np.ndarray, best: float) -> float:
     """A third copy of one tumour must not hide the second."""
     copies = rivals >= COPY
@@ -96,8 +129,7 @@ def _spread(matrix: Matrix) -> pd.Series:
 
 def _standardized(values: np.ndarray, fallback: np.ndarray) -> np.ndarray:
     """Each cohort's own scale removes its platform."""
-    reference = values if values.shape[1] >= MIN_SAMPLES else fallback
-    z = (values - np.nanmean(reference, axis=1, keepdims=True)) / np.nanstd(reference, axis=1, keepdims=True)
+    z = _z_scores(values, values if values.shape[1] >= MIN_SAMPLES else fallback)
     # Two strangers who are extreme in the same few features must not look alike for that alone.
     z = np.clip(np.nan_to_num(z), -3, 3)
     return np.asarray(z - z.mean(axis=0))

@@ -1,4 +1,4 @@
-"""Permutations of outcomes that leave the folds, the cohorts and each patient's samples intact."""
+"""Permutations of outcomes that leave the folds, the strata and each patient's samples intact."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -10,20 +10,21 @@ from splicesig.discovery.training import TrainingSet
 
 
 class Permutations:
-    """Uniform over the arrangements that give every fold of every cohort the events that it had.
+    """Uniform over the arrangements that give every fold of every stratum the events that it had.
 
     The folds were stratified on the real outcomes. Conditioning on that keeps the test exact, and keeps each
     fold's measurements the same in every permutation. A patient trades all their samples' records with one
-    who has as many in the same cohorts, and they are then shuffled among that patient's samples.
+    who has as many in the same strata, and they are then shuffled among that patient's samples.
     """
 
     def __init__(self, training: TrainingSet, fold: np.ndarray) -> None:
         patients = list(pd.Series(fold).groupby(training.patient.astype(str)).indices.values())
-        kinds = [tuple(training.cohort[samples]) for samples in patients]
+        strata = np.zeros(len(fold), int) if training.strata is None else training.strata
+        kinds = [tuple(strata[samples]) for samples in patients]
         events = [int(training.outcome.classes[samples].sum()) for samples in patients]
         self._by_outcome = _blocks(patients, zip(kinds, events, strict=True))
         self._by_fold = _blocks(patients, zip(kinds, (fold[samples[0]] for samples in patients), strict=True))
-        self._owner = pd.MultiIndex.from_arrays([training.cohort, training.patient.astype(str)]).factorize()[0]
+        self._owner = pd.MultiIndex.from_arrays([strata, training.patient.astype(str)]).factorize()[0]
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """Sample i takes the record of sample `order[i]`."""

@@ -1,4 +1,4 @@
-"""What is measured on held-out scores. Patients are compared only within a fold and cohort.
+"""What is measured on held-out scores. Patients are compared only within a fold, cohort and batch.
 
 Scores of different folds come from different signatures, and pooling them pulls C below 0.5 on noise.
 """
@@ -10,7 +10,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from splicesig.discovery.training import TrainingSet
 from splicesig.outcome import Outcome, Survival
-from splicesig.survival.concordance import harrell_c
+from splicesig.survival.concordance import as_survival, harrell_c
 from splicesig.survival.screen import score_features
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.estimate import Estimate
@@ -21,19 +21,14 @@ VARIANCE_FACTOR = 2.0
 
 
 def comparable(training: TrainingSet, fold: np.ndarray) -> np.ndarray:
-    """A stratum for each fold of each cohort."""
+    """A stratum for each fold of each cohort and batch."""
     return fold if training.strata is None else fold + training.strata * (fold.max() + 1)
-
-
-def _as_survival(outcome: Outcome) -> Survival:
-    """ROC AUC is the C of positives failing together while all negatives survive."""
-    return outcome if isinstance(outcome, Survival) else Survival(1.0 - outcome.positive, outcome.positive)
 
 
 def concordance(scores: np.ndarray, outcome: Outcome, strata: np.ndarray | None) -> float:
     """Harrell's C or ROC AUC; NaN without a comparable pair."""
     try:
-        return harrell_c(scores, _as_survival(outcome), strata).value
+        return harrell_c(scores, as_survival(outcome), strata).value
     except NotEstimable:
         return nan
 
@@ -43,7 +38,7 @@ def cross_validated(training: TrainingSet, folds: np.ndarray, scores: np.ndarray
 
     Repeats share their patients, so the error comes from each patient's mean influence, not from their spread.
     """
-    outcome = _as_survival(training.outcome)
+    outcome = as_survival(training.outcome)
     repeats = [harrell_c(score, outcome, comparable(training, fold)) for fold, score in zip(folds, scores, strict=True)]
     value = float(np.mean([repeat.value for repeat in repeats]))
     if not scores.any():

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from splicesig.discovery.training import strata_of
 from splicesig.outcome import Labels, Outcome, Survival
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.estimate import Row
@@ -24,7 +25,8 @@ class ScoredSet:
     coverage: float | None = None
     """The mean share of the signature's weight that was measured, those left unscored included."""
     apparent: bool = False
-    scaled_by_cohort: bool = False
+    risk_withheld: str | None = None
+    """Why absolute risk does not carry to these patients."""
     cohort: str = "cohort"
     batch: np.ndarray | None = None
     patient: np.ndarray | None = None
@@ -44,6 +46,11 @@ class ScoredSet:
     def labels(self) -> Labels:
         assert isinstance(self.outcome, Labels)
         return self.outcome
+
+    @property
+    def strata(self) -> np.ndarray | None:
+        """A code for each batch, where there are several."""
+        return strata_of(self.batch)
 
     @property
     def samples(self) -> pd.Index:

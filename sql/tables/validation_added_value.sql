@@ -53,7 +53,8 @@ CREATE TABLE adjusted_tests (
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided Wald test
-    note VARCHAR  -- Why there is no value, or how to read it
+    note VARCHAR,  -- Why there is no value, or how to read it
+    adjusted_for VARCHAR  -- The other variables in the model: those that at least half of these patients have
 );
 
 -- One row per pair of signatures and metric, on the held-out patients that both scored.

@@ -100,7 +100,7 @@ CREATE TABLE duplicates (
     other_cohort VARCHAR,  -- The cohort of its match, which may be the same
     other_sample VARCHAR,  -- The sample that it matches
     evidence VARCHAR,  -- accession, profile, identifier or clinical
-    certain BOOLEAN,  -- True for an accession or a clear profile; equal identifiers and records also arise by chance
+    certain BOOLEAN,  -- True for an accession, a clear profile, or agreements that chance cannot explain
     correlation DOUBLE,  -- Of the two profiles, over standardized variable features
     runner_up DOUBLE,  -- The best correlation of either with anybody else
     note VARCHAR  -- What matched

@@ -2,7 +2,7 @@
 CREATE TABLE meta_analysis (
     signature VARCHAR,  -- Name of the signature in the study file
     subset VARCHAR,  -- external, or test for the test splits of the discovery cohorts
-    metric VARCHAR,  -- c_index, hazard_ratio (high against low), adjusted_hazard_ratio (per SD) or roc_auc
+    metric VARCHAR,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
     cohorts INTEGER,  -- Cohorts that gave an estimate; with one, the row is that cohort's
     patients INTEGER,  -- Patients in this row
     events INTEGER,  -- Events among them
@@ -21,24 +21,26 @@ CREATE TABLE meta_analysis (
 CREATE TABLE meta_analysis_cohorts (
     signature VARCHAR,  -- Name of the signature in the study file
     subset VARCHAR,  -- external, or test for the test splits of the discovery cohorts
-    metric VARCHAR,  -- c_index, hazard_ratio (high against low), adjusted_hazard_ratio (per SD) or roc_auc
+    metric VARCHAR,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
     cohort VARCHAR,  -- Name of the cohort in the study file
     endpoint VARCHAR,  -- The cohort's endpoint
     patients INTEGER,  -- Patients in this row
     events INTEGER,  -- Events among them
     value DOUBLE,  -- The cohort's estimate
-    std_error DOUBLE,  -- Standard error; for a ratio, of its logarithm
+    std_error DOUBLE,  -- Standard error: for a ratio, of its logarithm; for C, the one that it has by chance
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     weight DOUBLE,  -- Share of the pooled estimate; NULL for a cohort that was left out
-    note VARCHAR  -- Why there is no value, or how to read it
+    note VARCHAR,  -- Why there is no value, or how to read it
+    batches INTEGER,  -- Batches within which its patients were compared; 1 where none is declared
+    adjusted_for VARCHAR  -- For the adjusted hazard ratio, the covariates that this cohort has
 );
 
 -- One row per signature: what the evidence from held-out patients supports.
 CREATE TABLE verdicts (
     signature VARCHAR,  -- Name of the signature in the study file
     position INTEGER,  -- Order in the study file, from 1; all but the first are Holm-adjusted
-    verdict VARCHAR,  -- validated, internal evidence only, no evidence or no signature
+    verdict VARCHAR,  -- validated, not confirmed, internal evidence only, no evidence, not tested or no signature
     basis VARCHAR,  -- Source of the figure that leads: external, cross-validation or test
     metric VARCHAR,  -- c_index, or roc_auc for a classifier
     value DOUBLE,  -- The figure that leads
@@ -50,5 +52,8 @@ CREATE TABLE verdicts (
     adds_to_clinical BOOLEAN,  -- Whether the adjusted held-out test is significant; NULL where there was none
     added_value_p DOUBLE,  -- That test's p-value, adjusted; 1 where the effect points the wrong way
     detectable DOUBLE,  -- The hazard ratio between halves, or a classifier's ROC AUC, that had 80% power
-    summary VARCHAR  -- The verdict in plain sentences
+    summary VARCHAR,  -- The verdict in plain sentences, its warnings last
+    cv_p DOUBLE,  -- The cross-validated figure against 0.5, adjusted; NULL where permutations test it instead
+    signatures_tried INTEGER,  -- The most distinct signatures of this study that one of its held-out cohorts has judged
+    warnings VARCHAR  -- Failures, failed checks, batch, miscalibration and lopsided risk groups, one to a line
 );

@@ -1,36 +1,39 @@
 import numpy as np
 import pandas as pd
-import pytest
 
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Linear, Signature, Term
 from splicesig.signature.fingerprints import was_trained_on, with_fingerprints
 
+MODEL = Linear(terms=[Term(feature=f"f{at}", coefficient=1) for at in range(8)])
+SIGNATURE = Signature(recipe="default", assay="psi", model=MODEL)
+OF_VALUES = (
+    "c9868697cf6aa35b0548b0d489aac444805c361c0ba4c201b98b3563affb6d80"
+    "23ff72c7ec733eaa8f879641c5daf8ede02ea0e22c574b0a7876db5561b2e698"
+)
+"""What version 1 of the file holds for `cohort(0)`."""
 
-def cohort(seed, features=8, samples=100, name="S{}"):
-    values = np.random.default_rng(seed).random((features, samples)).round(2)
-    return Matrix(values, pd.Index([f"f{at}" for at in range(features)]), pd.Index(map(name.format, range(samples))))
+
+def cohort(seed, name="S{}"):
+    values = np.random.default_rng(seed).random((8, 100)).round(2)
+    return Matrix(values, pd.Index(MODEL.features), pd.Index(map(name.format, range(100))))
 
 
 def trained_on(matrix):
-    model = Linear(terms=[Term(feature=name, coefficient=1) for name in matrix.features])
-    signature = Signature(recipe="default", assay="psi", model=model)
-    return with_fingerprints(signature, matrix, [np.arange(len(matrix.samples))])
+    return with_fingerprints(SIGNATURE, matrix.samples, [np.arange(len(matrix.samples))])
 
 
-def test_a_cohort_is_recognised_when_renamed_or_when_half_of_it_trained():
-    signature = trained_on(cohort(0).take(columns=np.arange(0, 100, 2)))
-    assert was_trained_on(signature, cohort(0, name="other {}"))
-
-
-def test_accessions_are_recognised_with_other_values():
-    signature = trained_on(cohort(0, name="TCGA-AA-{:04}-01A"))
+def test_accessions_are_recognised_with_other_values_and_when_half_of_them_trained():
+    signature = trained_on(cohort(0, name="TCGA-AA-{:04}-01A").take(columns=np.arange(0, 100, 2)))
     assert was_trained_on(signature, cohort(1, name="tcga.aa.{:04}"))
     assert not was_trained_on(signature, cohort(1, name="TCGA-AB-{:04}"))
 
 
-@pytest.mark.parametrize(("features", "samples"), [(1, 200), (8, 200), (8, 2)])
-def test_strangers_with_the_same_ids_are_not(features, samples):
-    signature = trained_on(cohort(0, features, samples))
-    assert was_trained_on(signature, cohort(0, features, samples))
-    assert not any(was_trained_on(signature, cohort(seed, features, samples)) for seed in range(1, 30))
+def test_a_signature_holds_no_digest_of_its_patients_values():
+    assert trained_on(cohort(0)).fingerprints == []
+
+
+def test_the_fingerprint_of_values_in_a_version_1_file_still_counts():
+    signature = SIGNATURE.model_copy(update={"fingerprints": [OF_VALUES]})
+    assert was_trained_on(signature, cohort(0, name="other {}"))
+    assert not any(was_trained_on(signature, cohort(seed)) for seed in range(1, 30))

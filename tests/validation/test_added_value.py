@@ -121,7 +121,7 @@ def test_treating_all_follows_from_the_observed_risk(outcome):
 
 
 def test_scaling_by_cohort_withholds_absolute_risk_but_not_ranks():
-    scored = replace(TEST, scaled_by_cohort=True)
+    scored = replace(TEST, risk_withheld="another platform")
     assert all(rows.empty for rows in absolute_risk_tables(SIGNATURE, lock(TRAIN), scored, [3.0]).values())
     found = added_value(lock(TRAIN), scored, [3.0]).set_index("metric")
     assert list(found.difference.isna()) == [False, False, True]

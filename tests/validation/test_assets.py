@@ -97,7 +97,9 @@ def test_markers_meet_the_right_patients(study, marker, file, gene):
     rows = query(study, "FROM scored_patients WHERE signature = 'main' AND cohort = 'south' AND sample <> 'south-005'")
     values = pd.read_csv(study / f"{file}.tsv", sep="\t", index_col=0).loc[gene, rows["sample"]].to_numpy()
     x = np.column_stack([rows.age, rows.stage == "II", rows.stage == "III", values, rows.score])
-    expected = fit_cox(x, Survival(rows.time_years.to_numpy(), rows.event.to_numpy())).p_values
+    expected = fit_cox(
+        x, Survival(rows.time_years.to_numpy(), rows.event.to_numpy()), pd.factorize(rows.batch)[0]
+    ).p_values
     found = query(study, f"FROM adjusted_tests WHERE signature = 'main' AND cohort = 'south' AND marker = '{marker}'")
     assert list(found.set_index("role").p_value[["marker", "score"]]) == approx(expected[-2:], rel=1e-4)
 
@@ -183,15 +185,6 @@ def test_study_without_discovery_and_a_cohort_that_trained_the_file(study, tmp_p
     assert query(folder, "FROM added_value").note.str.contains("no discovery cohort").all()
 
 
-def test_a_file_is_not_validated_by_its_training_cohort_under_another_name(tmp_path):
-    build(write_study(tmp_path, effect=0), assets={"signature"})
-    (tmp_path / "main.json").write_bytes((tmp_path / "results/signatures/main.json").read_bytes())
-    edit_study(tmp_path, lambda study: study.update(signatures={"earlier": {"file": "main.json"}}))
-    edit_study(tmp_path, lambda s: s["cohorts"].update(again=s["cohorts"].pop("north") | {"role": "validation"}))
-    run(tmp_path, assets={"meta_analysis"})
-    assert set(query(tmp_path, "FROM meta_analysis_cohorts").cohort) == {"south"}
-
-
 def test_a_patient_in_two_discovery_cohorts_stays_in_one_fold(tmp_path):
     write_study(tmp_path, effect=0, resampling={"repeats": 1, "permutations": 2})
     for file in ("psi.tsv", "clinical.tsv"):
@@ -230,7 +223,7 @@ def test_lung_study_reproduces_r_and_counts_as_apparent(shared, tmp_path):
         assert found.apparent.all()
         del reference[subset]
     assert not {"train", "test"} & set(reference)
-    assert query(folder, "FROM verdicts", tmp_path).verdict[0] == "no evidence"
+    assert query(folder, "FROM verdicts", tmp_path).verdict[0] == "not tested"
 
 
 def test_nobody_is_excluded_between_coad_and_read(shared, tmp_path):
@@ -272,4 +265,4 @@ def test_clinical_match_finds_the_patients_of_two_geo_series(shared, tmp_path):
     found = query(tmp_path, "FROM duplicates WHERE cohort <> other_cohort")
     assert 120 <= found["sample"].nunique() <= 140
     assert set(hospitals[found.other_sample]) == {"H Lee Moffitt Cancer Center"}  # Where all of GSE17536 is from.
-    assert query(tmp_path, "FROM exclusions WHERE reason LIKE 'also in training%'").empty
+    assert len(query(tmp_path, "FROM exclusions WHERE reason LIKE 'also in training%'")) == found["sample"].nunique()

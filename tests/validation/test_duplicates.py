@@ -4,15 +4,18 @@ import pytest
 
 from splicesig.matrix import Matrix
 from splicesig.readers.psi import read_psi
-from splicesig.validation.duplicates import Records, certain_pairs, find_duplicates, seen_in_training
+from splicesig.validation.duplicates import certain_pairs, find_duplicates, seen_in_training
+from splicesig.validation.records import Records
 
 
-def records(cohort, values=None, samples=None, **columns):
+def records(cohort, values=None, samples=None, secondary=None, **columns):
     samples = pd.Index(samples or [f"{cohort}{at:03}" for at in range(values.shape[1])], dtype=object)
     table = pd.DataFrame({"cohort": cohort, "sample": samples, "patient": samples, "tissue": "tumour"} | columns)
     if values is None:
-        return Records(cohort, table)
-    return Records(cohort, table, {"psi": Matrix(values, pd.Index([f"F{at}" for at in range(len(values))]), samples)})
+        return Records.of(cohort, table, secondary=secondary)
+    return Records.of(
+        cohort, table, {"psi": Matrix(values, pd.Index([f"F{at}" for at in range(len(values))]), samples)}
+    )
 
 
 def strangers(rng, features, patients):
@@ -90,17 +93,70 @@ def test_only_accessions_exclude_and_then_every_sample_of_the_patient():
         "GSM1234_x.CEL": "accession",
         "S1": "identifier",
     }
-    everyone = pd.concat([training.samples.assign(subset="train"), held_out.samples.assign(subset="external")])
+    everyone = pd.concat(
+        [training.samples.assign(cohort="a", subset="train"), held_out.samples.assign(cohort="b", subset="external")]
+    )
     excluded = seen_in_training(certain_pairs(found, everyone), everyone)
     assert set(excluded["sample"]) == {"tcga.aa.0001", "GSM1234_x.CEL", "its normal"}
 
 
 def test_equal_records_are_a_hint_on_any_endpoint():
     first = records("a", samples=["a1", "a2", "a3"], age=[61.7, 50, 70], sex="male", time_years=[2.0, 3.0, 4.0])
-    second = records(
-        "b", samples=["b1", "b2", "b3"], age=[61, 50, 70], sex=["male", "female", None], time_years=[2.0, 3.0, 9.0]
-    )
     secondary = pd.DataFrame({"sample": ["b3"], "time_years": [4.0]})
-    found = find_duplicates(first, Records("b", second.samples, secondary=secondary))
+    facts = {"age": [61, 50, 70], "sex": ["male", "female", None], "time_years": [2.0, 3.0, 9.0]}
+    found = find_duplicates(first, records("b", samples=["b1", "b2", "b3"], secondary=secondary, **facts))
     assert pairs_of(found) == {("a1", "b1"), ("a3", "b3")}
     assert not found.certain.any()
+
+
+def people(rng, count, features=20):
+    return {
+        "values": rng.beta(2, 2, (features, count)),
+        "age": rng.integers(40, 85, count),
+        "time_years": rng.integers(20, 3000, count) / 365.25,
+    }
+
+
+def two_cohorts(seed, shared, known, features=20):
+    """The first `shared` of 120 patients are in both, with rounded values. Only what is `known` can show it."""
+    rng = np.random.default_rng(seed)
+    first, second = people(rng, 120, features), people(rng, 120, features)
+    for key in known & first.keys():
+        second[key][..., :shared] = first[key][..., :shared]
+    second["values"] = second["values"].round(1)
+    ids = [f"S{at:03}" for at in range(120)]
+    if "age" not in known:
+        del first["age"], second["age"]
+    return records("a", samples=ids, **first), records("b", samples=ids if "id" in known else None, **second)
+
+
+@pytest.mark.parametrize(
+    "known",
+    [
+        {"id", "age", "time_years", "values"},
+        {"age", "time_years"},
+        {"id", "time_years"},
+        {"id", "values"},
+        {"time_years", "values"},
+    ],
+    ids=lambda known: " and ".join(sorted(known)),
+)
+@pytest.mark.parametrize("shared", [11, 120])
+def test_agreements_that_are_hints_alone_are_proof_together(known, shared):
+    found = find_duplicates(*two_cohorts(shared, shared, known))
+    certain = found[found.certain]
+    same = certain["sample"].str[1:] == certain["other_sample"].str[1:]
+    assert set(certain.loc[same, "sample"]) >= {f"S{at:03}" for at in range(shared)}
+    assert len(certain) <= shared + 2
+
+
+@pytest.mark.parametrize("features", [2, 20])
+def test_strangers_with_equal_ids_and_coarse_records_are_not_certain(features):
+    for seed in range(15):
+        rng, ids = np.random.default_rng(seed), [f"S{at}" for at in range(120)]
+        cohorts = [people(rng, 120, features) for _ in "ab"]
+        for each in cohorts:  # Ages in decades, and follow-up in whole months that ends at five years.
+            each |= {"age": each["age"] // 10 * 10, "time_years": np.ceil(each["time_years"].clip(max=5) * 12) / 12}
+        assert not find_duplicates(
+            *(records(n, samples=ids, **c) for n, c in zip("ab", cohorts, strict=True))
+        ).certain.any()

@@ -37,7 +37,7 @@ def with_events(events):
         (replace(SCORED, high=SCORE > -9), "logrank_p", "every patient is high-risk"),
         (replace(SCORED, high=None), "hazard_ratio", "no cut-off"),
         (replace(SCORED, score=SCORE * 0), "c_index", "the same for every patient"),
-        (replace(SCORED, scaled_by_cohort=True), "observed_over_expected", "withheld"),
+        (replace(SCORED, risk_withheld="another platform"), "observed_over_expected", "withheld"),
         (SCORED.take(OUTCOME.time < 1), "auc", "no controls"),
         (SCORED.take(OUTCOME.time > 5), "auc", "no cases"),
         (replace(SCORED.take(SCORE > 9), unscored_reason="coverage is 0.4"), "uno_c", "coverage is 0.4"),

@@ -1,39 +1,42 @@
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from lifelines import CoxPHFitter
 from pytest import approx
+from statsmodels.duration.survfunc import survdiff
 
-from splicesig.outcome import Labels
+from splicesig.outcome import Labels, Survival
 from splicesig.resources.store import conform
+from splicesig.survival.concordance import chance_std_error, harrell_c
+from splicesig.validation.cautions import cautions
+from splicesig.validation.estimate import Estimate
 from splicesig.validation.evidence import gather_evidence
 from splicesig.validation.meta_analysis import pool_cohorts
-from splicesig.validation.metrics import c_index
+from splicesig.validation.metrics import c_against_chance, c_index, survival_metrics
+from splicesig.validation.risk_groups import risk_group_tables
 from splicesig.validation.verdict import judge
-from tests.validation.patients import simulate
+from tests.validation.patients import SIGNATURE, simulate
 
 PAIR = ["cohort", "sample", "other_cohort", "other_sample"]
 NO_PAIRS = pd.DataFrame(columns=PAIR)
-NO_FOLDS = conform("cv_folds", pd.DataFrame()).to_pandas()
 
 
 def pool(sets, covariates=(), endpoints=None, pairs=NO_PAIRS, failed=()):
     return pool_cohorts(sets, covariates, {s.cohort: "relapse" for s in sets} | (endpoints or {}), pairs, failed)
 
 
-def evidence_of(sets, name="main", task="survival", permutation_p=np.nan, **options):
-    def stored(table, rows):
-        return conform(table, rows, {"signature": name}).to_pandas()
+def rows_of(name="main", task="survival", **tables):
+    tables["signatures"] = pd.DataFrame([{"task": task, "status": "ok"}])
+    return lambda table: conform(table, tables.get(table, pd.DataFrame()), {"signature": name}).to_pandas()
 
+
+def evidence_of(sets, name="main", task="survival", permutation_p=np.nan, **options):
     metrics = [s.key | {"metric": "c_index"} for s in sets]
     metrics.append({"subset": "train", "apparent": False, "metric": "permutation_p", "value": permutation_p})
-    return gather_evidence(
-        pd.Series({"signature": name, "task": task, "status": "ok", "note": None}),
-        stored("validation_metrics", pd.DataFrame(metrics)),
-        stored("meta_analysis", pool(sets, **options)["meta_analysis"]),
-        NO_FOLDS,
-    )
+    return gather_evidence(rows_of(name, task, validation_metrics=pd.DataFrame(metrics), **pool(sets, **options)))
 
 
 def verdict_of(sets, **options):
@@ -43,14 +46,14 @@ def verdict_of(sets, **options):
 @pytest.mark.parametrize(
     ("scored", "verdict", "words"),
     [
-        (simulate(1), "validated", "In the external cohort (200 patients"),
+        (simulate(1), "validated", "In the external cohort cohort (200 patients"),
         (simulate(1, subset="test"), "internal evidence only", "No external cohort"),
         (simulate(1, effect=0), "no evidence", "80% power for a hazard ratio of 1.7"),
         (simulate(1, effect=-0.7), "no evidence", "the wrong way"),
-        (simulate(1, apparent=True), "no evidence", "do not count"),
-        (simulate(1, subset="train", apparent=True), "no evidence", "Nothing has tested it"),
-        (simulate(1, patients=9, effect=3), "no evidence", "too few to judge by"),
-        (replace(simulate(1, patients=0), unscored_reason="none: coverage is low: A, B"), "no evidence", "is low)."),
+        (simulate(1, apparent=True), "not tested", "do not count"),
+        (simulate(1, subset="train", apparent=True), "not tested", "Nothing has tested it"),
+        (simulate(1, patients=9, effect=3), "not tested", "too few to judge by"),
+        (replace(simulate(1, patients=0), unscored_reason="none: coverage is low: A, B"), "not tested", "is low)."),
     ],
 )
 def test_verdict_follows_the_held_out_evidence(scored, verdict, words):
@@ -59,8 +62,99 @@ def test_verdict_follows_the_held_out_evidence(scored, verdict, words):
     assert words in found.summary
 
 
-def test_permutation_alone_is_internal_evidence():
-    assert verdict_of([simulate(1, effect=0)], permutation_p=0.01).verdict == "internal evidence only"
+def test_an_external_failure_is_not_the_same_as_no_external_test():
+    assert verdict_of([], permutation_p=0.01).verdict == "internal evidence only"
+    assert verdict_of([simulate(1, effect=0)], permutation_p=0.01).verdict == "not confirmed"
+    assert verdict_of([simulate(1, patients=9, effect=0)], permutation_p=0.01).verdict == "internal evidence only"
+
+
+@pytest.mark.parametrize(("low", "verdict"), [(0.501, "internal evidence only"), (0.499, "no evidence")])
+def test_cross_validation_is_the_internal_test_of_a_recipe_without_permutations(low, verdict):
+    cv = {"subset": "train", "apparent": False, "metric": "cv_c_index", "value": 0.6, "low": low, "high": 0.69}
+    folds = pd.DataFrame([{"repeat": 1, "patients": 100, "events": 40}])
+    found = judge([gather_evidence(rows_of(validation_metrics=pd.DataFrame([cv]), cv_folds=folds))], ["main"], [])
+    assert found.verdict[0] == verdict and "(100 patients, 40 events)" in found.summary[0]
+
+
+def test_the_error_of_c_by_chance_is_its_spread_over_shuffled_scores():
+    rng, scored = np.random.default_rng(0), simulate(1, patients=40)
+    outcome = Survival(np.ceil(scored.survival.time), scored.survival.event)
+    score, strata = scored.score.round(), np.arange(40) % 2
+    values, variances = [], []
+    for _ in range(1500):
+        for stratum in (0, 1):
+            score[strata == stratum] = rng.permutation(score[strata == stratum])
+        values.append(harrell_c(score, outcome, strata).value)
+        if len(variances) < 50:
+            variances.append(chance_std_error(score, outcome, strata) ** 2)
+    assert np.sqrt(np.mean(variances)) == approx(np.std(values), rel=0.05)
+
+
+def test_with_two_groups_the_test_of_c_is_gehans():
+    scored = simulate(1)
+    statistic, _ = survdiff(scored.survival.time, scored.survival.event, scored.high, weight_type="gb")
+    found = c_against_chance(replace(scored, score=scored.high * 1.0))
+    assert ((found.value - 0.5) / found.std_error) ** 2 == approx(statistic)
+
+
+def test_ten_events_of_noise_exclude_chance_at_the_nominal_rate():
+    rng, scored = np.random.default_rng(0), simulate(1, patients=100)
+    outcome = Survival(np.arange(1.0, 101), np.arange(100) < 10)
+    std_error = chance_std_error(scored.score, outcome)
+    values = [harrell_c(rng.permutation(scored.score), outcome).value for _ in range(4000)]
+    assert 0.015 < np.mean([Estimate.against_chance(value, std_error).low > 0.5 for value in values]) < 0.033
+    assert (
+        c_index(replace(scored, outcome=outcome)).low
+        == Estimate.against_chance(harrell_c(scored.score, outcome).value, std_error).low
+    )
+
+
+@pytest.mark.parametrize("task", ["survival", "classification"])
+def test_a_score_that_only_tells_batches_apart_is_not_validated(task):
+    scored, rng = simulate(1, effect=1.5), np.random.default_rng(0)
+    batch = np.digitize(scored.score, [-1, -0.5, 0, 0.5, 1])
+    scored = replace(scored, score=batch + 0.3 * rng.normal(size=200))
+    if task == "classification":
+        scored = replace(scored, outcome=Labels(rng.random(200) < (batch + 1) / 7))
+    assert verdict_of([scored], task=task).verdict == "validated"
+    found = verdict_of([replace(scored, batch=batch.astype(object))], task=task)
+    assert found.verdict == "no evidence" and "within batches" in found.summary
+
+
+def test_each_cohort_is_adjusted_for_the_covariates_that_it_has_and_the_others_are_named():
+    a, b, c = (
+        simulate(seed, effect=effect, cohort=name)
+        for seed, (name, effect) in enumerate([("a", 0.7), ("b", 0), ("c", 0.7)])
+    )
+    sets = [a, replace(b, clinical=b.clinical.assign(stage=None)), replace(c, clinical=c.clinical[[]])]
+    found = pool(sets, ["age", "stage"])["meta_analysis_cohorts"].query("metric == 'adjusted_hazard_ratio'")
+    assert found.adjusted_for.fillna("").tolist() == ["age, stage", "age", ""]
+    frame = b.clinical[["age"]].assign(score=b.standardized(), time=b.survival.time, event=b.survival.event)
+    assert found.value.iloc[1] == approx(CoxPHFitter().fit(frame, "time", "event").hazard_ratios_["score"], rel=1e-4)
+    summary = verdict_of(sets, covariates=["age", "stage"]).summary
+    assert (
+        f"in 2 external cohorts (400 patients, {a.outcome.events + b.outcome.events} events), the adjusted" in summary
+    )
+    assert "In b it is adjusted for age only, for want of stage." in summary
+    assert "leaves out c (too few patients have age or stage)" in summary
+
+
+def test_lopsided_groups_are_warned_of_and_not_pooled():
+    even, uneven = simulate(1, cohort="a"), simulate(2, 86, cohort="b")
+    uneven = replace(uneven, high=uneven.score > np.sort(uneven.score)[1])
+    pooled = pool([even, uneven])["meta_analysis"].set_index("metric")
+    assert pooled.cohorts.to_dict() == {"c_index": 2, "hazard_ratio_per_sd": 2, "hazard_ratio": 1}
+    groups = pd.concat(risk_group_tables(SIGNATURE, s)["risk_groups"].assign(cohort=s.cohort) for s in (even, uneven))
+    assert [text.split(",")[0] for text in cautions(rows_of(risk_groups=groups))] == [
+        "Its cut-off splits b into 84 high-risk and 2 low-risk patients"
+    ]
+
+
+@pytest.mark.parametrize(("shift", "expected"), [(0, []), (0.9, ["too high"]), (-0.9, ["too low"])])
+def test_miscalibration_is_warned_of(shift, expected):
+    scored = simulate(1, 600, effect=1)
+    metrics = survival_metrics(SIGNATURE, replace(scored, score=scored.score + shift), [1, 3]).assign(cohort="west")
+    assert re.findall(r"(too \w+) in west", " ".join(cautions(rows_of(validation_metrics=metrics)))) == expected
 
 
 def test_noise_is_seldom_validated():
@@ -112,13 +206,15 @@ def test_cohorts_that_disagree_are_said_to():
 def test_a_perfect_ranking_has_no_interval_of_zero_width():
     scored = simulate(1, patients=20)
     found = c_index(replace(scored, score=-scored.survival.time))
-    assert found.value == 1 and np.isnan(found.low) and "no interval" in found.note
+    assert found.value == 1 and 0.6 < found.low < 0.95
 
 
 def test_mixed_endpoints_and_lost_cohorts_are_named():
     sets, options = [simulate(1, cohort="a"), simulate(2, cohort="b")], {"endpoints": {"b": "death"}, "failed": ["c"]}
     assert list(pool(sets, **options)["meta_analysis_cohorts"].endpoint[:2]) == ["relapse", "death"]
-    assert "pools different endpoints: death, relapse, and leaves out c" in verdict_of(sets, **options).summary
+    assert (
+        "pools different endpoints: death, relapse, and leaves out c (it failed)" in verdict_of(sets, **options).summary
+    )
 
 
 @pytest.mark.parametrize("apparent", [False, True])
@@ -136,10 +232,5 @@ def test_a_classifier_whose_cutoff_does_not_carry_over_is_validated_as_a_ranking
     metrics = pd.DataFrame(place | {"metric": ["recall", "specificity"], "value": [1, specificity]})
     auc = {"metric": "roc_auc", "value": 0.9, "low": 0.8, "high": 1, "p_value": 0.001, "patients": 40, "events": 20}
     pooled = pd.DataFrame([{"signature": "main", "subset": "external", "cohorts": 1} | auc])
-    evidence = gather_evidence(
-        pd.Series({"signature": "main", "task": "classification", "status": "ok", "note": None}),
-        conform("validation_metrics", metrics).to_pandas(),
-        conform("meta_analysis", pooled).to_pandas(),
-        NO_FOLDS,
-    )
+    evidence = gather_evidence(rows_of(task="classification", validation_metrics=metrics, meta_analysis=pooled))
     assert judge([evidence], ["main"], [])["summary"].item().startswith(opening)

@@ -6,10 +6,21 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import fit_jointly, linear_model
 from splicesig.discovery.method import Context, Method, register
 
+EVENTS_PER_FEATURE = 5
+"""With fewer, an unpenalized Cox model's estimates are badly biased (Vittinghoff and McCulloch 2007)."""
+
 
 @register("fit", "cox")
 class Cox(Method):
     def run(self, draft: Draft, context: Context) -> Draft:
+        events = draft.training.outcome.events
+        if len(draft.features) > (most := events // EVENTS_PER_FEATURE):
+            note = (
+                f"{events} events support {most} of the {len(draft.features)} selected features; the rest were dropped."
+            )
+            draft = draft.keep(draft.features[:most], "fit", f"have {EVENTS_PER_FEATURE} events each").with_note(note)
+            if not most:
+                return draft
         joint = fit_jointly(draft, "fit")
         draft = joint.draft
         if not len(draft.features):
@@ -20,6 +31,6 @@ class Cox(Method):
 
     def describe(self) -> str:
         return (
-            "The selected features were fitted in one Cox model with any covariates, "
-            "and the risk score is the sum of the feature terms."
+            f"The best of the selected features, at most one for every {EVENTS_PER_FEATURE} events, were fitted in "
+            "one Cox model with any covariates, and the risk score is the sum of the feature terms."
         )

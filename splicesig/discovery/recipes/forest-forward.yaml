@@ -8,3 +8,5 @@ cutoff: {method: median}
 
 expression:
   filter: {min_sd: 0.25, min_mean: null}
+
+resampling: {permutations: 0, repeats: 1}

@@ -5,3 +5,5 @@ screen: {method: cox, p: 0.05}
 select: {method: variable-hunting, repeats: 100}
 fit: {method: cox}
 cutoff: {method: median}
+
+resampling: {permutations: 0, repeats: 1}

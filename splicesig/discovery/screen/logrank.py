@@ -7,8 +7,10 @@ from pydantic import Field, PositiveInt
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.moments import standardize
+from splicesig.discovery.training import strata_of
 from splicesig.matrix import Matrix
 from splicesig.survival.median_logrank import combine_fisher, combine_max_p, median_logrank
+from splicesig.survival.minimal_depth import on_common_clock
 
 
 @register("screen", "logrank")
@@ -25,6 +27,7 @@ class Logrank(Method):
                 draft = draft.with_note(f"The cohort {cohort} has no events, and took no part in the screen.")
                 continue
             own = Matrix(standardize(candidates.values[:, members]), features, candidates.samples[members])
+            survival = on_common_clock(survival, strata_of(None if training.batch is None else training.batch[members]))
             tests[cohort] = median_logrank(own, survival, self.permutations, context.rng)
         z, p = np.array([test.z for test in tests.values()]), np.array([test.p_value for test in tests.values()])
         fisher, max_p = combine_fisher(p), combine_max_p(p)

@@ -24,10 +24,10 @@ class DistilledRidge(Method):
         values = measured.values
         if draft.scaled_by_cohort and draft.transform is None:
             measured = training.matrix.select(draft.features)
-        spread = within_cohorts(measured, training.members).sd
+        spread = within_cohorts(measured, training.by_stratum).sd
         if training.strata is not None:
             values = values.copy()
-            for members in training.members:
+            for members in training.by_stratum:
                 values[:, members] -= moments(values[:, members]).mean[:, None]
         found = distilled_ridge(values, spread, training.survival, training.design, training.strata, self.features)
         order = np.argsort(-np.abs(found.weights), kind="stable")
@@ -35,7 +35,7 @@ class DistilledRidge(Method):
         draft = draft.keep(draft.features[chosen], "select", "stand in for the ridge score", setting)
         if not len(chosen):
             return draft.with_note("The outcome does not vary beyond what the covariates and cohorts explain.")
-        # Weights were learned per SD within cohorts, and are stored per SD over all training patients.
+        # Weights were learned per SD within strata, and are stored per SD over all training patients.
         widening = moments(draft.candidates.values).sd / moments(values[chosen]).sd
         return replace(draft, model=linear_model(draft, found.weights[order] * widening))
 

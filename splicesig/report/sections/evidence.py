@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.sections.metrics import (
@@ -15,7 +16,7 @@ from splicesig.report.sections.metrics import (
     value_of,
     why_unscored,
 )
-from splicesig.report.wording import MISSING, SUBSETS, counted, number, p_number, subset_name
+from splicesig.report.wording import MISSING, SUBSETS, number, p_number, subset_name
 
 RESAMPLED = ("cv_c_index", "cv_roc_auc", "permutation_p", "random_signature_p")
 APPARENT = (

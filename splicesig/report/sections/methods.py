@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Section, Text, section
 from splicesig.report.content import CohortOutline, Content
-from splicesig.report.wording import counted, listed
 from splicesig.signature.scoring import MIN_COVERAGE
 
 # What to say where a table has a value in this column.

@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.phrases import counted
 from splicesig.report.blocks import Flow, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.wording import MISSING, SUBSETS, counted, number, p_number, sentence_case, significant
+from splicesig.report.wording import MISSING, SUBSETS, number, p_number, sentence_case, significant
 
 MAX_REASONS = 8
 _SUMMARIES = {"patients": "Analysed", "events": "Events", "follow-up": "Follow-up, years"}

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.wording import counted
 
 MAX_FILES = 4
 """More files than this from one step are one for each sample, and are only counted."""

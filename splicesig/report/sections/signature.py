@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.sections.evidence import in_cohorts, pooled, resampling
 from splicesig.report.sections.metrics import check_name
-from splicesig.report.wording import FeatureNames, counted, number, significant, years
+from splicesig.report.wording import FeatureNames, number, significant, years
 from splicesig.signature.file import Linear, Signature
 
 TERMS_WRITTEN_OUT = 10

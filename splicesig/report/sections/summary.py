@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Cell, Row, Section, Table, Text, Verdict, section
 from splicesig.report.content import Content
 from splicesig.report.sections.metrics import cell_of, check_name, difference_of, metric_name, why_unscored
-from splicesig.report.wording import MISSING, counted, held_out_sets, listed, number, p_number
+from splicesig.report.wording import MISSING, held_out_sets, number, p_number
 
 _SURVIVAL = {
     "Patients": "patients",

@@ -1,0 +1,61 @@
+"""Patients of this study who trained a signature that was made in another."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from splicesig.assets.declare import IfPresent, asset
+from splicesig.assets.discovery import locked_signature, signature
+from splicesig.assets.patients import COHORT, members, records_of
+from splicesig.assets.scoring import is_scored
+from splicesig.assets.step import Step
+from splicesig.resources.result import Check, Result
+from splicesig.signature.file import Signature, identity
+from splicesig.signature.fingerprints import was_trained_on
+from splicesig.validation.duplicates import find_duplicates
+from splicesig.validation.estimate import stack
+from splicesig.validation.records import Records
+from splicesig.validation.training_patients import digested, path_beside, read_training
+
+TRAINED_IT = "This cohort has the name or the samples of one that trained the signature, so its figures are apparent."
+
+
+@asset(
+    by="signature and cohort",
+    group="validation",
+    tables=["exclusions"],
+    needs=[signature, *COHORT],
+    applies=lambda at: at.spec.file is not None and is_scored(at),
+    settings=lambda at: {"training_patients": at.spec.file and IfPresent(path_beside(at.spec.file))},
+    checks={"patients_did_not_train_it": "No patient of this cohort trained the imported signature."},
+)
+def training_overlap(step: Step) -> Result:
+    """The patients who trained an imported signature, and so cannot validate it."""
+    assert step.spec.file
+    locked, beside = locked_signature(step), path_beside(step.spec.file)
+    rows = members(step, step.cohort).dropna(subset=f"{step.assay}_sample")
+    has_its_name = step.cohort in locked.trained_on
+    if has_its_name or not beside.exists() or rows.empty:
+        measured = records_of(step, step.cohort, rows, locked.inputs).matrices[step.assay]
+        trained_it = has_its_name or was_trained_on(locked, measured)
+        return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=[TRAINED_IT] * trained_it)
+    found = stack([_same(step, locked, rows, theirs) for theirs in read_training(beside, locked)])
+    patients = found.merge(rows[["sample", "patient"]]).drop_duplicates("patient")[["patient", "reason"]]
+    excluded = rows[["sample", "patient"]].merge(patients).drop(columns="patient")
+    detail = f"{len(excluded):,} of the {len(rows):,} samples of {step.cohort} trained it, and were left out."
+    return Result(
+        {"exclusions": excluded},
+        record={"trained_it": False, "checked": True},
+        counts={"excluded": len(excluded)},
+        checks={"patients_did_not_train_it": Check(excluded.empty, detail)},
+    )
+
+
+def _same(step: Step, locked: Signature, rows: pd.DataFrame, theirs: Records) -> pd.DataFrame:
+    """`sample` and `reason`, for the samples that are certainly among `theirs`."""
+    ours = records_of(step, step.cohort, rows, theirs.matrices[step.assay].features)
+    shared = theirs.matrices[step.assay].select(ours.matrices[step.assay].features)
+    pairs = find_duplicates(digested(ours, identity(locked)), replace(theirs, matrices={step.assay: shared}))
+    pairs = pairs[pairs["certain"]]
+    reasons = [f"trained the signature, in {theirs.cohort} ({note.split(';')[0]})" for note in pairs["note"]]
+    return pairs[["sample"]].assign(reason=pd.Series(reasons, pairs.index, dtype=object))

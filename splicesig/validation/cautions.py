@@ -1,0 +1,63 @@
+"""What a reader has to know beside a verdict, from the same tables."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from splicesig.validation.evidence import Rows
+from splicesig.validation.meta_analysis import is_lopsided
+
+WELL_CALIBRATED = 1.25
+"""Observed over expected risk within this factor of 1 is no cause for a warning, however precise."""
+BATCH_SHARE = 0.1
+
+
+def cautions(rows: Rows) -> list[str]:
+    """From the tables `validation_metrics`, `risk_groups` and `batch_checks`."""
+    return [
+        *_batches(rows("batch_checks")),
+        *_miscalibration(_held_out(rows("validation_metrics"))),
+        *_lopsided(_held_out(rows("risk_groups"))),
+    ]
+
+
+def _held_out(table: pd.DataFrame) -> pd.DataFrame:
+    return table[~table["apparent"].astype(bool) & (table["subset"] != "train")]
+
+
+def place(cohort: str, subset: str) -> str:
+    """One subset of a cohort, as a sentence names it."""
+    return {"train": f"the training patients of {cohort}", "test": f"the test split of {cohort}"}.get(subset, cohort)
+
+
+def _batches(checks: pd.DataFrame) -> Iterator[str]:
+    for (cohort, subset), own in checks.groupby(["cohort", "subset"]):
+        value = own.set_index("metric")["value"]
+        if (share := value.get("score_variance_explained", 0)) >= BATCH_SHARE and value["score_p"] < 0.05:
+            yield f"Batch explains {share:.0%} of the score's variance in {place(cohort, subset)}."
+
+
+def _miscalibration(metrics: pd.DataFrame) -> Iterator[str]:
+    ratios = metrics[metrics["metric"] == "observed_over_expected"].dropna(subset="value")
+    ratios = ratios.assign(error=np.abs(np.log(ratios["value"].astype(float))))
+    off = ratios[(ratios["error"] > np.log(WELL_CALIBRATED)) & ((ratios["low"] > 1) | (ratios["high"] < 1))]
+    for row in (
+        off.sort_values(["cohort", "subset", "horizon_years"]).groupby(["cohort", "subset"]).tail(1).itertuples()
+    ):
+        yield (
+            f"Its risks are miscalibrated, too {'high' if row.value < 1 else 'low'} in "
+            f"{place(row.cohort, row.subset)}: observed over expected by year {row.horizon_years:g} is {row.value:.2f} "
+            f"(95% CI {row.low:.2f} to {row.high:.2f})."
+        )
+
+
+def _lopsided(groups: pd.DataFrame) -> Iterator[str]:
+    groups = groups[(groups["grouping"] == "cutoff") & groups["endpoint"].isna()]
+    for (cohort, subset), own in groups.groupby(["cohort", "subset"]):
+        high, low = (int(own.loc[own["risk_group"] == name, "patients"].sum()) for name in ("high", "low"))
+        if is_lopsided(high, low):
+            yield (
+                f"Its cut-off splits {place(cohort, subset)} into {high} high-risk and {low} low-risk patients, "
+                "so those groups say little and are not pooled."
+            )
