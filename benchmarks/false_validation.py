@@ -92,7 +92,7 @@ def records(name, values, outcome):
 
 
 def overlap(rng, share):
-    """The default recipe learns 120 patients' noise. A later cohort has some of them, renamed, with PSI to one decimal."""
+    """The default recipe learns 120 patients' noise. A later cohort has some, renamed and with PSI to one decimal."""
     values, outcome = rng.beta(2, 2, (len(FEATURES), 240)), follow_up(rng, 240, 120)
     first, later = np.arange(120), np.arange(120) + 120 - round(120 * share)
     trained = records("a", values[:, first], outcome.take(first))

@@ -13,7 +13,7 @@ from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable
 from splicesig.readers.numbers import is_number
 from splicesig.readers.words import words
-from splicesig.study.clinical import Endpoint
+from splicesig.study.clinical import FOUND_UNASKED, Endpoint
 from splicesig.study.cohort import Cohort
 
 OWN_COLUMNS = (
@@ -22,22 +22,22 @@ OWN_COLUMNS = (
 )
 """The columns of `Samples.table` that come before the clinical ones."""
 
-_RESERVED = ("patient", "tissue", "batch")
-
 
 def find_sources(
     cohort: Cohort, clinical: ClinicalTable, rows: pd.DataFrame, needed: list[str], wanted: list[str]
 ) -> dict[str, str]:
     """The clinical table's column for each of our names. `rows` are those of the cohort's samples."""
-    sources = {name: clinical.column(theirs) for name, theirs in cohort.clinical.columns.items()}
+    sources = {name: clinical.column(theirs) for name, theirs in cohort.clinical.columns.items() if theirs}
     is_preset = cohort.clinical.preset or (clinical.source and not cohort.clinical.id)
     for name, spellings in presets.VARIABLES.items():
         if is_preset or (name in (*needed, *wanted) and not clinical.find(name)):
             present = [clinical.column(column) for column in spellings if clinical.find(column)]
             if filled := [column for column in present if _is_usable(name, rows[column], name in needed)]:
                 sources.setdefault(name, filled[0])
-    for name in [*needed, *wanted, *_RESERVED]:
-        if name in sources or name == "sample" or (name in OWN_COLUMNS and name not in (*needed, *_RESERVED)):
+    for name in [*needed, *wanted, *FOUND_UNASKED]:
+        if name in (*sources, *cohort.clinical.columns, "sample") or (
+            name in OWN_COLUMNS and name not in (*needed, *FOUND_UNASKED)
+        ):
             continue
         if clinical.find(name):
             sources[name] = clinical.column(name)
@@ -46,10 +46,10 @@ def find_sources(
             raise InputError(
                 f"{clinical.place}: no column '{name}'. {hint} To use another, set `columns: {{{name}: COLUMN}}`."
             )
-    if clinical.source and clinical.source.patient in clinical.rows:
+    if clinical.source and clinical.source.patient in clinical.rows and "patient" not in cohort.clinical.columns:
         sources.setdefault("patient", str(clinical.source.patient))
     for name in sources:
-        if name.casefold() in (*OWN_COLUMNS, "cohort") and name not in _RESERVED:
+        if name.casefold() in (*OWN_COLUMNS, "cohort") and name not in FOUND_UNASKED:
             raise InputError(f"{clinical.place}: '{name}' is a reserved name. Give the column another under `columns`.")
     return sources
 
@@ -83,7 +83,8 @@ def find_tissue_sources(cohort: Cohort, sources: dict[str, str], rows: pd.DataFr
     if "tissue" in cohort.clinical.columns:
         return []
     found = tissue_columns(rows)
-    if found and sources.get("tissue") not in found and "tissue" not in needed:
+    own = sources.get("tissue")
+    if own and own not in found and "tissue" not in needed and (found or rows[own].map(variables.plain).nunique() == 1):
         sources.pop("tissue", None)
     return [name for name in found if name != sources.get("tissue")]
 
@@ -102,7 +103,7 @@ def refuse_outcome_as_covariate(
 
 
 def add_patient_and_tissue(
-    table: pd.DataFrame, records: Records, sources: dict[str, str], tissue_sources: list[str]
+    table: pd.DataFrame, records: Records, sources: dict[str, str], tissue_sources: list[str], reads_names: bool
 ) -> list[str]:
     """Adds `patient` and `tissue` to `table`, and returns notes."""
 
@@ -110,7 +111,8 @@ def add_patient_and_tissue(
         return list(records.cells[sources[name]]) if name in sources else [None] * len(table)
 
     samples = list(table["sample"])
-    by_columns, by_name = tissue_by_columns(records.cells[tissue_sources]), tissue_by_name(samples)
+    by_columns = tissue_by_columns(records.cells[tissue_sources])
+    by_name = tissue_by_name(samples) if reads_names else [None] * len(samples)
     patients, tissues, grounds = [], [], set()
     for at, (sample, row, patient, tissue) in enumerate(
         zip(samples, records.ids, stated("patient"), stated("tissue"), strict=True)
@@ -128,8 +130,19 @@ def add_patient_and_tissue(
         if found not in (None, "tumour"):
             grounds.add("the samples' names" if says_more else some(map(repr, tissue_sources)))
     table["patient"], table["tissue"] = patients, tissues
-    fix = "To take it from one column alone, set `columns: {tissue: COLUMN}`."
+    fix = "To take it from one column or none, set `columns: {tissue: COLUMN}` or `{tissue: null}`."
     return [f"Tissue was read from {' and '.join(sorted(grounds))}. {fix}"] if grounds else []
+
+
+def refuse_unknown_tissue(tissues: pd.Series, place: str) -> None:
+    """An organ, say, is no evidence that a sample is not a tumour."""
+    unknown = tissues[~tissues.isin(variables.TISSUES)]
+    if len(unknown) > 0.1 * len(tissues):
+        raise InputError(
+            f"{place}: it is unclear whether the {len(unknown):,} samples whose tissue is "
+            f"{some(sorted(set(unknown)))} are tumours. Name the tissues to use, as in "
+            f"`keep: {{tissue: [tumour, {unknown.iloc[0]}]}}`, or set `columns: {{tissue: null}}` if all are tumours."
+        )
 
 
 def add_variables(

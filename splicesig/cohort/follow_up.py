@@ -75,10 +75,11 @@ def _refuse_one_sided_time(
     years: np.ndarray, event: pd.Series, cells: pd.DataFrame, table: ClinicalTable, endpoint: Endpoint, where: str
 ) -> None:
     """Leaving out mostly the dead, or mostly the living, would bias every figure."""
-    untimed = np.isnan(years)
     outcomes = {"with an event": 1, "without an event": 0}
     groups = {kind: event.eq(code).to_numpy(bool, na_value=False) for kind, code in outcomes.items()}
     for (kind, these), (_, others) in permutations(groups.items()):
+        # A few patients are last seen on day 0. Where most of an outcome are, 0 is a filler.
+        untimed = np.isnan(years) | ((years == 0) & (2 * (years[these] == 0).sum() > these.sum()))
         lost, also = int(untimed[these].sum()), int(untimed[others].sum())
         if lost < 2 or not others.any() or lost / these.sum() <= max(TOLERATED_SHARE, 2 * also / others.sum()):
             continue
@@ -88,6 +89,21 @@ def _refuse_one_sided_time(
                 f"{others.sum():,} others, so leaving them out would bias survival. "
                 f"{_other_time(cells, table, endpoint, untimed & these)} {_OR_OVERRIDE}"
             )
+
+
+def _refuse_wrong_order(durations: pd.DataFrame, years: np.ndarray, happened: np.ndarray, where: str) -> None:
+    """A column that only patients with an event have holds its time, and no other may come before it."""
+    for name in durations.columns[1:]:
+        own = durations[name].to_numpy()
+        filled = own > 0
+        if filled.sum() >= 3 and happened[filled].all() and not happened.all() and (own != years)[filled].mean() > 0.1:
+            first = durations.iloc[:, 0].to_numpy() > 0
+            if not happened[first].all():
+                order = ", ".join([name, *durations.columns.drop(name)])
+                raise InputError(
+                    f"{where}: only patients with an event have '{name}', but an earlier column of `time` overrides "
+                    f"it. Write `time: [{order}]` {_OR_OVERRIDE}"
+                )
 
 
 def _events(
@@ -126,14 +142,17 @@ def follow_up(
     if not endpoint.event_values and not events.is_vital_status(text.dropna().unique()):
         events.refuse_falling_with_stage(event, stages, f"{table.place}, column '{endpoint.event}'")
     durations = _durations(cells, table, endpoint)
-    years = durations.bfill(axis=1).iloc[:, 0].to_numpy()
+    happened, spared = (event.eq(code).to_numpy(bool, na_value=False) for code in (1, 0))
+    # Some tables write 0 as the day of death of the living.
+    filler = (durations == 0) & (spared & (durations > 0).any(axis=1).to_numpy())[:, None]
+    years = durations.mask(filler).bfill(axis=1).iloc[:, 0].to_numpy()
     if endpoint.check_follow_up:
         where = f"{table.place}, column {' and '.join(map(repr, endpoint.times))}"
+        _refuse_wrong_order(durations, years, happened, where)
         _refuse_one_sided_time(years, event, cells, table, endpoint, where)
         _refuse_wrong_unit(years, endpoint, where)
 
     notes = []
-    happened, spared = (event.eq(code).to_numpy(bool, na_value=False) for code in (1, 0))
     if late := int((happened & durations[first].isna().to_numpy() & ~np.isnan(years)).sum()):
         notes.append(f"'{first}' is empty for {late:,} with an event, whose time comes from the next column of `time`.")
     censored = text[spared & (competing.fillna(0).to_numpy() == 0)]

@@ -56,7 +56,7 @@ def find_patient_column(rows: pd.DataFrame, table: ClinicalTable, endpoint: Endp
     joining = [name for name in named if len(repeats[name])]
     fix = (
         "Under `clinical`, set `columns: {{patient: {}}}` if it names the patients, "
-        "or `columns: {{patient: {}}}` if every sample is from another patient."
+        "or `columns: {{patient: null}}` if every sample is from another patient."
     )
     if joining:
         first = joining[0]
@@ -66,7 +66,7 @@ def find_patient_column(rows: pd.DataFrame, table: ClinicalTable, endpoint: Endp
             cause = f"samples with the same '{first}' differ in '{endpoint.event}'"
         else:
             return first
-        raise InputError(f"{table.place}: {cause}. {fix.format(first, table.id or 'COLUMN')}")
+        raise InputError(f"{table.place}: {cause}. {fix.format(first)}")
     if named or not endpoint:
         return None
     times = outcome[endpoint.times].bfill(axis=1).iloc[:, 0]
@@ -81,9 +81,22 @@ def find_patient_column(rows: pd.DataFrame, table: ClinicalTable, endpoint: Endp
         ):
             raise InputError(
                 f"{table.place}: {len(shared):,} samples share their '{name}' and their follow-up with another, so "
-                f"they seem to be {shared.nunique():,} patients. {fix.format(name, table.id or 'COLUMN')}"
+                f"they seem to be {shared.nunique():,} patients. {fix.format(name)}"
             )
     return None
+
+
+def join_replicates(table: pd.DataFrame) -> list[str]:
+    """Gives one `patient` to samples such as P1_R1 and P1_R2, if all such share their follow-up. Returns notes."""
+    stems = table["patient"].str.replace(r"(?<=\d)([\W_]+[^\W_]+|[A-Za-z]+\d?)$", "", regex=True)
+    timed = table.assign(stem=stems).dropna(subset=["time_years", "event"]).drop_duplicates("patient")
+    shared = timed[timed.duplicated("stem", keep=False)]
+    facts = timed[["time_years", "event"]]
+    if shared["time_years"].nunique() < _FEWEST_REPEATED or _agreement(shared["stem"], facts) < 1:
+        return []
+    table["patient"] = stems.where(stems.isin(shared["stem"]), table["patient"])
+    first, second = shared.loc[shared["stem"] == shared["stem"].iloc[0], "sample"][:2]
+    return [f"Samples such as '{first}' and '{second}' share a name and a follow-up, so count as one patient's."]
 
 
 def refuse_unclear_choice(tumours: pd.DataFrame, rows: pd.DataFrame, place: str) -> None:

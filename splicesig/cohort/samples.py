@@ -10,7 +10,7 @@ from splicesig.cohort import columns
 from splicesig.cohort.columns import OWN_COLUMNS
 from splicesig.cohort.exclusions import check_usable, exclude, keep_one_a_patient, not_included
 from splicesig.cohort.follow_up import follow_up
-from splicesig.cohort.patients import find_patient_column, refuse_unclear_choice
+from splicesig.cohort.patients import find_patient_column, join_replicates, refuse_unclear_choice
 from splicesig.cohort.records import Records, find_records, join_assays, matched_rows
 from splicesig.errors import some
 from splicesig.readers import gdc
@@ -60,7 +60,7 @@ def assemble_samples(
         for name, each in cohort.secondary_endpoints.items()
     }
     notes = []
-    has_patients = "patient" in sources or all(map(barcode, samples))
+    has_patients = "patient" in (*sources, *given.columns) or all(map(barcode, samples))
     if not has_patients and (found := find_patient_column(rows, clinical, endpoint)):
         sources["patient"] = found
         notes.append(f"Samples with the same '{found}' count as one patient's.")
@@ -72,7 +72,9 @@ def assemble_samples(
 
     if endpoint and survival:
         columns.refuse_outcome_as_covariate(covariates, sources, records.cells, endpoint, clinical.place)
-    notes += columns.add_patient_and_tissue(table, records, sources, tissue_sources)
+    notes += columns.add_patient_and_tissue(
+        table, records, sources, tissue_sources, given.columns.get("tissue", "") is not None
+    )
     notes += columns.add_variables(table, records, sources, clinical.place, categorical)
     for name in covariates:
         if name not in table:
@@ -82,12 +84,19 @@ def assemble_samples(
 
     reasons = not_included(table, records, cohort, clinical.place, notes)
     table["included"] = reasons == ""
-    if "tissue" not in cohort.keep:
+    # To `keep` values of a column that tells the tissue is to choose the tissue.
+    if not any(
+        name == "tissue" or sources[name] in tissue_sources for name in cohort.keep if name in (*sources, "tissue")
+    ):
+        if survival:
+            columns.refuse_unknown_tissue(table.loc[table["included"], "tissue"], clinical.place)
         exclude(reasons, table["tissue"] != "tumour", "tissue is " + table["tissue"])
     before_outcome = reasons.copy()
     outcome = _outcome(records, clinical, endpoint, stages, notes, given.competing_event)
     table = table.join(outcome.drop(columns="problem"))
     exclude(reasons, outcome["problem"] != "", outcome["problem"])
+    if not has_patients and "patient" not in sources:
+        notes += join_replicates(table)
     for name in covariates if discovery else ():
         exclude(reasons, table[name].isna(), f"missing {name}")
     if survival and "tissue" not in given.columns:

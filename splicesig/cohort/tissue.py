@@ -11,7 +11,11 @@ from splicesig.readers.words import phrase, words
 
 _OF_A_SAMPLE = re.compile(r"sample|specimen|tissue|biopsy|lesion|short letter code|tumou?r descriptor")
 _KIND = re.compile(r"type|class|kind|categor|origin|source|status|group|descriptor|letter code|^tissue$|^specimen$")
-_OF_AN_OUTCOME = re.compile(r"event|\bnew\b|first|cause|death|outcome|histor|prior|progress|follow|site")
+_OF_A_PATIENT = re.compile(
+    r"event|\bnew\b|first|cause|death|outcome|histor|prior|progress|follow|site|stage|diagnos|disease|recurr|relaps"
+    r"|metasta|present|response|remission"
+)
+_A_CLASS = re.compile(r"\b(type|class|kind|group|category|histology|condition)\b")
 _LETTERS = {"p": "tumour", "t": "tumour", "n": "normal", "m": "metastasis", "r": "recurrence"}
 _IN_A_NAME = {
     "normal": r"normal|norm|adjacent|adj|healthy|non ?tumou?r",
@@ -39,19 +43,24 @@ def _tissues(column: pd.Series) -> pd.Series:
 
 
 def _tells_tissue(column: pd.Series) -> bool:
-    name = str(column.name)
-    if column.nunique() > 30 and not is_sample_type(name):
+    """A patient's state, such as tumour-free or metastatic, is no kind of sample: choosing by it selects on outcome."""
+    name, is_typed = phrase(str(column.name)), is_sample_type(str(column.name))
+    if column.nunique() > 30 and not is_typed:
         return False
     found = _tissues(column)
-    if is_sample_type(name):
+    if is_typed:
         return bool(found.isin(TISSUES).any())
-    # Under any other name the values have to prove it: a patient's later metastasis is no kind of sample.
-    spelt_out = found[column[found.index].str.len() > 1]
-    if len(spelt_out) < 0.9 * len(column) or found.isin(TISSUES).mean() < 0.8 or _OF_AN_OUTCOME.search(phrase(name)):
+    # Under any other name the values have to prove it.
+    given = column[found.index].str.casefold()
+    if len(found) < 0.9 * len(column) or found.isin(TISSUES).mean() < 0.8 or _OF_A_PATIENT.search(name):
         return False
-    kinds = set(found) & set(TISSUES)
-    has_primary = column.str.contains("primary", case=False).any()
-    return {"tumour", "normal"} <= kinds or (has_primary and bool(kinds & {"metastasis", "recurrence"}))
+    if given.str.len().max() == 1:
+        return bool(_A_CLASS.search(name)) and set(given) == {"t", "n"}
+    if given.str.contains(r"\b(?:free|with|without|no)\b").any():
+        return False
+    kinds = set(found)
+    is_later = given.str.contains("primary").any() and bool(kinds & {"metastasis", "recurrence"})
+    return {"tumour", "normal"} <= kinds or (is_later and bool(_A_CLASS.search(name)))
 
 
 def tissue_columns(rows: pd.DataFrame) -> list[str]:

@@ -24,12 +24,13 @@ _SEXES = {
     **dict.fromkeys(("m", "male", "man", "men", "boy", "männlich", "homme", "男", "男性"), "male"),
 }
 TISSUES = {
-    "normal": r"(?<!ab)normal|healthy|adjacent|non.?(malignant|neoplastic)|(tumou?r|cancer).free"
+    "normal": r"(?<!ab)normal(?!.?like)|healthy|adjacent|non.?(malignant|neoplastic)|(tumou?r|cancer).free"
     r"|(non|para|peri).?(tumou?r|cancer)|^(n[tb]?|norm|control)$",
     "metastasis": r"(?<!non.)(?<!non)metasta|\bmets?\b|^ta?m$",
     "recurrence": r"(?<!non.)(?<!non)(recurr|relaps)|^tr(bm?)?$",
     "borderline": r"borderline",
     "benign": r"benign",
+    "other": r"cell.?line|xenograft|organoid|\bpdx\b",
     "tumour": r"tumou?r|cancer|carcinoma|sarcoma|melanoma|lymphoma|glioma|blastoma|leuka?emia|malignan|primary"
     r"|diagnos(is|tic)|^(t|tp|tbm?)$",
 }

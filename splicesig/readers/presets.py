@@ -151,7 +151,7 @@ def _named_endpoint(pattern: str, columns: list[str]) -> Endpoint | None:
 
 def _death_or_contact(columns: list[str]) -> Endpoint | None:
     """Overall survival as TCGA's own tables keep it: the day of death, or else of the last contact."""
-    by_words = {_words(column): column for column in columns}
+    by_words = {re.sub(" (demographic|diagnoses)$", "", _words(column)): column for column in columns}  # As at Xena.
     deaths, contacts = ([by_words[name] for name in names if name in by_words] for names in (_DEATH, _CONTACT))
     if not (deaths and contacts and "vital status" in by_words):
         return None

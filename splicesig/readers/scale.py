@@ -59,8 +59,11 @@ def _are_counts(values: np.ndarray, positive: np.ndarray) -> bool:
 
 def _are_logged_counts(positive: np.ndarray) -> bool:
     """As Xena keeps them: the small values are 1, 1.585, 2, 2.322 and so on."""
-    small = positive[positive < 4]
-    return len(np.unique(small)) >= 8 and small.size > 100 and _share_whole(np.exp2(small), 0.06) > 0.99
+    # Rounding blurs larger counts, so the smallest values that are enough to judge by decide.
+    for limit in (4, 6, 8, 10, 12):
+        if len(np.unique(small := positive[positive < limit])) >= 8 and small.size >= 30:
+            return _share_whole(np.exp2(small.astype(np.float64)), 0.06) > 0.99
+    return False
 
 
 def _is_skewed(values: np.ndarray) -> bool:
@@ -82,19 +85,23 @@ def find_scale(matrix: Matrix, path: Path, expected: Scale | None = None, same_p
     positive = judged[judged > 0]
     if is_unlogged(values):
         if expected in ("counts", "linear") and (same_platform or (expected == "linear" and is_few)):
+            if expected == "counts" and is_few and _share_whole(positive) < 0.3:
+                raise InputError(f"{path}: the signature was trained on read counts, and these are none. {_SET}.")
             return expected
         _refuse_stray_values(matrix, path)
         return "counts" if _are_counts(values, positive) else "linear"
     if np.nanmin(values) < 0:
         return "log"
-    if expected and (is_few or (same_platform and expected in ("log", "log-counts"))):
-        return "log" if expected == "counts" and _share_whole(positive) < 0.3 else expected
+    if _are_logged_counts(positive):
+        return "log-counts"
+    if expected and (is_few or (same_platform and expected == "log")):
+        return "log" if expected.endswith("counts") and _share_whole(positive) < 0.3 else expected
     if is_few and _is_skewed(values):
         raise InputError(
             f"{path}: its values stay under {LARGEST_LOG} as logarithms do, but are skewed as unlogged values are. "
             f"{_SET} to linear or log."
         )
-    return "log-counts" if not is_few and _are_logged_counts(positive) else "log"
+    return "log"
 
 
 def _refuse_stray_values(matrix: Matrix, path: Path) -> None:

@@ -10,7 +10,7 @@ from splicesig.signature.transforms import GenePairs
 
 FAR_FOR_A_SAMPLE, FAR_FOR_A_COHORT, FAR_FOR_ONE_VALUE = 5, 3, 10
 """In training SDs. A sample is as far as its median feature, and a cohort as far as its median sample."""
-_COHORT = 10
+_COHORT, _MANY_FEATURES = 10, 5
 _DECISIVE = np.log(1000)
 
 
@@ -34,6 +34,15 @@ def seems_logged_twice(signature: Signature, logged: Matrix) -> bool:
     return bool(np.nansum(gain) > _DECISIVE and np.nanmean(gain) > 0.25)
 
 
+def _all_move(z: np.ndarray) -> bool:
+    """Other patients move genes both ways. Another unit, or another base of the logarithm, moves them all one way."""
+    shifts = np.nanmedian(z, axis=1)
+    shifts = shifts[~np.isnan(shifts)]
+    return len(shifts) >= _MANY_FEATURES and bool(
+        max((shifts > 0.5).mean(), (shifts < -0.5).mean()) >= 0.9 and abs(np.median(shifts)) > 1
+    )
+
+
 def out_of_reach(signature: Signature, values: Matrix) -> np.ndarray:
     """For each sample, why its values of the model's features are too far from training, or None."""
     reasons = np.full(len(values.samples), None, dtype=object)
@@ -45,7 +54,9 @@ def out_of_reach(signature: Signature, values: Matrix) -> np.ndarray:
     distance = np.abs(given - mean) / sd
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         typical = np.nanmedian(distance, axis=0)
-        is_foreign = len(typical) >= _COHORT and np.nanmedian(typical) > FAR_FOR_A_COHORT
+        is_foreign = len(typical) >= _COHORT and (
+            np.nanmedian(typical) > FAR_FOR_A_COHORT or _all_move((given - mean) / sd)
+        )
     # A gene that hardly varied in training is many SDs away at any level, so one value must be far in log2 too.
     wild = (np.minimum(distance, np.abs(given - mean)) > FAR_FOR_ONE_VALUE).any(axis=0)
     for sample in np.flatnonzero(((typical > FAR_FOR_A_SAMPLE) | wild | is_foreign) & ~np.isnan(typical)):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
 from splicesig.settings import InputPath, Settings, as_list
 
@@ -18,6 +18,9 @@ ENDPOINTS = {
     "RFS": "recurrence-free survival",
 }
 """The presets, and what each is called in words."""
+
+FOUND_UNASKED = ("patient", "tissue", "batch")
+"""The variables that are looked for in every clinical table."""
 
 
 def _as_text(given: Any) -> Any:
@@ -67,6 +70,14 @@ class Clinical(Endpoint):
     """cBioPortal's table of samples, where `file` is its table of patients."""
     sheet: str | None = None
     id: str | None = None
-    columns: dict[str, str] = Field(default_factory=dict)
+    columns: dict[str, str | None] = Field(default_factory=dict)
+    """The table's column for each of our names. None says that no column holds the tissue, patient or batch."""
     competing_event: Value | None = None
     """A value of the event column, or a column of its own."""
+
+    @field_validator("columns")
+    @classmethod
+    def _names_columns(cls, columns: dict[str, str | None]) -> dict[str, str | None]:
+        if unnamed := [name for name, theirs in columns.items() if theirs is None and name not in FOUND_UNASKED]:
+            raise ValueError(f"name the column for {unnamed[0]}")
+        return columns

@@ -186,3 +186,12 @@ def test_months_pass_for_no_other_unit(tmp_path, seed):
         with pytest.raises(InputError, match=f"`time_unit: {unit}`.*check_follow_up"):
             read(tmp_path, columns, time="t", time_unit=unit)
         read(tmp_path, columns, time="t", time_unit=unit, check_follow_up=False)
+
+
+def test_a_filler_of_zero_is_no_time_and_the_time_of_the_event_comes_first(tmp_path):
+    columns = {"tod": np.where(DEAD, DAYS, 0), "seen": np.where(DEAD, 30, DAYS), "event": DEAD * 1}
+    assert_right(read(tmp_path, columns, time=["tod", "seen"]))
+    with pytest.raises(InputError, match="no time for 40 of the 40"):
+        read(tmp_path, columns, time="tod")
+    with pytest.raises(InputError, match=r"time: \[tod, seen\]"):
+        read(tmp_path, columns, time=["seen", "tod"])

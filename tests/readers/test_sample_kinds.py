@@ -28,7 +28,7 @@ def with_second_samples(patient_column):
     return pd.concat([first, first[:6].assign(id=[f"S{number}" for number in range(10, 16)])], ignore_index=True)
 
 
-@pytest.mark.parametrize("column", ["SAMPLE_TYPE", "Specimen.Class", "biopsyOrigin", "Histology group", "what"])
+@pytest.mark.parametrize("column", ["SAMPLE_TYPE", "Specimen.Class", "biopsyOrigin", "Histology group", "PRS_type"])
 @pytest.mark.parametrize(
     ("primary", "other", "tissue"),
     [
@@ -174,3 +174,48 @@ def test_a_covariate_may_stand_among_the_genes_of_a_wide_table(tmp_path):
     genes = pd.DataFrame(np.random.default_rng(0).normal(7, 1, (24, 2500)).round(2)).add_prefix("G")
     samples = assemble(saved(tmp_path, OUTCOME.assign(id=PATIENTS).join(genes)), PATIENTS, covariates=["G1200"])
     assert samples.table["G1200"].tolist() == genes["G1200"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("tumor_status", ["WITH TUMOR", "TUMOR FREE"]),
+        ("PERSON_NEOPLASM_CANCER_STATUS", ["With tumor", "Tumor free"]),
+        ("at last visit", ["cancer", "cancer-free"]),
+        ("Disease at diagnosis", ["Primary", "Metastatic"]),
+        ("Recurrence", ["Primary", "Recurrence"]),
+        ("course", ["primary only", "relapsed"]),
+        ("tissue", ["breast", "Breast"]),
+        ("tissue", ["basal breast cancer", "normal-like breast cancer"]),
+    ],
+)
+def test_nobody_is_left_out_for_a_state_of_their_own_or_an_organ(tmp_path, column, values):
+    table = OUTCOME.assign(id=PATIENTS, **{column: np.where(OUTCOME["event"], *values)})
+    assert used(assemble(saved(tmp_path, table), PATIENTS)) == PATIENTS
+
+
+def test_tissues_that_are_not_understood_are_asked_about(tmp_path):
+    path = saved(tmp_path, OUTCOME.assign(id=PATIENTS, tissue=["colon", "rectum", "colon cancer"] * 8))
+    with pytest.raises(InputError, match=r"colon, rectum are tumours.*keep.*tissue: null"):
+        assemble(path, PATIENTS)
+    assert used(assemble(path, PATIENTS, clinical={"columns": {"tissue": None}})) == PATIENTS
+    assert len(used(assemble(path, PATIENTS, keep={"tissue": ["tumour", "colon"]}))) == 16
+
+
+def test_keeping_values_of_a_sample_type_chooses_the_tissue(tmp_path):
+    path = saved(tmp_path, OUTCOME.assign(id=PATIENTS, Type=["T", "T", "N"] * 8))
+    assert len(used(assemble(path, PATIENTS))) == 16
+    assert used(assemble(path, PATIENTS, keep={"Type": ["T", "N"]})) == PATIENTS
+
+
+@pytest.mark.parametrize("endings", [("_R1", "_R2"), ("a", "b"), (".1", ".2"), ("-core", "-margin")])
+def test_replicates_with_one_follow_up_are_one_patient_and_others_are_not(tmp_path, endings):
+    table = pd.concat(
+        [
+            OUTCOME[:size].assign(id=[n + end for n in PATIENTS[:size]])
+            for size, end in zip((24, 6), endings, strict=True)
+        ]
+    )
+    assert len(used(assemble(saved(tmp_path, table), table["id"]))) == 24
+    assert len(used(assemble(saved(tmp_path, table), table["id"], clinical={"columns": {"patient": None}}))) == 30
+    assert len(used(assemble(saved(tmp_path, table.assign(days=np.arange(400, 430))), table["id"]))) == 30

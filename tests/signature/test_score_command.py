@@ -102,3 +102,19 @@ def test_normal_tissue_has_no_part_in_a_cohorts_scale(tpm, tmp_path, told_by):
     if told_by == "column":
         table.insert(0, "Sample type", ["Primary Tumor"] * 120 + ["Solid Tissue Normal"] * 40)
     pd.testing.assert_series_equal(*(score(study, each, tmp_path, scaling="cohort") for each in (table, matrix)))
+
+
+def test_another_base_of_the_logarithm_and_logged_counts_of_a_few_genes_are_refused(tmp_path):
+    rng = np.random.default_rng(0)
+    terms = [{"feature": gene, "coefficient": 0.2, "center": 6, "scale": 1, "mean": 6} for gene in GENES[:12]]
+    content = {"format": "splicesig-signature", "version": 1, "recipe": "top", "assay": "expression"}
+    (tmp_path / "results/signatures").mkdir(parents=True)
+    (tmp_path / "results/signatures/main.json").write_text(
+        json.dumps(content | {"model": {"kind": "linear", "terms": terms}})
+    )
+    table = pd.DataFrame(rng.normal(6, 1, (12, 120)), GENES[:12], SAMPLES)
+    assert score(tmp_path, table + np.resize([1.5, -1.5], (12, 1)), tmp_path).notna().all()
+    with pytest.raises(InputError, match="far outside"):
+        score(tmp_path, table * np.log(2), tmp_path)
+    with pytest.raises(InputError, match="counts of all genes"):
+        score(tmp_path, np.log2(np.rint(2**table) + 1).round(4), tmp_path)
