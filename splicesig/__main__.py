@@ -1,4 +1,4 @@
-from splicesig.orchestration.cli import main
+from splicesig.cli.main import main
 
 if __name__ == "__main__":
     main()

@@ -10,8 +10,8 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
-from splicesig.orchestration.cli import app
-from splicesig.orchestration.summary import show_summary
+from splicesig.cli.main import app
+from splicesig.cli.summary import show_summary
 from splicesig.report import figures_classification as figures
 from splicesig.report.drawing import Place
 from splicesig.report.wording import FeatureNames

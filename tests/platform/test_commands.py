@@ -5,7 +5,7 @@ import sys
 import pandas as pd
 import pytest
 
-from splicesig.orchestration.cli import main
+from splicesig.cli.main import main
 from tests.studies import add_cohort, build, edit_study, query
 
 
@@ -24,7 +24,7 @@ def splicesig(monkeypatch, capsys):
 
 def test_help_imports_no_heavy_library():
     script = (
-        "import sys, splicesig.orchestration.cli; print(*{'numpy', 'dagster', 'duckdb', 'pydantic'} & {*sys.modules})"
+        "import sys, splicesig.cli.main; print(*{'numpy', 'dagster', 'duckdb', 'pydantic'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
 

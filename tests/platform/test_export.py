@@ -5,8 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from splicesig.cli.commands import export
 from splicesig.errors import InputError
-from splicesig.orchestration.commands import export
 from splicesig.resources.folder import Folders
 from tests.studies import build, query, write_study
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from splicesig.cli.commands import run
 from splicesig.errors import InputError
-from splicesig.orchestration.commands import run
 from splicesig.resources import database, store
 from splicesig.resources.folder import Folders
 from tests.studies import add_cohort, build, contents, edit_study, query, write_cohort

@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from splicesig.orchestration import terminal
-from splicesig.orchestration.score import score_file
-from splicesig.orchestration.summary import show_summary
+from splicesig.cli import terminal
+from splicesig.cli.score import score_file
+from splicesig.cli.summary import show_summary
 from splicesig.resources.folder import Folders
 from tests.studies import query
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from splicesig.orchestration.check import check_study
+from splicesig.cli.check import check_study
 from splicesig.resources.folder import Folders
 from tests.readers.files import write
 from tests.studies import PLANTED, edit_study, write_study

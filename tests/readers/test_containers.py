@@ -13,8 +13,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from typer.testing import CliRunner
 
+from splicesig.cli.main import app
 from splicesig.errors import InputError
-from splicesig.orchestration.cli import app
 from splicesig.readers import archives
 from splicesig.readers.matrix import read_matrix
 from splicesig.readers.source import beside

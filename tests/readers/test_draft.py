@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from splicesig.cli.init import init
 from splicesig.cohort.samples import assemble_samples
 from splicesig.errors import InputError
-from splicesig.orchestration.init import init
 from splicesig.readers.matrix import read_matrix
 from splicesig.readers.transcripts import read_transcripts
 from splicesig.study.load import load_study

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from splicesig.orchestration.score import score_file
+from splicesig.cli.score import score_file
 from splicesig.report.drawing import Place, draw_figures
 from splicesig.report.registry import registered
 from tests.recipes.planted import FEWER_ROUNDS, GENES, NETWORK, PLANTED, cohort

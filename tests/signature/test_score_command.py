@@ -8,8 +8,8 @@ import pytest
 import yaml
 from numpy.testing import assert_allclose
 
+from splicesig.cli.score import score_file
 from splicesig.errors import InputError
-from splicesig.orchestration.score import score_file
 from tests.studies import build, query
 
 SAMPLES = [f"P{number:03}T" for number in range(120)]

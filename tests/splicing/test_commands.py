@@ -4,8 +4,8 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
+from splicesig.cli.main import app
 from splicesig.errors import InputError
-from splicesig.orchestration.cli import app
 from tests.splicing.files import CASSETTE, SKIPPED, abundance, gtf, rmats, write
 from tests.studies import build, query
 

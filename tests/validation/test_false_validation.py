@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splicesig.orchestration.summary import show_summary
+from splicesig.cli.summary import show_summary
 from splicesig.resources.folder import Folders
 from tests.studies import build, edit_study, query, write_cohort, write_study
 

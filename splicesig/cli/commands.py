@@ -7,9 +7,9 @@ from pathlib import Path
 
 import duckdb
 
+from splicesig.cli.summary import is_outdated, show_summary
+from splicesig.cli.terminal import err, out, progress_bars, show_table, working
 from splicesig.errors import InputError
-from splicesig.orchestration.summary import is_outdated, show_summary
-from splicesig.orchestration.terminal import err, out, progress_bars, show_table, working
 from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect
 from splicesig.resources.receipt import Receipt

@@ -3,8 +3,8 @@
 import shlex
 from pathlib import Path
 
+from splicesig.cli.terminal import err, out, working
 from splicesig.errors import InputError
-from splicesig.orchestration.terminal import err, out, working
 
 
 def init(files: list[Path], folder: Path) -> None:

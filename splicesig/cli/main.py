@@ -43,7 +43,7 @@ def _options(
 @app.command()
 def demo(folder: Annotated[Path, Argument(metavar="DIR")] = Path("demo")) -> None:
     """Write a simulated three-cohort study, and run it."""
-    from splicesig.orchestration import commands
+    from splicesig.cli import commands
 
     raise typer.Exit(commands.demo(folder))
 
@@ -54,7 +54,7 @@ def init(
     folder: Annotated[Path, Option("--study", metavar="DIR", help="Where study.yaml goes.")] = Path(),
 ) -> None:
     """Look at your files and draft a commented study.yaml."""
-    from splicesig.orchestration import init as commands
+    from splicesig.cli import init as commands
 
     commands.init(files, folder)
 
@@ -62,17 +62,17 @@ def init(
 @app.command()
 def check(study: StudyFolder, out: Out = None) -> None:
     """Try a study's inputs before a run. Shows patients, events, exclusions and what a run would compute."""
-    from splicesig.orchestration.terminal import working
+    from splicesig.cli.terminal import working
 
     with working("Reading the study"):
-        from splicesig.orchestration.check import check_study
+        from splicesig.cli.check import check_study
     raise typer.Exit(check_study(Folders.of(study, out)))
 
 
 @app.command()
 def run(study: StudyFolder, out: Out = None) -> None:
     """Compute what is out of date, and show the held-out results."""
-    from splicesig.orchestration import commands
+    from splicesig.cli import commands
 
     raise typer.Exit(commands.run(Folders.of(study, out)))
 
@@ -84,7 +84,7 @@ def ui(
     port: Annotated[int, Option(min=1, max=65535, help="Served on 127.0.0.1 only.")] = 3000,
 ) -> None:
     """Start the Dagster UI. Its daemon runs the schedule and watches the inputs."""
-    from splicesig.orchestration.server import serve
+    from splicesig.cli.ui import serve
 
     raise typer.Exit(serve(Folders.of(study, out), port))
 
@@ -97,7 +97,7 @@ def sql(
     csv: Annotated[bool, Option("--csv", help="Print every row as CSV.")] = False,
 ) -> None:
     """Run a read-only query. With none, list the tables and example queries."""
-    from splicesig.orchestration import commands
+    from splicesig.cli import commands
 
     commands.sql(Folders.of(study, out), query, csv)
 
@@ -109,7 +109,7 @@ def export(
     out: Out = None,
 ) -> None:
     """Copy the results for a collaborator."""
-    from splicesig.orchestration import commands
+    from splicesig.cli import commands
 
     commands.export(Folders.of(study, out), target)
 
@@ -135,7 +135,7 @@ def score(
     force: Force = False,
 ) -> None:
     """Print each sample's score and risk group as TSV."""
-    from splicesig.orchestration.score import score_file
+    from splicesig.cli.score import score_file
 
     score_file(signature, matrix, scaling, expression_scale, probes, feature_map, risk, output, force)
 
@@ -143,7 +143,7 @@ def score(
 @app.command()
 def events(gtf: Path, output: Output, force: Force = False) -> None:
     """Write an annotation's splicing events as a SUPPA .ioe file."""
-    from splicesig.orchestration import files as commands
+    from splicesig.cli import files as commands
 
     commands.events(gtf, output, force)
 
@@ -157,7 +157,7 @@ def psi(
     force: Force = False,
 ) -> None:
     """Write a PSI matrix as TSV, with events in rows."""
-    from splicesig.orchestration import files as commands
+    from splicesig.cli import files as commands
 
     commands.psi(inputs, annotation, output, min_tpm, force)
 

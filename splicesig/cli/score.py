@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from splicesig.cli.files import require_new, say
+from splicesig.cli.terminal import working
 from splicesig.cohort.tissue import tissue_by_columns, tissue_by_name, tissue_columns
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
-from splicesig.orchestration.files import require_new, say
-from splicesig.orchestration.terminal import working
 from splicesig.readers.clinical import read_clinical_sheets
 from splicesig.readers.expression import Expression, TrainedOn, read_expression
 from splicesig.readers.matrix import Measured

@@ -14,11 +14,11 @@ from splicesig.assets.cohorts import cohorts, splits
 from splicesig.assets.discovery import recipe_of, signature
 from splicesig.assets.duplicates import duplicates
 from splicesig.assets.scoring import risk_scores
+from splicesig.cli.foresight import foreseen_problems
+from splicesig.cli.terminal import err, out, progress_bars, show_table
 from splicesig.errors import InputError
 from splicesig.orchestration.build import Build
-from splicesig.orchestration.foresight import foreseen_problems
 from splicesig.orchestration.plan import Node, Plan
-from splicesig.orchestration.terminal import err, out, progress_bars, show_table
 from splicesig.readers.copy_number import read_copy_number
 from splicesig.readers.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.resources.folder import Folders

@@ -11,11 +11,11 @@ import psutil
 import yaml
 from dagster_graphql import DagsterGraphQLClient, DagsterGraphQLClientError
 
+from splicesig.cli.terminal import err, out
 from splicesig.errors import InputError
 from splicesig.orchestration.history import close_abandoned_runs, open_history
 from splicesig.orchestration.partitions import sync_partitions
 from splicesig.orchestration.plan import Plan
-from splicesig.orchestration.terminal import err, out
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import stamp
 

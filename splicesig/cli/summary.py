@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from duckdb import DuckDBPyConnection
 
-from splicesig.orchestration.terminal import err, out, show_table
+from splicesig.cli.terminal import err, out, show_table
 from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect
 

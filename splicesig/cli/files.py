@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from splicesig.cli.terminal import working
 from splicesig.errors import InputError
-from splicesig.orchestration.terminal import working
 from splicesig.resources.folder import written_whole
 
 
