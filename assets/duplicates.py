@@ -10,9 +10,9 @@ from splicesig.assets.declare import Need, asset, of_discovery, optional
 from splicesig.assets.measurements import ASSAYS, expression, psi
 from splicesig.assets.step import Step
 from splicesig.matrix import Matrix
+from splicesig.readers.names import MATCH
 from splicesig.resources.result import Check, Result
 from splicesig.settings import Assay
-from splicesig.splicing.names import MATCH
 from splicesig.validation.duplicates import certain_pairs, find_duplicates, seen_in_training
 from splicesig.validation.estimate import stack
 from splicesig.validation.records import Records

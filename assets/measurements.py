@@ -11,7 +11,6 @@ from splicesig.readers.clinical import clinical_ids
 from splicesig.readers.expression import read_expression
 from splicesig.readers.fastq import read_sample_sheet
 from splicesig.readers.psi import read_psi, rename_features
-from splicesig.readers.rmats import read_rmats, rmats_files, rmats_genes
 from splicesig.readers.transcripts import read_transcripts, transcript_files
 from splicesig.resources.result import Check, Result
 from splicesig.settings import Assay
@@ -19,6 +18,7 @@ from splicesig.splicing.annotation import Annotation, load_annotation
 from splicesig.splicing.features import event_tables, gene_tables
 from splicesig.splicing.kallisto import kallisto_version, quantify
 from splicesig.splicing.psi import compute_psi, gene_expression
+from splicesig.splicing.rmats import read_rmats, rmats_files, rmats_genes
 from splicesig.study.sequencing import Rmats
 
 

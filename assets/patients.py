@@ -15,7 +15,7 @@ from splicesig.discovery.training import TrainingSet, pool
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.outcome import Labels, Outcome, Survival
-from splicesig.splicing.names import MATCH, respell
+from splicesig.readers.names import MATCH, respell
 from splicesig.study.signature import SignatureSpec
 from splicesig.validation.records import Records
 

@@ -20,8 +20,8 @@ from splicesig.assets.catalog import ASSETS
 from splicesig.assets.declare import Asset, IfPresent, Partition
 from splicesig.assets.discovery import recipe_of
 from splicesig.errors import InputError
+from splicesig.files.parts import file_of
 from splicesig.orchestration.cron import check_schedule
-from splicesig.readers.parts import file_of
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Digests, stamp
 from splicesig.resources.marks import Mark, Marks

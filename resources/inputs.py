@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from splicesig.errors import InputError
-from splicesig.readers.limits import check_file_size
-from splicesig.readers.parts import file_of
+from splicesig.files.limits import check_file_size
+from splicesig.files.parts import file_of
 from splicesig.resources.folder import Folders
 
 Stamp = list[int]

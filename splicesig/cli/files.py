@@ -33,7 +33,7 @@ def events(gtf: Path, output: Path, force: bool) -> None:
 
 
 def psi(inputs: list[Path], gtf: Path, output: Path, min_tpm: float, force: bool) -> None:
-    from splicesig.readers.source import locate
+    from splicesig.files.source import locate
     from splicesig.readers.transcripts import read_transcripts
     from splicesig.splicing.annotation import load_annotation
     from splicesig.splicing.psi import compute_psi, write_psi

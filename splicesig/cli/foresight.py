@@ -9,9 +9,9 @@ from splicesig.assets.cohorts import samples
 from splicesig.assets.discovery import signature
 from splicesig.assets.measurements import ASSAYS
 from splicesig.orchestration.plan import Node, Plan
+from splicesig.readers.names import MATCH
 from splicesig.settings import Assay
 from splicesig.signature.scoring import MIN_COVERAGE
-from splicesig.splicing.names import MATCH
 
 SAFE_SHARE = 0.95
 """A cohort with this share of discovery's features is unlikely to lack too much of a signature."""

@@ -1,4 +1,4 @@
-"""`splicesig init`: draft a study from loose files."""
+"""`splicesig init`: write a starter study file from loose files."""
 
 import shlex
 from pathlib import Path
@@ -13,12 +13,12 @@ def init(files: list[Path], folder: Path) -> None:
     if target.exists():
         raise InputError(f"{target} exists. Choose another folder with --study.")
     with working("Looking at the files"):
-        from splicesig.study.draft import draft_study
+        from splicesig.starter.study_file import starter_study
 
-        draft = draft_study(files, folder, err.print)
+        starter = starter_study(files, folder, err.print)
     folder.mkdir(parents=True, exist_ok=True)
-    target.write_text(draft.text, encoding="utf-8")
-    for title, lines in {"Cohorts:": draft.cohorts, "Left out:": draft.left_out}.items():
+    target.write_text(starter.text, encoding="utf-8")
+    for title, lines in {"Cohorts:": starter.cohorts, "Left out:": starter.left_out}.items():
         if lines:
             out.print(title, style="bold")
             out.print("\n".join(f"  {line}" for line in lines), soft_wrap=True)

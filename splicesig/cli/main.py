@@ -53,7 +53,7 @@ def init(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Matrices, clinical tables, annotations.")],
     folder: Annotated[Path, Option("--study", metavar="DIR", help="Where study.yaml goes.")] = Path(),
 ) -> None:
-    """Look at your files and draft a commented study.yaml."""
+    """Look at your files and write a commented starter study.yaml."""
     from splicesig.cli import init as commands
 
     commands.init(files, folder)

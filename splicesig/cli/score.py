@@ -14,12 +14,12 @@ from splicesig.matrix import Matrix
 from splicesig.readers.clinical import read_clinical_sheets
 from splicesig.readers.expression import Expression, TrainedOn, read_expression
 from splicesig.readers.matrix import Measured
+from splicesig.readers.names import respell
 from splicesig.readers.psi import read_psi
 from splicesig.settings import Scale
 from splicesig.signature.file import Linear, read_signature
 from splicesig.signature.reach import seems_logged_twice
 from splicesig.signature.scoring import Scaling, absolute_risk, score_samples
-from splicesig.splicing.names import respell
 
 
 def score_file(

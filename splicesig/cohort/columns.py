@@ -8,11 +8,11 @@ from splicesig.cohort import variables
 from splicesig.cohort.records import Records, describes_sample
 from splicesig.cohort.tissue import clinical_columns, tissue_by_columns, tissue_by_name, tissue_columns
 from splicesig.errors import InputError, some, suggest
+from splicesig.files.numbers import is_number
+from splicesig.files.words import words
 from splicesig.readers import presets
 from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.numbers import is_number
-from splicesig.readers.words import words
 from splicesig.study.clinical import FOUND_UNASKED, Endpoint
 from splicesig.study.cohort import Cohort
 

@@ -10,11 +10,11 @@ from scipy.stats import hypergeom
 from splicesig.cohort import events
 from splicesig.cohort.variables import is_unstated, truth
 from splicesig.errors import InputError, some
+from splicesig.files.dates import to_days
+from splicesig.files.numbers import to_numbers
+from splicesig.files.words import phrase
 from splicesig.readers import gdc, presets
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.dates import to_days
-from splicesig.readers.numbers import to_numbers
-from splicesig.readers.words import phrase
 from splicesig.study.clinical import Endpoint
 
 UNITS_A_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}

@@ -7,9 +7,9 @@ import pandas as pd
 from splicesig.cohort.tissue import clinical_columns, is_sample_type
 from splicesig.cohort.variables import is_unstated
 from splicesig.errors import InputError, some
+from splicesig.files.dates import is_date
+from splicesig.files.words import phrase
 from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.dates import is_date
-from splicesig.readers.words import phrase
 from splicesig.study.clinical import Endpoint
 
 _PERSON = r"(patients?|pat|pt|subject|subj|case|donor|individual|participant|person)"

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError, some
-from splicesig.readers.numbers import is_missing, is_number, to_numbers
+from splicesig.files.numbers import is_missing, is_number, to_numbers
 
 STAGES = ("I", "II", "III", "IV")
 

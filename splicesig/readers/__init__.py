@@ -1,1 +1,1 @@
-"""Users' files, as they really come, into tables and matrices."""
+"""What users' tables mean: clinical data, PSI, expression and prior knowledge, as each source writes them."""

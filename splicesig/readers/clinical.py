@@ -8,15 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from splicesig.errors import InputError, some, suggest
+from splicesig.files.dates import is_date
+from splicesig.files.header import fold
+from splicesig.files.numbers import is_missing
+from splicesig.files.sheets import Sheet, content_digest, read_sheets
+from splicesig.files.source import beside
+from splicesig.files.tables import as_table, read_table, require_columns
 from splicesig.readers import gdc, geo, presets
 from splicesig.readers.barcodes import barcode, match_ids
-from splicesig.readers.dates import is_date
-from splicesig.readers.header import fold
 from splicesig.readers.kinds import look_at
-from splicesig.readers.numbers import is_missing
-from splicesig.readers.sheets import Sheet, content_digest, read_sheets
-from splicesig.readers.source import beside
-from splicesig.readers.tables import as_table, read_table, require_columns
 from splicesig.study.clinical import Clinical, Endpoint
 
 _KNOWN_IDS = tuple(name for source in presets.SOURCES for name in source.ids)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from splicesig.files.grid import Grid
+from splicesig.files.grid_file import read_grid
 from splicesig.matrix import Matrix
 from splicesig.readers.barcodes import barcode
-from splicesig.readers.grid import Grid
-from splicesig.readers.grid_file import read_grid
 from splicesig.readers.matrix import as_matrix
 
 

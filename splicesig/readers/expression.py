@@ -12,9 +12,9 @@ from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.readers import scale as scales
 from splicesig.readers.matrix import DATE, Measured, read_assay
+from splicesig.readers.names import gene_recogniser, match_genes
 from splicesig.readers.probes import read_probe_map
 from splicesig.settings import Scale
-from splicesig.splicing.names import gene_recogniser, match_genes
 
 _WHOLE_MATRIX = 1000
 """This many genes give a sample's depth as well as all would."""

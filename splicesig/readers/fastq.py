@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from splicesig.errors import InputError, suggest
-from splicesig.readers.archives import unpacked, unpacking
-from splicesig.readers.limits import require_file
-from splicesig.readers.tables import read_table
+from splicesig.files.archives import unpacked, unpacking
+from splicesig.files.limits import require_file
+from splicesig.files.tables import read_table
 
 Run = tuple[Path, ...]
 """One single-end file, or two mates."""

@@ -5,7 +5,7 @@ import pandas as pd
 from pandas.api.typing import SeriesGroupBy
 
 from splicesig.errors import InputError
-from splicesig.readers.numbers import is_missing, to_numbers
+from splicesig.files.numbers import is_missing, to_numbers
 
 IDS = ("cases.submitter_id", "case_submitter_id")
 FOLLOW_UP = "follow_up.tsv"

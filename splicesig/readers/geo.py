@@ -4,8 +4,8 @@ import re
 
 import pandas as pd
 
-from splicesig.readers.header import fold
-from splicesig.readers.sheets import Sheet
+from splicesig.files.header import fold
+from splicesig.files.sheets import Sheet
 
 VALUES_BEGIN = "!series_matrix_table_begin"
 

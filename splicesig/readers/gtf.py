@@ -6,7 +6,7 @@ import polars as pl
 from polars import col
 
 from splicesig.errors import InputError
-from splicesig.readers.text import open_text
+from splicesig.files.text import open_text
 
 MAX_EXONS = 50_000_000
 _BLOCK_BYTES = 1 << 23

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.tables import read_table
-from splicesig.readers.text import open_text
+from splicesig.files.tables import read_table
+from splicesig.files.text import open_text
 
 COLUMNS = ["seqname", "gene_id", "event_id", "alternative_transcripts", "total_transcripts"]
 

@@ -9,14 +9,14 @@ from typing import Literal
 import pandas as pd
 
 from splicesig.errors import InputError
+from splicesig.files.grid_file import read_grid
+from splicesig.files.header import CLINICAL_NAME
+from splicesig.files.layout import MOST_DESCRIPTIVE
+from splicesig.files.numbers import is_number
+from splicesig.files.parts import file_of
+from splicesig.files.sheets import read_sheets
+from splicesig.files.source import locate, member_names, plain_name
 from splicesig.readers import presets
-from splicesig.readers.grid_file import read_grid
-from splicesig.readers.header import CLINICAL_NAME
-from splicesig.readers.layout import MOST_DESCRIPTIVE
-from splicesig.readers.numbers import is_number
-from splicesig.readers.parts import file_of
-from splicesig.readers.sheets import read_sheets
-from splicesig.readers.source import locate, member_names, plain_name
 
 Kind = Literal[
     "annotation", "quantification", "rmats", "reads", "knowledge", "probes", "copy_number",
@@ -96,7 +96,7 @@ def _parts(path: Path) -> list[Path]:
         return [path / name for name in member_names(source)]
     names: list[str] = []
     if source.format == "r":
-        from splicesig.readers.r_tables import read_frames  # Slow to import, and seldom needed.
+        from splicesig.files.r_tables import read_frames  # Slow to import, and seldom needed.
 
         names = list(read_frames(source))
     elif source.format == "workbook":

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.delimited import split_line
-from splicesig.readers.header import Row, find_header, fold, is_remark
-from splicesig.readers.mapping import is_heading, read_pairs
-from splicesig.readers.numbers import is_missing, is_number, to_numbers
-from splicesig.readers.sheets import Sheet, read_sheets
-from splicesig.readers.tables import as_table
-from splicesig.readers.text import open_text
+from splicesig.files.delimited import split_line
+from splicesig.files.header import NumberedRow, find_header, fold, is_remark
+from splicesig.files.mapping import is_heading, read_pairs
+from splicesig.files.numbers import is_missing, is_number, to_numbers
+from splicesig.files.sheets import Sheet, read_sheets
+from splicesig.files.tables import as_table
+from splicesig.files.text import open_text
 
 _MODES = {
     "activation": "1",
@@ -115,7 +115,7 @@ def read_gene_list(path: Path) -> list[str]:
     return sorted(genes)
 
 
-def _listed_genes(rows: list[Row], path: Path) -> list[str]:
+def _listed_genes(rows: list[NumberedRow], path: Path) -> list[str]:
     # R calls a lone vector x, and leaves the column of its row names unnamed.
     at = 0 if rows[0][1] == ["x"] else find_header(rows, _GENE_COLUMNS)
     first = rows[at][1]

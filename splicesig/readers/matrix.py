@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.errors import InputError, some
+from splicesig.files.grid import BLOCK_CELLS, Grid
+from splicesig.files.grid_file import read_grid
 from splicesig.matrix import Matrix
 from splicesig.readers.barcodes import recogniser
-from splicesig.readers.grid import BLOCK_CELLS, Grid
-from splicesig.readers.grid_file import read_grid
 from splicesig.readers.non_features import find_non_features
 
 Knows = Callable[[str], bool]

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from splicesig.files.header import fold
+from splicesig.files.words import words
 from splicesig.matrix import Matrix
-from splicesig.readers.header import fold
-from splicesig.readers.words import words
 
 _OUTCOME = (
     r"(fu|surv|survival|os|pf[si]|df[si]|dss|rfs|efs|dmfs|vital)?(time|stat|status|event)s?|os|pf[si]|df[si]|dss|rfs"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from splicesig.files.header import fold
+from splicesig.files.words import phrase
 from splicesig.readers import gdc
-from splicesig.readers.header import fold
-from splicesig.readers.words import phrase
 from splicesig.study.clinical import ENDPOINTS, Endpoint, TimeUnit
 
 VARIABLES = {

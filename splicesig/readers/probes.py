@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from splicesig.readers.mapping import read_pairs
-from splicesig.readers.numbers import is_missing
-from splicesig.readers.words import phrase
+from splicesig.files.mapping import read_pairs
+from splicesig.files.numbers import is_missing
+from splicesig.files.words import phrase
 
 _PROBE_COLUMNS = ("probe", "ID", "probe_id", "PROBEID", "Probe Set ID", "ID_REF", "gene_id", "Gene stable ID")
 _GENE_COLUMNS = (

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.errors import InputError, some
+from splicesig.files.layout import SPLICESEQ_TYPES
+from splicesig.files.mapping import read_pairs
 from splicesig.matrix import Matrix
-from splicesig.readers.layout import SPLICESEQ_TYPES
-from splicesig.readers.mapping import read_pairs
 from splicesig.readers.matrix import Measured, read_assay
 
 Scheme = Literal["spliceseq", "suppa", "other"]

@@ -12,11 +12,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from splicesig.errors import InputError, some
+from splicesig.files.source import locate
+from splicesig.files.text import open_text
 from splicesig.matrix import Matrix
 from splicesig.readers.matrix import read_matrix
-from splicesig.readers.source import locate
-from splicesig.readers.text import open_text
-from splicesig.splicing.names import match_transcripts
+from splicesig.readers.names import match_transcripts
 
 _PACKED = r"(\.(gz|bz2|xz|zip))?$"
 _QUANTIFICATION = re.compile(rf"(?i)[._-]?(abundance\.tsv|quant\.sf|(?<!genes)\.sf|isoforms\.results){_PACKED}")

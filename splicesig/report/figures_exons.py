@@ -6,12 +6,12 @@ import pandas as pd
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
+from splicesig.readers.names import EVENT_NAME
 from splicesig.readers.psi import describe_features
 from splicesig.report.registry import figure
 from splicesig.report.rows import heaviest
 from splicesig.report.style import COLUMN, GREY, INK, ORANGE, PALE, canvas
 from splicesig.report.wording import FeatureNames, shorten
-from splicesig.splicing.names import EVENT_NAME
 
 MAX_EVENTS = 12
 Span = tuple[float, float]

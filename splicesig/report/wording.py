@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from splicesig.phrases import listed
+
 MISSING = "\N{EN DASH}"
 SUBSETS = {"external": "external", "test": "test split", "train": "training"}
 """In the order of their weight as evidence."""
@@ -60,6 +62,16 @@ def subset_name(subset: str, apparent: bool = False) -> str:
     return SUBSETS[subset] + (", apparent" if apparent else "")
 
 
+def in_words(adjusted_for: str) -> str:
+    """The column `adjusted_for`, as a sentence lists it."""
+    return listed(adjusted_for.split(", "))
+
+
+def has_no_weight(clinical_models: pd.DataFrame) -> bool:
+    """Whether a signature's combined model is only that of the covariates, and must be named so."""
+    return bool((clinical_models.loc[clinical_models["term"] == "score", "coefficient"] == 0).any())
+
+
 def held_out_sets(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Titled groups of rows: external cohorts, then cross-validation, then test splits. Training is left out."""
 
@@ -81,7 +93,7 @@ class FeatureNames:
     """Rows of the table `features`."""
 
     def __call__(self, features: Iterable[str], limit: int = 32) -> list[str]:
-        from splicesig.splicing.names import EVENT_NAME
+        from splicesig.readers.names import EVENT_NAME
 
         wanted = pd.Series(list(features), dtype=object)
         distinct = wanted.drop_duplicates()

@@ -156,7 +156,7 @@ def _from_version_1(content: dict[str, Any]) -> Signature:
 
 
 def read_signature(path: Path) -> Signature:
-    from splicesig.readers.text import open_text
+    from splicesig.files.text import open_text
 
     with open_text(path) as file:
         text = file.read(MAX_CHARACTERS + 1)

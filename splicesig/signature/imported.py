@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from splicesig.errors import InputError
-from splicesig.readers.coefficients import read_coefficient_table
 from splicesig.settings import Assay
+from splicesig.signature.coefficients import read_coefficient_table
 from splicesig.signature.file import Linear, Signature, Term
 from splicesig.signature.transforms import GenePairs
 

@@ -9,8 +9,8 @@ import polars as pl
 from splicesig.errors import InputError
 from splicesig.readers.gtf import read_gtf
 from splicesig.readers.ioe import COLUMNS, is_ioe, read_ioe
+from splicesig.readers.names import EVENT_NAME
 from splicesig.splicing.events import find_events
-from splicesig.splicing.names import EVENT_NAME
 
 EVENT_COLUMNS = [
     "feature",

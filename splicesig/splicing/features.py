@@ -8,8 +8,8 @@ from collections.abc import Mapping
 import pandas as pd
 
 from splicesig.matrix import Tables
+from splicesig.readers.names import match_transcripts
 from splicesig.readers.psi import describe_features
-from splicesig.splicing.names import match_transcripts
 
 
 def event_tables(events: pd.Index, transcripts: pd.DataFrame | None, symbols: Mapping[str, str]) -> Tables:

@@ -13,9 +13,9 @@ from joblib import Parallel, delayed
 from xopen import xopen
 
 from splicesig.errors import InputError
+from splicesig.files.text import open_text
 from splicesig.matrix import Matrix
 from splicesig.readers.fastq import Run, count_fragments, read_runs
-from splicesig.readers.text import open_text
 from splicesig.readers.transcripts import read_labelled
 from splicesig.study.sequencing import Reads
 

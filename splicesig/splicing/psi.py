@@ -12,8 +12,8 @@ from xopen import xopen
 
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
+from splicesig.readers.names import match_transcripts
 from splicesig.splicing.annotation import Annotation
-from splicesig.splicing.names import match_transcripts
 
 MIN_MATCH_RATE = 0.1
 """Releases many years apart still share more than this; species and sources share nothing."""

@@ -1,1 +1,1 @@
-"""The study file: its model, loading, and drafting one from a user's files."""
+"""The study file: its model, and loading it."""

@@ -9,7 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from splicesig.errors import InputError
-from splicesig.readers.text import open_text
+from splicesig.files.text import open_text
 from splicesig.settings import Settings, explain
 from splicesig.signature.file import read_signature
 from splicesig.study.clinical import Clinical

@@ -13,7 +13,7 @@ from splicesig.survival.censoring import Fates
 from splicesig.survival.incidence import incidence
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.clinical_models import MODELS, ClinicalModels
-from splicesig.validation.estimate import Row, stack
+from splicesig.validation.estimate import ResultRow, stack
 from splicesig.validation.metrics import predicted_risk
 from splicesig.validation.scored import ScoredSet
 
@@ -48,14 +48,14 @@ def absolute_risk_tables(
     return {"calibration": pd.DataFrame(bins), "decision_curves": stack(curves)}
 
 
-def calibration(risk: np.ndarray, outcome: Survival, horizon: float) -> Iterator[Row]:
+def calibration(risk: np.ndarray, outcome: Survival, horizon: float) -> Iterator[ResultRow]:
     """Predicted beside observed risk, in groups of about equal size. Equal risks share a group."""
     incidence(outcome).step_at(horizon)  # Raises where nobody is followed that long.
     count = int(np.clip(len(risk) // PATIENTS_PER_BIN, 2, MAX_BINS))
     groups = np.searchsorted(np.quantile(risk, np.arange(1, count) / count), risk)
     for number, group in enumerate(np.unique(groups), 1):
         members = groups == group
-        row: Row = {"bin": number, "patients": int(members.sum()), "predicted": risk[members].mean()}
+        row: ResultRow = {"bin": number, "patients": int(members.sum()), "predicted": risk[members].mean()}
         curve = incidence(outcome.take(members))
         with suppress(NotEstimable):
             row["observed"] = curve.risk_at(horizon)

@@ -11,7 +11,7 @@ from splicesig.survival.concordance import harrell_c
 from splicesig.survival.statistic import NotEstimable, Statistic
 from splicesig.survival.time_auc import time_auc
 from splicesig.validation.clinical_models import MODELS, ClinicalModels, Which
-from splicesig.validation.estimate import MIN_EVENTS, Estimate, Row
+from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow
 from splicesig.validation.scored import ScoredSet
 
 CURVE_POINTS = 25
@@ -50,7 +50,7 @@ def events_by(scored: ScoredSet, horizon: float | None) -> int:
     return scored.outcome.events if horizon is None else scored.effective_events(horizon)
 
 
-def paired(measures: Mapping[str, Callable[[], Statistic]], events: int, note: str | None = None) -> Row:
+def paired(measures: Mapping[str, Callable[[], Statistic]], events: int, note: str | None = None) -> ResultRow:
     """Two statistics of the same patients under their names, and the first minus the second."""
     try:
         first, second = (measure() for measure in measures.values())

@@ -14,7 +14,7 @@ from splicesig.discovery.covariates import Encoding, fit_encoding
 from splicesig.errors import InputError, some
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation import hazards
-from splicesig.validation.estimate import MIN_EVENTS, Estimate, Row
+from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow
 from splicesig.validation.markers import Marker
 from splicesig.validation.scored import ScoredSet
 
@@ -58,7 +58,7 @@ def _with_marker(scored: ScoredSet, name: str, marker: Marker) -> ScoredSet:
     return marked.keep(values.notna().to_numpy(), marker.absent)
 
 
-def _rows(model: str, scored: ScoredSet, variables: Sequence[str], marker: str | None = None) -> Iterator[Row]:
+def _rows(model: str, scored: ScoredSet, variables: Sequence[str], marker: str | None = None) -> Iterator[ResultRow]:
     try:
         terms = _fit(scored, variables)
     except NotEstimable as reason:

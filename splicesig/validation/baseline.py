@@ -8,7 +8,7 @@ from pandas.api.types import is_numeric_dtype
 
 from splicesig.outcome import Survival
 from splicesig.survival.incidence import incidence
-from splicesig.validation.estimate import Row
+from splicesig.validation.estimate import ResultRow
 
 QUARTILES = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
 MAX_LEVELS = 20
@@ -16,7 +16,7 @@ MAX_LEVELS = 20
 
 def baseline_characteristics(clinical: pd.DataFrame, outcome: Survival | None) -> pd.DataFrame:
     """Rows of `baseline_characteristics` for one subset."""
-    rows: list[Row] = [{"variable": "patients", "patients": len(clinical)}]
+    rows: list[ResultRow] = [{"variable": "patients", "patients": len(clinical)}]
     if outcome is not None and len(outcome):
         rows.append({"variable": "events", "patients": outcome.events})
         rows.append({"variable": "follow-up", **_follow_up(outcome)})
@@ -27,14 +27,14 @@ def baseline_characteristics(clinical: pd.DataFrame, outcome: Survival | None) -
     return table.assign(position=table.index + 1, share=(table["patients"] / len(clinical)).where(counted))
 
 
-def _follow_up(outcome: Survival) -> Row:
+def _follow_up(outcome: Survival) -> ResultRow:
     """By reverse Kaplan-Meier: how long patients would have been followed without an event."""
     curve = incidence(Survival(outcome.time, ~outcome.event))
     reached = {name: curve.time[curve.risk >= share - 1e-9] for name, share in QUARTILES.items()}
     return {"patients": len(outcome)} | {name: t[0] if len(t) else np.nan for name, t in reached.items()}
 
 
-def _describe(values: pd.Series) -> Iterator[Row]:
+def _describe(values: pd.Series) -> Iterator[ResultRow]:
     known = values.dropna()
     if is_numeric_dtype(values) and len(known):
         yield {"patients": len(known)} | {name: known.quantile(share) for name, share in QUARTILES.items()}

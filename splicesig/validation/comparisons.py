@@ -12,7 +12,7 @@ from splicesig.survival.concordance import harrell_c
 from splicesig.survival.statistic import NotEstimable, Statistic
 from splicesig.validation.added_value import events_by, paired, ranking
 from splicesig.validation.clinical_models import ClinicalModels
-from splicesig.validation.estimate import Row
+from splicesig.validation.estimate import ResultRow
 from splicesig.validation.scored import ScoredSet
 
 
@@ -45,7 +45,7 @@ def _shared(ours: ScoredSet, theirs: ScoredSet) -> tuple[ScoredSet, ScoredSet]:
 
 def _survival(
     scored: ScoredSet, ours: np.ndarray, theirs: np.ndarray, horizons: Sequence[float], adjusted: bool
-) -> list[Row]:
+) -> list[ResultRow]:
     rows = []
     for horizon in (None, *horizons):
         both = {
@@ -57,7 +57,7 @@ def _survival(
     return rows
 
 
-def _classifiers(ours: ScoredSet, theirs: ScoredSet) -> Row:
+def _classifiers(ours: ScoredSet, theirs: ScoredSet) -> ResultRow:
     both = {"value": partial(_roc_auc, ours), "other_value": partial(_roc_auc, theirs)}
     rarer = min(ours.outcome.events, len(ours) - ours.outcome.events)
     return {"metric": "roc_auc", "patients": len(ours), "adjusted": False} | paired(both, rarer)

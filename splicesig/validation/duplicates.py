@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Matrix
 from splicesig.validation.coincidence import PAIR, Comparison
-from splicesig.validation.estimate import Row
+from splicesig.validation.estimate import ResultRow
 from splicesig.validation.profiles import match_profiles
 from splicesig.validation.records import Records
 
@@ -37,11 +37,11 @@ def find_duplicates(ours: Records, theirs: Records) -> pd.DataFrame:
     return strongest.sort_values(COLUMNS, ignore_index=True)
 
 
-def _row(sample: str, other: str, evidence: str, certain: bool, note: str) -> Row:
+def _row(sample: str, other: str, evidence: str, certain: bool, note: str) -> ResultRow:
     return {"sample": sample, "other_sample": other, "evidence": evidence, "certain": certain, "note": note}
 
 
-def _same_profiles(ours: Records, theirs: Records) -> Iterator[Row]:
+def _same_profiles(ours: Records, theirs: Records) -> Iterator[ResultRow]:
     # Tissue by tissue: two normals among tumours resemble each other far more than anybody else.
     tissues = sorted(set(ours.samples["tissue"].dropna()) & set(theirs.samples["tissue"].dropna()))
     for assay in sorted(ours.matrices.keys() & theirs.matrices.keys()):

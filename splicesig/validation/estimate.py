@@ -16,7 +16,7 @@ from splicesig.survival.statistic import NotEstimable, Statistic, Z
 MIN_EVENTS = 5
 """With fewer events, a rank statistic's standard error is far too small (for one event, it can be 0)."""
 
-Row = dict[str, Any]
+ResultRow = dict[str, Any]
 P = ParamSpec("P")
 
 
@@ -72,7 +72,7 @@ class Estimate:
     def noting(self, note: str | None) -> "Estimate":
         return replace(self, note="; ".join(filter(None, dict.fromkeys((self.note, note)))) or None)
 
-    def row(self, name: str = "value", *more: str) -> Row:
+    def row(self, name: str = "value", *more: str) -> ResultRow:
         """The value under `name`, with its interval, its note and any `more` fields."""
         return {name: self.value} | {field: getattr(self, field) for field in (*more, "low", "high", "note")}
 

@@ -12,7 +12,7 @@ from splicesig.outcome import Labels
 from splicesig.survival.statistic import NotEstimable, Z
 from splicesig.validation import hazards
 from splicesig.validation.adjusted import adjustable, adjusted_ratio, available
-from splicesig.validation.estimate import Estimate, Row, attempt
+from splicesig.validation.estimate import Estimate, ResultRow, attempt
 from splicesig.validation.metrics import c_against_chance, per_sd
 from splicesig.validation.pooling import random_effects
 from splicesig.validation.scored import ScoredSet
@@ -34,8 +34,8 @@ def pool_cohorts(
 
     `pairs` is from `duplicates.certain_pairs`, and `failed` names the validation cohorts that have no result.
     """
-    pooled: list[Row] = []
-    members: list[Row] = []
+    pooled: list[ResultRow] = []
+    members: list[ResultRow] = []
     for subset in ("external", "test"):
         held_out = [scored for scored in sets if scored.subset == subset and not scored.apparent]
         if not held_out:
@@ -111,7 +111,7 @@ def _count_once(
         yield kept, note if len(kept) else None
 
 
-def _pool(rows: list[Row], failed: Sequence[str], metric: str) -> Row:
+def _pool(rows: list[ResultRow], failed: Sequence[str], metric: str) -> ResultRow:
     """The pooled row. Adds each cohort's weight to its own."""
     is_ratio, usable = "hazard_ratio" in metric, [row for row in rows if row["std_error"] > 0]
     counts = {name: sum(row[name] for row in usable) for name in ("patients", "events")}

@@ -14,7 +14,7 @@ from splicesig.survival.incidence import incidence
 from splicesig.survival.statistic import NotEstimable
 from splicesig.survival.time_auc import time_auc
 from splicesig.validation import hazards
-from splicesig.validation.estimate import MIN_EVENTS, Estimate, Row, attempt
+from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
 from splicesig.validation.scored import ScoredSet
 
 NO_SIGNATURE = "no signature"
@@ -36,7 +36,7 @@ def survival_metrics(
     return pd.DataFrame(rows).astype({"horizon_years": float})
 
 
-def ranking_rows(signature: Signature, scored: ScoredSet, horizons: Sequence[float]) -> list[Row]:
+def ranking_rows(signature: Signature, scored: ScoredSet, horizons: Sequence[float]) -> list[ResultRow]:
     """The metrics that need no absolute risk, and so hold for any endpoint."""
     untimed = {
         "patients": lambda scored: Estimate(len(scored), note=scored.unscored_reason),
@@ -52,7 +52,7 @@ def ranking_rows(signature: Signature, scored: ScoredSet, horizons: Sequence[flo
     return rows + [_row(signature, scored, "auc", horizon, auc) for horizon in horizons]
 
 
-def metric_row(metric: str, estimate: Estimate, horizon: float | None = None) -> Row:
+def metric_row(metric: str, estimate: Estimate, horizon: float | None = None) -> ResultRow:
     return {"metric": metric, "horizon_years": horizon} | estimate.row("value", "std_error")
 
 
@@ -63,7 +63,7 @@ def _row(
     horizon: float | None,
     compute: Callable[..., Estimate],
     *more: object,
-) -> Row:
+) -> ResultRow:
     if signature.model is None:
         estimate = Estimate(note=NO_SIGNATURE)
     else:

@@ -10,7 +10,7 @@ from splicesig.signature.file import Signature
 from splicesig.survival.incidence import incidence
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation import hazards
-from splicesig.validation.estimate import Estimate, Row, attempt, stack
+from splicesig.validation.estimate import Estimate, ResultRow, attempt, stack
 from splicesig.validation.scored import ScoredSet
 
 
@@ -21,7 +21,7 @@ def risk_group_tables(signature: Signature, scored: ScoredSet, endpoint: str | N
         logrank = attempt(hazards.logrank_p, codes, scored.survival)
         for code in np.unique(codes):
             group = scored.take(codes == code)
-            key: Row = scored.key | {"endpoint": endpoint, "grouping": grouping, "risk_group": names[code]}
+            key: ResultRow = scored.key | {"endpoint": endpoint, "grouping": grouping, "risk_group": names[code]}
             curves.append(_curve(group).assign(**key))
             ratio = attempt(_against_lowest, scored, codes, code).noting(logrank.note)
             rows.append(key | group.counts | ratio.row("hazard_ratio") | {"logrank_p": logrank.value})

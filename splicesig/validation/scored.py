@@ -8,7 +8,7 @@ import pandas as pd
 from splicesig.discovery.training import strata_of
 from splicesig.outcome import Labels, Outcome, Survival
 from splicesig.survival.statistic import NotEstimable
-from splicesig.validation.estimate import Row
+from splicesig.validation.estimate import ResultRow
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +57,12 @@ class ScoredSet:
         return self.clinical.index
 
     @property
-    def key(self) -> Row:
+    def key(self) -> ResultRow:
         """The columns that say whom a row of results is about."""
         return {"subset": self.subset, "apparent": self.apparent}
 
     @property
-    def counts(self) -> Row:
+    def counts(self) -> ResultRow:
         return {"patients": len(self), "events": self.outcome.events}
 
     def take(self, patients: np.ndarray) -> "ScoredSet":

@@ -6,7 +6,7 @@ from math import isnan, nan
 import numpy as np
 import pandas as pd
 
-from splicesig.validation.estimate import Row
+from splicesig.validation.estimate import ResultRow
 from splicesig.validation.evidence import Evidence, Finding, HeldOut
 from splicesig.validation.verdict_text import ALPHA, detectable, summarize
 
@@ -61,7 +61,7 @@ def _p_values(evidence: Evidence) -> dict[str, float]:
     }
 
 
-def decide(p: Row) -> str:
+def decide(p: ResultRow) -> str:
     """The verdict that these p-values give. NaN stands for a test that was not made."""
     internal = [p[name] for name in ("test_p", "permutation_p", "cv_p")]
     if p["external_p"] < ALPHA:
@@ -71,8 +71,8 @@ def decide(p: Row) -> str:
     return "not tested" if all(map(isnan, [p["external_p"], *internal])) else "no evidence"
 
 
-def _verdict(evidence: Evidence, p: Row, covariates: Sequence[str]) -> Row:
-    row: Row = {"metric": "roc_auc" if evidence.is_classifier else "c_index"}
+def _verdict(evidence: Evidence, p: ResultRow, covariates: Sequence[str]) -> ResultRow:
+    row: ResultRow = {"metric": "roc_auc" if evidence.is_classifier else "c_index"}
     if evidence.is_empty:
         summary = f"{evidence.note or 'No signature.'} There is no evidence to weigh."
         return row | {"verdict": "no signature", "summary": summary}

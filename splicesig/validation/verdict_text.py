@@ -6,7 +6,7 @@ from math import exp, isnan, sqrt
 
 from splicesig.phrases import counted, listed
 from splicesig.survival.power import POWER, STANDARD_ERRORS, detectable_log_hazard_ratio
-from splicesig.validation.estimate import Estimate, Row
+from splicesig.validation.estimate import Estimate, ResultRow
 from splicesig.validation.evidence import MIN_EVENTS_FOR_VERDICT, Evidence, Finding, HeldOut
 
 ALPHA = 0.05
@@ -14,7 +14,7 @@ UNTESTED = "Nothing has tested it against chance. That takes enough held-out pat
 
 
 def summarize(
-    evidence: Evidence, verdict: str, p: Row, lead: Finding | None, adjusted: HeldOut, covariates: Sequence[str]
+    evidence: Evidence, verdict: str, p: ResultRow, lead: Finding | None, adjusted: HeldOut, covariates: Sequence[str]
 ) -> str:
     """`p` has the Holm-adjusted p-values, `lead` is the main figure, and `adjusted` is where added value counts."""
     supported = verdict in ("validated", "internal evidence only")
@@ -65,7 +65,7 @@ def _place(found: Finding, is_external: bool, is_classifier: bool = False) -> st
     return f"{where} ({_size(found, is_classifier)})"
 
 
-def _findings(evidence: Evidence, p: Row) -> Iterator[str]:
+def _findings(evidence: Evidence, p: ResultRow) -> Iterator[str]:
     metric = "ROC AUC" if evidence.is_classifier else "C"
     yield from _held_out(evidence, evidence.external, p["external_p"])
     if found := evidence.cross_validated:

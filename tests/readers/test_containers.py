@@ -15,10 +15,10 @@ from typer.testing import CliRunner
 
 from splicesig.cli.main import app
 from splicesig.errors import InputError
-from splicesig.readers import archives
+from splicesig.files import archives
+from splicesig.files.source import beside
+from splicesig.files.tables import read_table
 from splicesig.readers.matrix import read_matrix
-from splicesig.readers.source import beside
-from splicesig.readers.tables import read_table
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Digests, snapshot
 from tests.readers.files import assemble, delimited, tarred, workbook, write, zipped

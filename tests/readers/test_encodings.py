@@ -6,9 +6,9 @@ import random
 import pytest
 
 from splicesig.errors import InputError
+from splicesig.files.tables import read_table
+from splicesig.files.text import open_text
 from splicesig.readers.matrix import read_matrix
-from splicesig.readers.tables import read_table
-from splicesig.readers.text import open_text
 from tests.readers.files import delimited, write
 
 WORDS = [

@@ -9,9 +9,9 @@ from splicesig.biology.interactions import connect
 from splicesig.errors import InputError
 from splicesig.readers.expression import read_expression
 from splicesig.readers.knowledge import read_interactions
+from splicesig.readers.names import match_genes
 from splicesig.readers.probes import read_probe_map
 from splicesig.signature.imported import read_coefficients
-from splicesig.splicing.names import match_genes
 from tests.readers.files import write
 
 SAMPLES = [f"P{number:02}" for number in range(40)]

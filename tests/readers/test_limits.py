@@ -6,9 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from splicesig.errors import InputError
-from splicesig.readers import grid, limits
+from splicesig.files import grid, limits
+from splicesig.files.tables import read_table
 from splicesig.readers.matrix import read_matrix
-from splicesig.readers.tables import read_table
 from splicesig.resources import inputs
 from splicesig.resources.folder import Folders
 from tests.readers.files import workbook, write

@@ -4,7 +4,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from splicesig.errors import InputError
-from splicesig.readers import grid_text, matrix
+from splicesig.files import grid_text
+from splicesig.readers import matrix
 from splicesig.readers.copy_number import read_copy_number
 from splicesig.readers.expression import read_expression
 from splicesig.readers.matrix import read_matrix

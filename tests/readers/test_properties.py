@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from splicesig.errors import InputError
+from splicesig.files.numbers import to_numbers
+from splicesig.files.tables import read_table
 from splicesig.readers.copy_number import read_copy_number
 from splicesig.readers.expression import read_expression, read_probe_map
 from splicesig.readers.kinds import look_at
 from splicesig.readers.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.readers.matrix import read_matrix
-from splicesig.readers.numbers import to_numbers
 from splicesig.readers.psi import read_psi
-from splicesig.readers.tables import read_table
 from splicesig.study.load import load_study
 from tests.readers.files import FORMS, STUDY, TITLED_FORMS, assemble, write
 

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from splicesig.errors import InputError
+from splicesig.files.tables import read_table
 from splicesig.readers.matrix import read_matrix
-from splicesig.readers.tables import read_table
 from tests.readers.files import assemble, tarred, write
 
 R = Path(__file__).parent / "r"

@@ -3,8 +3,8 @@
 import pytest
 
 from splicesig.errors import InputError
-from splicesig.readers.grid_file import read_grid
-from splicesig.readers.tables import read_table
+from splicesig.files.grid_file import read_grid
+from splicesig.files.tables import read_table
 from tests.readers.files import delimited, write
 
 GENES = [f"G{number}" for number in range(2500)]

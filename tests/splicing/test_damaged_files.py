@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from splicesig.errors import InputError
 from splicesig.readers.fastq import read_runs
-from splicesig.readers.rmats import read_rmats
 from splicesig.readers.transcripts import read_transcripts
 from splicesig.splicing.annotation import load_annotation
+from splicesig.splicing.rmats import read_rmats
 from splicesig.study.sequencing import Rmats
 from tests.splicing.files import CASSETTE, abundance, frame, gtf, rmats, seeded, write
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from splicesig.errors import InputError
+from splicesig.readers.names import match_events
 from splicesig.readers.psi import read_psi
-from splicesig.readers.rmats import read_rmats, rmats_genes
 from splicesig.readers.transcripts import read_transcripts
 from splicesig.splicing.annotation import load_annotation
-from splicesig.splicing.names import match_events
 from splicesig.splicing.psi import compute_psi
+from splicesig.splicing.rmats import read_rmats, rmats_genes
 from splicesig.study.sequencing import Rmats
 from tests.splicing.files import frame
 

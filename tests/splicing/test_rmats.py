@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from splicesig.errors import InputError
-from splicesig.readers.rmats import read_rmats
 from splicesig.splicing.psi import compute_psi
+from splicesig.splicing.rmats import read_rmats
 from splicesig.study.sequencing import Rmats
 from tests.splicing.files import annotate, frame, gtf, matrix, rmats, write
 

@@ -9,14 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from splicesig.errors import InputError
+from splicesig.files.grid_file import read_grid
+from splicesig.files.parts import file_of
+from splicesig.files.source import locate, plain_name
 from splicesig.readers import presets
 from splicesig.readers.barcodes import match_ids, pair_samples
 from splicesig.readers.clinical import ClinicalTable, read_clinical_sheets
-from splicesig.readers.grid_file import read_grid
 from splicesig.readers.kinds import Found
-from splicesig.readers.parts import file_of
 from splicesig.readers.probes import read_probe_map
-from splicesig.readers.source import locate, plain_name
 from splicesig.study.clinical import Clinical
 
 _LARGEST_CLINICAL = 200 << 20

@@ -9,15 +9,15 @@ from typing import IO
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from splicesig.errors import InputError
-from splicesig.readers.archives import UNPACKING_ERRORS
-from splicesig.readers.header import Row
-from splicesig.readers.limits import check_table_bytes, check_table_cells
-from splicesig.readers.source import Source
+from splicesig.files.archives import UNPACKING_ERRORS
+from splicesig.files.header import NumberedRow
+from splicesig.files.limits import check_table_bytes, check_table_cells
+from splicesig.files.source import Source
 
 _ERRORS: tuple[type[Exception], ...] = (CalamineError, *UNPACKING_ERRORS)
 
 
-def read_workbook(source: Source) -> Iterator[tuple[str, Iterator[Row]]]:
+def read_workbook(source: Source) -> Iterator[tuple[str, Iterator[NumberedRow]]]:
     """Each worksheet's name and rows."""
     try:
         with source.open_whole() as file:

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from splicesig.cohort.grouping import CohortFiles, group_files
 from splicesig.cohort.samples import assemble_samples
 from splicesig.errors import InputError, some
+from splicesig.files.numbers import is_missing
+from splicesig.files.parts import file_of
 from splicesig.readers import presets
 from splicesig.readers.clinical import ClinicalTable
 from splicesig.readers.kinds import Found, look_at_one, things_in
-from splicesig.readers.numbers import is_missing
-from splicesig.readers.parts import file_of
+from splicesig.starter.grouping import CohortFiles, group_files
 from splicesig.study.clinical import ENDPOINTS, Clinical, Endpoint
 from splicesig.study.cohort import Cohort
 
@@ -30,7 +30,7 @@ _WHY_UNUSED = {
 
 
 @dataclass(frozen=True)
-class Draft:
+class StarterStudy:
     """The text of a study.yaml, and a line for each of its cohorts and for each file that it does not use."""
 
     text: str
@@ -38,7 +38,7 @@ class Draft:
     left_out: list[str]
 
 
-def draft_study(files: list[Path], folder: Path, progress: Callable[[str], object] = lambda _: None) -> Draft:
+def starter_study(files: list[Path], folder: Path, progress: Callable[[str], object] = lambda _: None) -> StarterStudy:
     """A study in `folder`. The first cohort is for discovery and the others for validation."""
     found: dict[Path, Found] = {}
     for given in files:
@@ -51,7 +51,7 @@ def draft_study(files: list[Path], folder: Path, progress: Callable[[str], objec
     annotation = next((path for path, each in found.items() if each.kind == "annotation"), None)
     left_out = _unused(list(found.values()), cohorts, annotation)
     lines = [*_study_lines(cohorts, annotation, folder, progress), *(_comment(f"Not used: {why}") for why in left_out)]
-    return Draft("\n".join(lines) + "\n", list(map(_summary, cohorts)), left_out)
+    return StarterStudy("\n".join(lines) + "\n", list(map(_summary, cohorts)), left_out)
 
 
 def _shown(path: Path) -> str:
@@ -69,7 +69,7 @@ def _study_lines(
     cohorts: list[CohortFiles], annotation: Path | None, folder: Path, progress: Callable[[str], object]
 ) -> list[str]:
     lines = [
-        "# A draft: read it, choose the endpoint under `clinical`, then try `splicesig check`.",
+        "# A starter file: read it, choose the endpoint under `clinical`, then try `splicesig check`.",
         "seed: 1",
     ]
     lines += _covariates(cohorts[0])

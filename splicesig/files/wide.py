@@ -6,8 +6,8 @@ from itertools import chain, islice
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.header import CLINICAL_NAME, Row, extent, fold, is_remark
-from splicesig.readers.numbers import is_missing, is_number
+from splicesig.files.header import CLINICAL_NAME, NumberedRow, extent, fold, is_remark
+from splicesig.files.numbers import is_missing, is_number
 
 END_COLUMNS = 100
 
@@ -22,7 +22,9 @@ def columns_to_read(names: Sequence[str], is_text: Callable[[int], bool], asked:
     ]
 
 
-def without_measurements(place: str, header: Row, rows: Iterator[Row], asked: Collection[str]) -> Iterator[Row]:
+def without_measurements(
+    place: str, header: NumberedRow, rows: Iterator[NumberedRow], asked: Collection[str]
+) -> Iterator[NumberedRow]:
     """A header and the rows below it, with only the `columns_to_read`, as judged from the first rows."""
     first = list(islice(rows, 10))
     names, body = header[1], [cells for _, cells in first if any(cells) and not is_remark(cells)]

@@ -7,8 +7,8 @@ from itertools import pairwise
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.header import CLINICAL_NAME, Row, extent, find_header, fold, trim
-from splicesig.readers.numbers import is_missing, is_number
+from splicesig.files.header import CLINICAL_NAME, NumberedRow, extent, find_header, fold, trim
+from splicesig.files.numbers import is_missing, is_number
 
 SPLICESEQ_TYPES = ("AA", "AD", "AP", "AT", "ES", "ME", "RI")
 MOST_DESCRIPTIVE = 50
@@ -110,7 +110,7 @@ def _shape(name: str) -> str:
     return re.sub(r"\d+", "0", name)
 
 
-def find_matrix_header(head: list[Row], place: str) -> int:
+def find_matrix_header(head: list[NumberedRow], place: str) -> int:
     at = find_header(head, ("as_id", "splice_type", "ID_REF"))
     cells = head[at][1]
     values = pd.Series(cells[1 : extent(cells)][:1000], dtype=object)

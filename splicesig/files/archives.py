@@ -17,7 +17,7 @@ from isal import isal_zlib
 from xopen import xopen
 
 from splicesig.errors import InputError
-from splicesig.readers.limits import most_unpacked, too_large
+from splicesig.files.limits import most_unpacked, too_large
 
 MAX_MEMBERS = 100_000
 

@@ -13,8 +13,8 @@ from typing import TextIO
 import chardet
 
 from splicesig.errors import InputError
-from splicesig.readers.parts import several_parts
-from splicesig.readers.source import Source, locate, member_names
+from splicesig.files.parts import several_parts
+from splicesig.files.source import Source, locate, member_names
 
 _MOST_WORDS = 10_000
 

@@ -10,7 +10,7 @@ import pandas as pd
 from dateutil import parser
 
 from splicesig.errors import InputError
-from splicesig.readers.numbers import is_missing
+from splicesig.files.numbers import is_missing
 
 Order = Literal["day first", "month first"]
 

@@ -10,15 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.errors import InputError
-from splicesig.readers.delimited import find_separator, head_lines, split_line
-from splicesig.readers.grid import BLOCK_CELLS, Grid
-from splicesig.readers.header import HEAD_ROWS, is_remark
-from splicesig.readers.layout import Layout, find_layout, find_matrix_header, full_header, is_units
-from splicesig.readers.numbers import Notation, is_number
-from splicesig.readers.parts import several_parts
-from splicesig.readers.sheets import read_sheets
-from splicesig.readers.source import Source
-from splicesig.readers.text import source_text
+from splicesig.files.delimited import find_separator, head_lines, split_line
+from splicesig.files.grid import BLOCK_CELLS, Grid
+from splicesig.files.header import HEAD_ROWS, is_remark
+from splicesig.files.layout import Layout, find_layout, find_matrix_header, full_header, is_units
+from splicesig.files.numbers import Notation, is_number
+from splicesig.files.parts import several_parts
+from splicesig.files.sheets import read_sheets
+from splicesig.files.source import Source
+from splicesig.files.text import source_text
 
 _UNIT = "\x1f"
 """Stands between cells once a line is split, so that any separator may be part of a cell."""

@@ -9,9 +9,9 @@ from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 
 from splicesig.errors import InputError
-from splicesig.readers.header import HEAD_ROWS, Row
-from splicesig.readers.source import Source
-from splicesig.readers.text import source_text
+from splicesig.files.header import HEAD_ROWS, NumberedRow
+from splicesig.files.source import Source
+from splicesig.files.text import source_text
 
 _HEAD_CHARACTERS = 4 << 20
 _DIALECTS = [SimpleDialect(separator, '"', "") for separator in "\t,; "]
@@ -49,7 +49,7 @@ def head_lines(text: Iterable[str]) -> list[str]:
     return lines
 
 
-def read_rows(source: Source) -> Iterator[Row]:
+def read_rows(source: Source) -> Iterator[NumberedRow]:
     """A quoted cell may span lines; its row has the number of the first."""
     path = source.path
     with source_text(source) as text:

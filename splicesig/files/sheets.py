@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from splicesig.errors import InputError
-from splicesig.readers.delimited import read_rows
-from splicesig.readers.header import Row, extent, is_comment, trim
-from splicesig.readers.limits import check_table_bytes, check_table_cells
-from splicesig.readers.parts import chosen_parts, several_parts
-from splicesig.readers.source import Source, locate, member_names, member_sizes
-from splicesig.readers.workbooks import read_workbook
+from splicesig.files.delimited import read_rows
+from splicesig.files.header import NumberedRow, extent, is_comment, trim
+from splicesig.files.limits import check_table_bytes, check_table_cells
+from splicesig.files.parts import chosen_parts, several_parts
+from splicesig.files.source import Source, locate, member_names, member_sizes
+from splicesig.files.workbooks import read_workbook
 
 if TYPE_CHECKING:
-    from splicesig.readers.r_tables import Frame
+    from splicesig.files.r_tables import Frame
 
 WIDE_COLUMNS = 2000
-"""In a wider table, measurements are passed over: see `splicesig.readers.wide`."""
+"""In a wider table, measurements are passed over: see `splicesig.files.wide`."""
 
 _TABLE_NAME = re.compile(r"\.(tsv|csv|txt|xlsx?|rds|rda|rdata)(\.\w+)?$", re.IGNORECASE)
 _LARGEST_UNNAMED_BYTES = 128 << 20
@@ -33,7 +33,7 @@ class Sheet:
     """The rows of a file or of one table in a workbook, R file or archive, without the empty ones."""
 
     place: str
-    rows: list[Row]
+    rows: list[NumberedRow]
     name: str | None = None
 
 
@@ -52,11 +52,11 @@ def _sheet(place: str, rows: Iterable[tuple[int, Sequence[str | None]]], name: s
     return Sheet(place, [(line, cells[margin:]) for line, cells in kept] if margin else kept, name)
 
 
-def _text_rows(source: Source, until: str | None, asked: Collection[str]) -> Iterator[Row]:
+def _text_rows(source: Source, until: str | None, asked: Collection[str]) -> Iterator[NumberedRow]:
     rows = takewhile(lambda row: row[1][:1] != [until], read_rows(source))
     for row in islice(rows, 10):
         if extent(row[1]) > WIDE_COLUMNS and not is_comment(row[1]):
-            from splicesig.readers.wide import without_measurements
+            from splicesig.files.wide import without_measurements
 
             yield from without_measurements(str(source.path), row, rows, asked)
         else:
@@ -87,7 +87,7 @@ def _workbook_sheets(source: Source, digest: bytes) -> dict[str, Sheet]:
 
 
 def _parquet_sheet(source: Source) -> Sheet:
-    from splicesig.readers.parquet import open_parquet
+    from splicesig.files.parquet import open_parquet
 
     with open_parquet(source, lambda rows, columns: check_table_cells(source.path, rows * columns), 32) as opened:
         file, names = opened
@@ -96,8 +96,8 @@ def _parquet_sheet(source: Source) -> Sheet:
 
 
 def _frame_sheet(path: Path, name: str, frame: "Frame", asked: Collection[str]) -> Sheet:
-    from splicesig.readers.r_tables import as_text
-    from splicesig.readers.wide import columns_to_read
+    from splicesig.files.r_tables import as_text
+    from splicesig.files.wide import columns_to_read
 
     names, columns = frame.names, frame.columns
     if len(names) > WIDE_COLUMNS:
@@ -141,7 +141,7 @@ def read_sheets(path: Path, until: str | None = None, asked: Collection[str] = (
     elif source.format == "parquet":
         sheets = [_parquet_sheet(source)]
     elif source.format == "r":
-        from splicesig.readers.r_tables import read_frames
+        from splicesig.files.r_tables import read_frames
 
         sheets = [_frame_sheet(source.path, name, frame, asked) for name, frame in read_frames(source).items()]
     else:

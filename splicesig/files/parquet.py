@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from splicesig.errors import InputError
-from splicesig.readers.limits import check_table_bytes, most_unpacked, too_large
-from splicesig.readers.source import Source
+from splicesig.files.limits import check_table_bytes, most_unpacked, too_large
+from splicesig.files.source import Source
 
 _BATCH_BYTES = 64 << 20
 

@@ -1,4 +1,4 @@
-"""`splicesig init`, and the studies that it drafts."""
+"""`splicesig init`, and the starter files that it writes."""
 
 import re
 from itertools import product
@@ -18,7 +18,7 @@ from tests.studies import build, query, write_cohort
 
 
 def choose(folder, preset):
-    """Uncomments an endpoint, as the draft asks."""
+    """Uncomments an endpoint, as the starter file asks."""
     path = folder / "study.yaml"
     path.write_text(path.read_text().replace(f"# preset: {preset}", f"preset: {preset}"))
     return load_study(path)

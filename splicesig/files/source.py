@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from splicesig.errors import InputError
-from splicesig.readers.archives import Member, file_stamp, list_members, open_member, packing, unpacked, unpacking
-from splicesig.readers.limits import (
+from splicesig.files.archives import Member, file_stamp, list_members, open_member, packing, unpacked, unpacking
+from splicesig.files.limits import (
     check_file_size,
     check_line_bytes,
     check_table_bytes,
@@ -19,7 +19,7 @@ from splicesig.readers.limits import (
     require_file,
     too_large,
 )
-from splicesig.readers.parts import file_of, find_part, matching_parts, short_names
+from splicesig.files.parts import file_of, find_part, matching_parts, short_names
 
 Format = Literal["text", "workbook", "parquet", "r", "archive"]
 

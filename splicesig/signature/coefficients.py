@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from splicesig.errors import InputError, some
-from splicesig.readers.numbers import is_missing, is_number, to_numbers
-from splicesig.readers.tables import read_table, require_columns
-from splicesig.readers.words import phrase
+from splicesig.files.numbers import is_missing, is_number, to_numbers
+from splicesig.files.tables import read_table, require_columns
+from splicesig.files.words import phrase
 
 _USUAL = ("feature", "gene", "id", "first", "second", "coefficient", "coef", "beta", "weight", "s0", "s1")
 _COEFFICIENT = re.compile(r"coef|\b(betas?|β|weights?|estimate|s [01]|(log|ln) ?(hr|hazard ratio))\b|^b$")

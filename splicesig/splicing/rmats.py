@@ -8,8 +8,8 @@ import pandas as pd
 import polars as pl
 
 from splicesig.errors import InputError
+from splicesig.files.tables import read_table, require_columns
 from splicesig.matrix import Matrix
-from splicesig.readers.tables import read_table, require_columns
 from splicesig.readers.transcripts import expand
 from splicesig.splicing.psi import Psi
 from splicesig.study.sequencing import Rmats

@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 
 from splicesig.errors import InputError
-from splicesig.readers.grid import BLOCK_CELLS, Grid, check_size
-from splicesig.readers.header import HEAD_ROWS
-from splicesig.readers.layout import MOST_DESCRIPTIVE, Layout, find_layout
-from splicesig.readers.numbers import Notation
-from splicesig.readers.parquet import open_parquet
-from splicesig.readers.source import Source
+from splicesig.files.grid import BLOCK_CELLS, Grid, check_size
+from splicesig.files.header import HEAD_ROWS
+from splicesig.files.layout import MOST_DESCRIPTIVE, Layout, find_layout
+from splicesig.files.numbers import Notation
+from splicesig.files.parquet import open_parquet
+from splicesig.files.source import Source
 
 if TYPE_CHECKING:
-    from splicesig.readers.r_tables import Frame
+    from splicesig.files.r_tables import Frame
 
 
 def read_parquet_grid(source: Source) -> Grid:

@@ -1,4 +1,4 @@
-"""Tables of text with named columns. `splicesig.readers.numbers` turns their text into numbers."""
+"""Tables of text with named columns. `splicesig.files.numbers` turns their text into numbers."""
 
 import re
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from splicesig.errors import InputError, suggest
-from splicesig.readers.header import Row, extent, find_header, fold, is_remark
-from splicesig.readers.sheets import Sheet, read_sheets
+from splicesig.files.header import NumberedRow, extent, find_header, fold, is_remark
+from splicesig.files.sheets import Sheet, read_sheets
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,7 +41,7 @@ def as_table(sheet: Sheet, columns: Iterable[str] = (), near: Iterable[str] = ()
     return table
 
 
-def _check_widths(place: str, body: list[Row], extents: list[int], named: int, width: int) -> None:
+def _check_widths(place: str, body: list[NumberedRow], extents: list[int], named: int, width: int) -> None:
     """A field too many or too few moves values into their neighbours' columns."""
     long = [row for row, filled in zip(body, extents, strict=True) if filled > width]
     short = [row for row in body if 1 < len(row[1]) < named]

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from splicesig.errors import InputError, some
-from splicesig.readers.header import find_header, fold
-from splicesig.readers.sheets import Sheet, read_sheets
-from splicesig.readers.tables import as_table, require_columns
+from splicesig.files.header import find_header, fold
+from splicesig.files.sheets import Sheet, read_sheets
+from splicesig.files.tables import as_table, require_columns
 
 _WORDS = {
     *("gene", "protein", "node", "symbol", "probe", "probeset", "name", "feature", "event", "factor"),

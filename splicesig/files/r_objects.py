@@ -8,8 +8,8 @@ from typing import Any
 from rdata.parser import DEFAULT_ALTREP_MAP, RObject, RObjectType, parse_data
 
 from splicesig.errors import InputError
-from splicesig.readers.limits import most_unpacked, too_large
-from splicesig.readers.source import Source
+from splicesig.files.limits import most_unpacked, too_large
+from splicesig.files.source import Source
 
 MAX_R_BYTES = 8 << 30
 

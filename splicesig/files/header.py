@@ -13,7 +13,7 @@ CLINICAL_NAME = re.compile(
 )
 """Found in the names of clinical columns, and in no gene's."""
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A line or row number, from 1, and its cells without surrounding spaces."""
 
 
@@ -43,7 +43,7 @@ def is_remark(cells: Sequence[str]) -> bool:
     return is_comment(cells) and (extent(cells) == 1 or cells[0].startswith(("# ", "##")))
 
 
-def find_header(rows: Sequence[Row], columns: Iterable[str] = ()) -> int:
+def find_header(rows: Sequence[NumberedRow], columns: Iterable[str] = ()) -> int:
     """The position of the header: the row with most of `columns`, else the first as wide as the table."""
     head = [cells for _, cells in rows[:HEAD_ROWS]]
     if wanted := {fold(column) for column in columns}:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from splicesig.errors import InputError
-from splicesig.readers.layout import Layout
+from splicesig.files.layout import Layout
 
 MAX_SIDE = 10_000_000
 MAX_VALUES = 2_500_000_000

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError
-from splicesig.readers.delimited import find_separator, head_lines, split_line
-from splicesig.readers.grid import Grid
-from splicesig.readers.grid_columns import read_frame_grid, read_parquet_grid
-from splicesig.readers.grid_text import read_text_grid, read_workbook_grid
-from splicesig.readers.numbers import is_number
-from splicesig.readers.parts import several_parts
-from splicesig.readers.source import Source, locate, member_names
-from splicesig.readers.text import source_text
+from splicesig.files.delimited import find_separator, head_lines, split_line
+from splicesig.files.grid import Grid
+from splicesig.files.grid_columns import read_frame_grid, read_parquet_grid
+from splicesig.files.grid_text import read_text_grid, read_workbook_grid
+from splicesig.files.numbers import is_number
+from splicesig.files.parts import several_parts
+from splicesig.files.source import Source, locate, member_names
+from splicesig.files.text import source_text
 
 
 def read_grid(path: Path, enough: int | None = None) -> Grid:
@@ -34,7 +34,7 @@ def read_grid(path: Path, enough: int | None = None) -> Grid:
 
 
 def _read_r_grid(source: Source) -> Grid:
-    from splicesig.readers.r_tables import read_frames  # Slow to import, and seldom needed.
+    from splicesig.files.r_tables import read_frames  # Slow to import, and seldom needed.
 
     frames = read_frames(source)
     if len(frames) > 1:

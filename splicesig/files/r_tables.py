@@ -11,10 +11,10 @@ import pyarrow as pa
 from rdata.parser import CharFlags, RObject, RObjectType
 
 from splicesig.errors import InputError
-from splicesig.readers.parts import chosen_parts
-from splicesig.readers.r_objects import attributes, parse_r, tagged
-from splicesig.readers.source import Source
-from splicesig.readers.text import find_encoding
+from splicesig.files.parts import chosen_parts
+from splicesig.files.r_objects import attributes, parse_r, tagged
+from splicesig.files.source import Source
+from splicesig.files.text import find_encoding
 
 _VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
 _ASCII = CharFlags.ASCII.value

@@ -1,0 +1,1 @@
+"""The starter study file that `splicesig init` writes from loose files."""
