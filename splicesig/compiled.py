@@ -1,7 +1,8 @@
 """Compiling with numba, behind a cache that is never stale and never in the way.
 
 numba's own `cache=True` misses an edit to a function that a kernel calls in another file, can pair one process's
-index with another's code, and fails the import where no folder can be written.
+index with another's code, and fails the import where no folder can be written. tests/survival/test_compiled.py
+shows the first and the last: with `cache=True` a kernel returns its old answer.
 """
 
 import hashlib

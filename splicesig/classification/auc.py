@@ -9,6 +9,7 @@ def roc_auc(score: np.ndarray, positive: np.ndarray, patient: np.ndarray) -> tup
 
     The error is NaN where a class has a single patient.
     """
+    # scikit-learn gives the area, but not the placements from which its error comes.
     _, cluster = np.unique(patient, return_inverse=True)
     rank = rankdata(score)
     # A placement is the share of the other class that a sample is ranked correctly against.

@@ -37,6 +37,9 @@ _YAML_HINTS = {
 class _Loader(yaml.SafeLoader):
     """Safe YAML in which `no`, `007`, `1:30` and `2020-01-01` stay text, and a key may not repeat."""
 
+    # YAML 1.2 is not enough: its parsers read the batch `010` as 10 and the plate `1E5` as 100000.0. ruamel.yaml
+    # also makes dates of text, and py-yaml12 lets a repeated key win and ignores `<<`.
+
     yaml_implicit_resolvers = {  # noqa: RUF012
         first: [(tag, pattern) for tag, pattern in resolvers if tag in (f"{_TAG}null", f"{_TAG}merge")]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
@@ -81,9 +84,9 @@ def _with_home(unknown: re.Match[str]) -> str:
 
 def _parse(path: Path) -> dict[str, Any]:
     if not path.is_file():
-        raise InputError(f"There is no {path}. `splicesig init FILE...` drafts one from your files.")
+        raise InputError(f"There is no {path}. `splicesig init FILE...` writes one from your files.")
     if path.suffix.lower() not in (".yaml", ".yml"):
-        raise InputError(f"{path}: is no study file. Name a study's folder, or draft one with `splicesig init`.")
+        raise InputError(f"{path}: is no study file. Name a study's folder, or write one with `splicesig init`.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: a study file may be {MAX_BYTES >> 20} MB at most.")
     with open_text(path) as file:

@@ -10,6 +10,7 @@ class Censoring:
     """G(t), the chance of being still uncensored. At a tied time, events come before censoring."""
 
     def __init__(self, outcome: Survival) -> None:
+        # `influence` needs the risk sets and hazards behind the curve, which scikit-survival does not return.
         self._event = outcome.event
         self.times, self._slot, leaving = np.unique(outcome.time, return_inverse=True, return_counts=True)
         censored = np.bincount(self._slot, weights=~outcome.event, minlength=len(self.times))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sksurv.nonparametric import cumulative_incidence_competing_risks, kaplan_meier_estimator
 
 from splicesig.outcome import Survival
 from splicesig.survival.statistic import NotEstimable, Z
@@ -37,15 +38,30 @@ class Incidence:
 
 
 def incidence(outcome: Survival) -> Incidence:
-    """One estimator serves both cases: its delta-method variance is Greenwood's without competing events."""
-    time, slot, leaving = np.unique(outcome.time, return_inverse=True, return_counts=True)
-    at_risk = np.cumsum(leaving[::-1])[::-1]
-    events = np.bincount(slot[outcome.event], minlength=len(time))
-    competing = outcome.competing
-    ended = events if competing is None else events + np.bincount(slot[competing], minlength=len(time))
-    free_before = np.cumprod(np.concatenate([[1.0], 1 - ended / at_risk]))[:-1]
-    risk = np.cumsum(free_before * events / at_risk)
+    """scikit-survival's estimate of the risk for at least one patient, with the counts at each time and its error."""
+    competing = np.zeros_like(outcome.event) if outcome.competing is None else outcome.competing
+    cause = np.select([outcome.event, competing], [1, 2])
+    time, free = kaplan_meier_estimator(cause > 0, outcome.time)
+    if not outcome.events:
+        risk = np.zeros_like(free)
+    elif (cause == 2).any():
+        risk = cumulative_incidence_competing_risks(cause, outcome.time)[1][1]
+    else:
+        risk = 1 - free
 
+    slot = np.searchsorted(time, outcome.time)
+    censored, events, others = (np.bincount(slot[cause == code], minlength=len(time)) for code in range(3))
+    at_risk = np.cumsum((censored + events + others)[::-1])[::-1]
+    std_error = _std_error(risk, np.r_[1.0, free[:-1]], at_risk, events, events + others)
+    return Incidence(time, at_risk, events, censored, risk, std_error)
+
+
+def _std_error(
+    risk: np.ndarray, free_before: np.ndarray, at_risk: np.ndarray, events: np.ndarray, ended: np.ndarray
+) -> np.ndarray:
+    """By the delta method (Dinse and Larson 1986), which gives Greenwood's formula without competing events."""
+    # scikit-survival returns limits but no error, and with competing events needs 1 GB for those of 5,000 patients.
+    # lifelines' Aalen-Johansen breaks tied times at random, so its risks change from one call to the next.
     greenwood = ended / (at_risk * np.maximum(at_risk - ended, 1))
     cross = free_before * events / at_risk**2
     own = cross * free_before * (at_risk - events) / at_risk
@@ -54,4 +70,4 @@ def incidence(outcome: Survival) -> Incidence:
         - 2 * risk * np.cumsum(greenwood * risk + cross)
         + np.cumsum(greenwood * risk**2 + 2 * cross * risk + own)
     )
-    return Incidence(time, at_risk, events, leaving - ended, risk, np.sqrt(np.maximum(variance, 0)))
+    return np.sqrt(np.maximum(variance, 0))

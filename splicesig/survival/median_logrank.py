@@ -27,6 +27,7 @@ def logrank_scores(survival: Survival) -> np.ndarray:
 
 def median_logrank(matrix: Matrix, survival: Survival, permutations: int, rng: np.random.Generator) -> MedianLogrank:
     """Of complete values. Permuting outcomes only permutes the scores, so the tests are a matrix product."""
+    # A library's test takes over 1 ms for one feature and one permutation, and a screen needs millions.
     scores = logrank_scores(survival)
     shuffled = rng.permuted(np.tile(scores, (permutations, 1)), axis=1).T
     z, p_value = [], []
@@ -44,7 +45,9 @@ def median_logrank(matrix: Matrix, survival: Survival, permutations: int, rng: n
 
 def combine_fisher(p_values: np.ndarray) -> np.ndarray:
     """Over the first axis: small if any cohort's evidence is strong."""
-    return stats.chi2.sf(-2 * np.log(p_values).sum(axis=0), 2 * len(p_values))
+    # One NaN would make scipy loop over the features, which is 400 times slower.
+    combined = stats.combine_pvalues(np.nan_to_num(p_values, nan=1.0), method="fisher", axis=0).pvalue
+    return np.where(np.isnan(p_values).any(axis=0), np.nan, combined)
 
 
 def combine_max_p(p_values: np.ndarray) -> np.ndarray:

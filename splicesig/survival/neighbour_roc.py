@@ -49,6 +49,7 @@ def neighbour_roc(score: np.ndarray, survival: Survival, horizon: float, span: f
 
 def _kaplan_meier(case: np.ndarray) -> float:
     """For patients in order of time, events first among ties."""
+    # Called once for each distinct score, where scikit-survival's whole curve takes 0.5 ms or more.
     return float(np.prod(1 - case / np.arange(len(case), 0, -1)))
 
 

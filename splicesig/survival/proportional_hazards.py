@@ -6,6 +6,7 @@ estimate just before that time.
 
 import numpy as np
 from scipy.special import ndtr
+from sksurv.nonparametric import kaplan_meier_estimator
 
 from splicesig.outcome import Survival
 from splicesig.survival.cox import CoxFit
@@ -35,10 +36,9 @@ def ph_test(x: np.ndarray, outcome: Survival, fit: CoxFit, strata: np.ndarray | 
 
 def time_weights(outcome: Survival, model: Model) -> np.ndarray:
     """g and its square at each of the model's events, g being centred over the events."""
-    times, deaths = np.unique(outcome.time[outcome.event], return_counts=True)
-    at_risk = len(outcome) - np.searchsorted(np.sort(outcome.time), times)
-    g = 1 - np.concatenate([[1.0], np.cumprod(1 - deaths / at_risk)])[:-1]
-    g -= (g * deaths).sum() / max(outcome.events, 1)
+    times, surviving = kaplan_meier_estimator(outcome.event, outcome.time)
+    g = 1 - np.r_[1.0, surviving[:-1]]
+    g -= g[np.searchsorted(times, outcome.time[outcome.event])].sum() / max(outcome.events, 1)
     g = g[np.searchsorted(times, outcome.time[model.patient[model.share > 0]])]
     return np.array([g, g * g])
 

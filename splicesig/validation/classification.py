@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
-from sklearn.metrics import average_precision_score, confusion_matrix
+from sklearn.metrics import average_precision_score, confusion_matrix, f1_score, precision_recall_curve, roc_curve
 from statsmodels.stats.proportion import proportion_confint
 
 from splicesig.classification.auc import roc_auc
@@ -53,14 +53,14 @@ def classification_tables(scored: ScoredSet) -> Tables:
 
 
 def _curves(score: np.ndarray, positive: np.ndarray) -> dict[str, np.ndarray]:
-    thresholds, level = np.unique(score, return_inverse=True)
-    true = np.bincount(level, positive)[::-1].cumsum()
-    false = np.bincount(level, ~positive)[::-1].cumsum()
+    """At each distinct score, from the highest. scikit-learn's added point, where nobody is called, is left out."""
+    false_rate, true_rate, thresholds = roc_curve(positive, score, drop_intermediate=False)
+    precisions, _, _ = precision_recall_curve(positive, score)
     return {
-        "threshold": thresholds[::-1],
-        "recall": true / true[-1],
-        "false_positive_rate": false / false[-1],
-        "precision": true / (true + false),
+        "threshold": thresholds[1:],
+        "recall": true_rate[1:],
+        "false_positive_rate": false_rate[1:],
+        "precision": precisions[-2::-1],
     }
 
 
@@ -106,8 +106,7 @@ def one_sided(scored: ScoredSet) -> str | None:
 
 
 def f1(scored: ScoredSet) -> Estimate:
-    positive, called = _both_classes(scored), _called(scored)
-    return Estimate(float(2 * (positive & called).sum() / (positive.sum() + called.sum())))
+    return Estimate(float(f1_score(_both_classes(scored), _called(scored))))
 
 
 def precision(scored: ScoredSet) -> Estimate:

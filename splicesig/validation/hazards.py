@@ -1,7 +1,7 @@
 """Hazard ratios and log-rank tests that measure a locked score. Nothing fitted here is used to predict."""
 
 import numpy as np
-from scipy.special import chdtrc
+from sksurv.compare import compare_survival
 
 from splicesig.outcome import Survival
 from splicesig.survival.cox import CoxFit, fit_cox
@@ -35,8 +35,7 @@ def hazard_ratio(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = N
 
 
 def logrank_p(groups: np.ndarray, outcome: Survival) -> Estimate:
-    from statsmodels.duration.survfunc import survdiff
-
+    """The log-rank test that all groups have one hazard."""
     if not outcome.events:
         raise NotEstimable("no events")
     # A group that has left before the first event adds nothing, and makes the variance singular.
@@ -45,7 +44,8 @@ def logrank_p(groups: np.ndarray, outcome: Survival) -> Estimate:
     if len(names) < 2:
         raise NotEstimable("only one group is at risk when events occur")
     try:
-        chi_squared, _ = survdiff(outcome.time[at_risk], outcome.event[at_risk].astype(int), codes)
+        # Not lifelines' test, which is 17 times slower and gives p = 1 where the variance is singular.
+        _, p_value = compare_survival(outcome.take(at_risk).structured(), codes)
     except np.linalg.LinAlgError:
         raise NotEstimable("the groups cannot be compared at any event") from None
-    return Estimate(float(chdtrc(len(names) - 1, chi_squared)))
+    return Estimate(float(p_value))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Tables
+from splicesig.outcome import Survival
 from splicesig.signature.file import Signature
 from splicesig.survival.incidence import incidence
 from splicesig.survival.statistic import NotEstimable
@@ -18,11 +19,12 @@ def risk_group_tables(signature: Signature, scored: ScoredSet, endpoint: str | N
     """Rows of `survival_curves` and `risk_groups`."""
     curves, rows = [], []
     for grouping, names, codes in _groupings(signature, scored):
+        curve = _kaplan_meier if scored.survival.competing is None else _cumulative_incidence
         logrank = attempt(hazards.logrank_p, codes, scored.survival)
         for code in np.unique(codes):
             group = scored.take(codes == code)
             key: ResultRow = scored.key | {"endpoint": endpoint, "grouping": grouping, "risk_group": names[code]}
-            curves.append(_curve(group).assign(**key))
+            curves.append(curve(group.survival).assign(**key))
             ratio = attempt(_against_lowest, scored, codes, code).noting(logrank.note)
             rows.append(key | group.counts | ratio.row("hazard_ratio") | {"logrank_p": logrank.value})
     return {"survival_curves": stack(curves), "risk_groups": pd.DataFrame(rows)}
@@ -45,22 +47,39 @@ def _against_lowest(scored: ScoredSet, codes: np.ndarray, code: int) -> Estimate
     return hazards.ratio_of(fit, others.index(code))
 
 
-def _curve(group: ScoredSet) -> pd.DataFrame:
-    curve = incidence(group.survival)
+def _kaplan_meier(outcome: Survival) -> pd.DataFrame:
+    from lifelines import KaplanMeierFitter  # Slow to import, and needed only once there are curves to draw.
+
+    fitted = KaplanMeierFitter().fit(outcome.time, outcome.event)
+    # lifelines has a row at time 0 whether or not anyone leaves then.
+    counts = fitted.event_table[fitted.event_table["removed"] > 0]
+    low, high = fitted.confidence_interval_.loc[counts.index].to_numpy().T
+    return pd.DataFrame(
+        {
+            "time_years": np.r_[0, counts.index],
+            "estimate": np.r_[1, fitted.survival_function_.loc[counts.index].iloc[:, 0]],
+            "low": np.r_[1, low],
+            "high": np.r_[1, high],
+            "at_risk": np.r_[len(outcome), counts["at_risk"]],
+            "events": np.r_[0, counts["observed"]],
+            "censored": np.r_[0, counts["censored"]],
+            "estimator": "kaplan-meier",
+        }
+    )
+
+
+def _cumulative_incidence(outcome: Survival) -> pd.DataFrame:
+    curve = incidence(outcome)
     low, high = curve.interval()
-    steps = pd.DataFrame(
+    return pd.DataFrame(
         {
             "time_years": np.r_[0, curve.time],
             "estimate": np.r_[0, curve.risk],
             "low": np.r_[0, np.where(np.isnan(low), curve.risk, low)],
             "high": np.r_[0, np.where(np.isnan(high), curve.risk, high)],
-            "at_risk": np.r_[len(group), curve.at_risk],
+            "at_risk": np.r_[len(outcome), curve.at_risk],
             "events": np.r_[0, curve.events],
             "censored": np.r_[0, curve.censored],
+            "estimator": "cumulative-incidence",
         }
-    )
-    if group.survival.competing is not None:
-        return steps.assign(estimator="cumulative-incidence")
-    return steps.assign(
-        estimator="kaplan-meier", estimate=1 - steps["estimate"], low=1 - steps["high"], high=1 - steps["low"]
     )

@@ -3,7 +3,6 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 from sksurv.compare import compare_survival
 
 from splicesig.matrix import Matrix
@@ -49,4 +48,9 @@ def test_noise_passes_at_the_nominal_rate():
     p = np.array([screen(rng.normal(size=(4000, 60)), patients(60, rng)).p_value for _ in range(3)])
     for combined in (p[0], combine_fisher(p), combine_max_p(p)):
         assert 0.035 < (combined < 0.05).mean() < 0.06
-    np.testing.assert_allclose(combine_fisher(p), stats.combine_pvalues(p, axis=0).pvalue)
+
+
+def test_a_feature_untested_in_one_cohort_has_no_combined_p():
+    combined = combine_fisher(np.array([[0.1, np.nan], [0.2, 0.01]]))
+    # For two cohorts, Fisher's p is x(1 - log x), where x is the product of theirs.
+    np.testing.assert_allclose(combined, [0.02 * (1 - np.log(0.02)), np.nan])
