@@ -17,8 +17,13 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-docs: install
+docs: .venv/docs-installed
 	$(BIN)/python -m splicesig.sql.manual > docs/tables.md
+	$(BIN)/mkdocs build
+
+.venv/docs-installed: .venv/installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[docs]'
+	touch $@
 
 install: .venv/installed
 

@@ -32,6 +32,8 @@ class Term(Settings):
 
 
 class Linear(Settings):
+    """A score that is the sum of its terms."""
+
     kind: Literal["linear"] = "linear"
     scaling: Literal["training", "cohort", "none"] = "training"
     """How features were standardized for fitting: over all training patients, within each cohort, or not."""
@@ -62,7 +64,7 @@ Transform = AnyTransform
 
 
 class Signature(Settings):
-    """A higher score always means worse, or for a classifier more probably `positive`."""
+    """A locked signature. A higher score always means worse, or for a classifier more probably `positive`."""
 
     format: Literal["splicesig-signature"] = "splicesig-signature"
     version: Literal[2] = 2
@@ -156,6 +158,7 @@ def _from_version_1(content: dict[str, Any]) -> Signature:
 
 
 def read_signature(path: Path) -> Signature:
+    """The signature in a file of this format version or an earlier one. Any other file raises `InputError`."""
     from splicesig.files.text import open_text
 
     with open_text(path) as file:
