@@ -30,6 +30,7 @@ def stored_draft(draft: Draft, before: Sequence[Stored] = ()) -> Result:
             "fitted": _FITTED.dump_python((draft.transform, draft.model, draft.cutoff), mode="json"),
             "funnel": [asdict(count) for count in draft.funnel],
             "notes": draft.notes,
+            "reached": draft.reached,
         },
         counts={"features kept": len(draft.features), "training samples": len(draft.training.outcome)},
     )
@@ -51,4 +52,5 @@ def loaded_draft(step: Step, before: Sequence[Stored]) -> Draft:
         {name: gather(name, before, []).drop("signature").to_pandas() for name in names},
         tuple(Count(**count) for count in record["funnel"]),
         tuple(record["notes"]),
+        tuple(record["reached"]),
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -39,6 +40,8 @@ class Draft:
     tables: Tables = field(default_factory=dict)
     funnel: tuple[Count, ...] = ()
     notes: tuple[str, ...] = ()
+    reached: tuple[str, ...] = ()
+    """The stages that ran. None does once the features are gone."""
 
     @property
     def scaled_by_cohort(self) -> bool:
@@ -76,6 +79,13 @@ class Draft:
     def keep(self, features: pd.Index, stage: str, step: str, setting: str | None = None) -> "Draft":
         count = Count(stage, step, len(features), setting)
         return replace(self, features=features, funnel=(*self.funnel, count))
+
+    def kept_by(self, step: str) -> int | None:
+        """How many features the step whose name starts so kept; None if it did not run, or was handed none."""
+        for before, count in pairwise(self.funnel):
+            if count.step.startswith(step) and before.kept:
+                return count.kept
+        return None
 
     def with_tables(self, **tables: pd.DataFrame) -> "Draft":
         return replace(self, tables=self.tables | tables)

@@ -42,6 +42,8 @@ class Method(Settings):
     tasks: ClassVar[tuple[Task, ...]] = ("survival",)
     weighs_all: ClassVar[bool] = False
     """True for a selection that ignores the screen's ranking, and gives its features their weights itself."""
+    adjusts: ClassVar[bool] = False
+    """True where the Cox models that its sentence names hold the covariates and the strata."""
 
     @abstractmethod
     def run(self, draft: Draft, context: Context) -> Draft:
@@ -50,6 +52,10 @@ class Method(Settings):
     @abstractmethod
     def describe(self) -> str:
         """This step with these settings, as a sentence for a paper's methods section."""
+
+    def account(self, draft: Draft) -> str:
+        """What this step did on the way to the finished draft. Override it where that depends on the data."""
+        return self.describe()
 
 
 M = TypeVar("M", bound=type[Method])

@@ -37,7 +37,7 @@ class Recipe:
         return "select" in self.steps and self.steps["select"].method.weighs_all
 
     def describe(self) -> str:
-        """A paragraph for a paper's methods section."""
+        """What each stage is set to do. `account.of_discovery` says what a run did."""
         return " ".join(step.method.describe() for step in self.steps.values())
 
 

@@ -109,13 +109,19 @@ class RankedSelection(Method):
         models = (fit.fit(replace(fold, features=best[:size]), rng) for size in sizes)
         return np.array([model.probability(unseen) for model in models])
 
-    def describe_size(self) -> str:
+    def account(self, draft: Draft) -> str:
+        if (passed := draft.kept_by(self.step)) is None:
+            return "A class had too few patients to select features."
+        return f"{self.describe()} {self._size(draft)}" if passed else self.describe()
+
+    def _size(self, draft: Draft) -> str:
         if self.size is not None:
             return f"At most the best {self.size} were kept."
         repeated = "repeated" if self.nested else "not repeated"
         return (
-            f"Their number was that with the least balanced error in {self.folds}-fold cross-validation "
-            f"by patient, with the ranking {repeated} in each fold."
+            "Their number was that with the least balanced error in "
+            f"{min(self.folds, draft.training.rarer_patients)}-fold cross-validation by patient, "
+            f"with the ranking {repeated} in each fold."
         )
 
 

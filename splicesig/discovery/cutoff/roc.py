@@ -46,11 +46,15 @@ class Roc(Method):
         return replace(draft, cutoff=float(roc.threshold[best : best + 2].mean()))
 
     def describe(self) -> str:
-        when = "the last estimable horizon" if self.horizon is None else f"year {self.horizon:g}"
         return (
             "The cut-off was the score nearest the top left corner of the nearest-neighbour time-dependent "
-            f"ROC curve in training patients, at {when}."
+            "ROC curve (Heagerty et al. 2000) in training patients."
         )
+
+    def account(self, draft: Draft) -> str:
+        if (curve := draft.tables.get("cutoff_roc")) is None:
+            return "For want of a ROC curve, patients above the median training score were called high-risk."
+        return f"{self.describe()} That curve was taken at year {curve['horizon_years'].iloc[0]:.3g}."
 
 
 def _estimable(survival: Survival, horizons: Sequence[float]) -> float | None:

@@ -98,14 +98,20 @@ class Variable(Method):
         rules += [f"a standard deviation of at least {self.min_sd:g}"] if self.min_sd else ["some variation"]
         rules += [f"a mean above {self.min_mean:g}"] if self.min_mean is not None else []
         text = f"Features were kept that had {' and '.join(rules)} among training patients"
-        text += ", in protein-coding genes where biotypes were known" if self.protein_coding else ""
-        text += f", and were measured in {some(self.measured_in)}." if self.measured_in else "."
-        if self.impute is not None:
-            text += f" Missing values were first imputed from the {self.impute.neighbours} nearest samples."
+        return text + (f", and were measured in {some(self.measured_in)}." if self.measured_in else ".")
+
+    def account(self, draft: Draft) -> str:
+        sentences = [self.describe()]
+        if draft.kept_by("protein-coding") is not None:
+            sentences.append("Those in genes with a biotype other than protein-coding were removed.")
+        if self.impute and draft.kept_by("SD at least" if self.min_sd else "not constant") is not None:
+            sentences.append(f"Any missing values were imputed from the {self.impute.neighbours} nearest samples.")
         if self.outliers is not None:
-            text += f" Samples outside the main Pearson cluster at height {self.outliers:g} were left out"
-            text += ", in cohorts where that cluster held nine in ten."
-        return text
+            sentences.append(
+                f"Samples were clustered, with a cut at 1 - Pearson's r = {self.outliers:g}; outliers left out: "
+                f"{len(draft.tables.get('outliers', ())) or 'none'}."
+            )
+        return " ".join(sentences)
 
 
 def _imputed(matrix: Matrix, training: TrainingSet, neighbours: int) -> Matrix:

@@ -52,11 +52,14 @@ class FitClassifier(Method):
 
     def describe(self) -> str:
         names = {
-            "forest": f"a random forest of {self.trees:,} trees",
+            "forest": f"a random forest of {self.trees:,} trees (Breiman 2001)",
             "logistic": "a ridge logistic regression",
             "svm": "a linear SVM with Platt scaling",
         }
         *others, last = (names[kind] for kind in sorted(set(self.voters)))
         score = f"mean probability of {', '.join(others)} and {last}" if others else f"probability from {last}"
-        how = "SMOTE" if self.oversampling == "smote" else "random oversampling"
+        how = "SMOTE (Chawla et al. 2002)" if self.oversampling == "smote" else "random oversampling"
         return f"The score was the {score}, fitted after {how} of the rarer class."
+
+    def account(self, draft: Draft) -> str:
+        return self.describe() if draft.model else "A class had too few patients to fit a classifier."

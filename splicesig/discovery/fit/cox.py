@@ -1,6 +1,7 @@
 """One Cox model of the selected features and the covariates. The score is its feature terms alone."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import fit_jointly, linear_model
@@ -8,17 +9,20 @@ from splicesig.discovery.method import Context, Method, register
 
 EVENTS_PER_FEATURE = 5
 """With fewer, an unpenalized Cox model's estimates are badly biased (Vittinghoff and McCulloch 2007)."""
+_SUPPORTED = f"have {EVENTS_PER_FEATURE} events each"
 
 
 @register("fit", "cox")
 class Cox(Method):
+    adjusts: ClassVar[bool] = True
+
     def run(self, draft: Draft, context: Context) -> Draft:
         events = draft.training.outcome.events
         if len(draft.features) > (most := events // EVENTS_PER_FEATURE):
             note = (
                 f"{events} events support {most} of the {len(draft.features)} selected features; the rest were dropped."
             )
-            draft = draft.keep(draft.features[:most], "fit", f"have {EVENTS_PER_FEATURE} events each").with_note(note)
+            draft = draft.keep(draft.features[:most], "fit", _SUPPORTED).with_note(note)
             if not most:
                 return draft
         joint = fit_jointly(draft, "fit")
@@ -30,7 +34,12 @@ class Cox(Method):
         return replace(draft, model=linear_model(draft, joint.fit.coefficients[joint.features]))
 
     def describe(self) -> str:
-        return (
-            f"The best of the selected features, at most one for every {EVENTS_PER_FEATURE} events, were fitted in "
-            "one Cox model with any covariates, and the risk score is the sum of the feature terms."
+        return "The selected features were fitted in one Cox model, and the risk score is the sum of their terms."
+
+    def account(self, draft: Draft) -> str:
+        most = draft.kept_by(_SUPPORTED)
+        limit = (
+            f"To allow {EVENTS_PER_FEATURE} events for each feature, {f'the best {most}' if most else 'none'} stayed."
         )
+        fitted = self.describe() if draft.model else "No feature had a finite joint Cox estimate." * (most != 0)
+        return " ".join(filter(None, (limit * (most is not None), fitted)))

@@ -1,6 +1,7 @@
 """The selection's own weights, scaled by the slope that such a score has in cross-validation."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 from scipy.special import erfcx
@@ -25,6 +26,8 @@ VARIANCE_FACTOR = 2.0
 
 @register("fit", "shrunk")
 class Shrunk(Method):
+    adjusts: ClassVar[bool] = True
+
     def run(self, draft: Draft, context: Context) -> Draft:
         draft = _weighted(draft)
         if not isinstance(model := draft.model, Linear) or not context.calibrate:
@@ -40,9 +43,12 @@ class Shrunk(Method):
 
     def describe(self) -> str:
         return (
-            f"The weights were scaled by the score's slope in {FOLDS}-fold cross-validation of selection, "
-            "adjusted for any covariates and constrained to be positive."
+            f"The weights were scaled by the score's Cox slope in {FOLDS}-fold cross-validation of selection, "
+            "constrained to be positive."
         )
+
+    def account(self, draft: Draft) -> str:
+        return self.describe() if draft.model else "No feature could be given a weight."
 
 
 def positive_mean(estimate: float, std_error: float) -> float:

@@ -1,5 +1,7 @@
 """Each feature on its own in a Cox model, beside the covariates."""
 
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 from pydantic import Field
@@ -13,6 +15,8 @@ from splicesig.survival.screen import screen_features
 
 @register("screen", "cox")
 class CoxScreen(Method):
+    adjusts: ClassVar[bool] = True
+
     p: float | None = Field(None, ge=0, le=1)
     local_fdr: float | None = Field(None, ge=0, le=1)
     fdr_null: Null = "empirical"
@@ -55,8 +59,13 @@ class CoxScreen(Method):
         return draft.with_tables(screen=pd.DataFrame(table))
 
     def describe(self) -> str:
-        rules = [] if self.p is None else [f"p < {self.p:g}"]
-        if self.local_fdr is not None:
-            rules.append(f"local FDR < {self.local_fdr:g} ({self.fdr_null} null)")
-        kept = f", and kept at {' and '.join(rules)}" if rules else ""
-        return f"Each was standardized and tested in a Cox model with any covariates (Efron ties, Wald test){kept}."
+        kept = "" if self.p is None else f", and kept at p < {self.p:g}"
+        return f"Each was standardized and tested in a Cox model (Cox 1972; ties by Efron 1977; Wald test){kept}."
+
+    def account(self, draft: Draft) -> str:
+        if draft.kept_by("local FDR") is None:
+            return self.describe()
+        # Where the estimate had to depart from the settings, the signature's note says how.
+        as_set = not any(note.startswith("Local FDR:") for note in draft.notes)
+        null = f"{self.fdr_null} null; " * as_set
+        return f"{self.describe()} Those with a local FDR below {self.local_fdr:g} ({null}Efron 2004) went on."

@@ -33,8 +33,10 @@ class CoxForest(CoxScreen):
         screen = screened.tables["screen"].assign(kept=kept)
         return screened.with_tables(screen=screen, minimal_depth=pd.DataFrame(table))
 
-    def describe(self) -> str:
+    def account(self, draft: Draft) -> str:
+        if "minimal_depth" not in draft.tables:
+            return super().account(draft)
         return (
-            f"{super().describe()} Only those were retained whose minimal depth in a random survival forest "
-            f"of {self.trees:,} trees was less than expected by chance."
+            f"{super().account(draft)} Only those were retained whose minimal depth in a random survival forest "
+            f"of {self.trees:,} trees was less than expected by chance (Ishwaran et al. 2010)."
         )

@@ -59,7 +59,14 @@ class Logrank(Method):
 
     def describe(self) -> str:
         return (
-            f"In each discovery cohort, each was split at its median and given a log-rank test with "
-            f"{self.permutations:,} permutations, without covariates. Those with p < {self.p:g} by both Fisher's "
-            "and the maxP combination over cohorts were kept."
+            f"Each was split at its median and given a log-rank test with {self.permutations:,} permutations, "
+            "without covariates."
         )
+
+    def account(self, draft: Draft) -> str:
+        tested, training = draft.tables.get("cohort_screen"), draft.training
+        is_combined = tested is not None and tested["discovery_cohort"].nunique() > 1
+        combined = " by both Fisher's and the maxP combination of the cohorts' own tests" * is_combined
+        by_batch = " Times were first put on a clock common to all batches."
+        has_batches = len(training.by_stratum) > len(training.members)
+        return f"{self.describe()}{by_batch * has_batches} Those with p < {self.p:g}{combined} were kept."

@@ -27,6 +27,6 @@ class Boruta(RankedSelection):
 
     def describe(self) -> str:
         return (
-            f"Features were confirmed by Boruta (at most {self.rounds} rounds, alpha {self.alpha:g}, the rarer "
-            f"class oversampled in each round) and ranked by importance. {self.describe_size()}"
+            f"Features were tested by Boruta (Kursa and Rudnicki 2010; at most {self.rounds} rounds, alpha "
+            f"{self.alpha:g}, the rarer class oversampled in each round) and ranked by importance."
         )

@@ -16,6 +16,7 @@ from splicesig.survival.distilled_ridge import distilled_ridge
 @register("select", "distilled-ridge")
 class DistilledRidge(Method):
     weighs_all: ClassVar[bool] = True
+    adjusts: ClassVar[bool] = True
 
     features: PositiveInt = 50
 
@@ -41,7 +42,11 @@ class DistilledRidge(Method):
 
     def describe(self) -> str:
         return (
-            "The deviance residuals of a Cox model of any covariates were regressed on all of them by ridge "
-            "regression, with less penalty on features that varied widely or had an outstanding association. "
-            f"At most {self.features} were then chosen and weighted, by forward selection, to reproduce that score."
+            "The deviance residuals of a Cox model without features were regressed on all of them by ridge "
+            "regression, with less penalty on features that varied widely or had an outstanding association."
         )
+
+    def account(self, draft: Draft) -> str:
+        count = draft.kept_by("stand in for")
+        chosen = f" Forward selection then chose and weighted {count} of them to reproduce that score."
+        return self.describe() + chosen * bool(count)

@@ -1,6 +1,6 @@
 """The features that a cross-validated Cox LASSO keeps."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -14,6 +14,8 @@ from splicesig.survival.lasso import cross_validated_lasso
 
 @register("select", "lasso")
 class Lasso(Method):
+    adjusts: ClassVar[bool] = True
+
     folds: int = Field(5, ge=2)
     repeats: PositiveInt = 1
     rule: Literal["min", "1se"] = "min"
@@ -46,6 +48,6 @@ class Lasso(Method):
         rule = "the least deviance" if self.rule == "min" else "the one-standard-error rule"
         repeats = f" repeated {self.repeats} times" if self.repeats > 1 else ""
         return (
-            "Features were selected by a Cox LASSO with any covariates unpenalized, its penalty chosen by "
+            "Features were selected by a Cox LASSO (Tibshirani 1997) that penalized only them, its penalty chosen by "
             f"{rule} in {self.folds}-fold cross-validation{repeats}."
         )

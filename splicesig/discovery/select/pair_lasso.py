@@ -49,8 +49,13 @@ class PairLasso(Lasso):
         return replace(draft, transform=transform.restrict(draft.features), model=Linear(scaling="none", terms=terms))
 
     def describe(self) -> str:
-        return (
-            f"Every pair among these genes (at most the best {self.max_genes:,}) became a feature: 1 where the "
-            f"first exceeds the second within a sample, else 0. {super().describe()} Each pair was weighted by "
-            "its LASSO coefficient."
-        )
+        return "Every pair of genes became a feature: 1 where the first exceeds the second within a sample, else 0."
+
+    def account(self, draft: Draft) -> str:
+        sentences = [f"The best {self.max_genes:,} genes went on."] * bool(draft.kept_by("best genes"))
+        sentences.append(self.describe())
+        if "lasso_path" in draft.tables:
+            sentences.append(super().describe())
+        if len(draft.features) and "joint_model" not in draft.tables:
+            sentences.append("Each pair was weighted by its LASSO coefficient.")
+        return " ".join(sentences)

@@ -1,5 +1,7 @@
 """Forward selection by held-out likelihood, then pruning by VIF and by p-value in the joint model."""
 
+from typing import ClassVar
+
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
@@ -13,6 +15,8 @@ from splicesig.survival.forward import robust_forward
 
 @register("select", "robust-forward")
 class RobustForward(Method):
+    adjusts: ClassVar[bool] = True
+
     holdout: float = Field(1 / 3, gt=0, lt=1)
     repeats: PositiveInt = 10
     max_features: PositiveInt | None = None
@@ -64,14 +68,19 @@ class RobustForward(Method):
 
     def describe(self) -> str:
         text = (
-            f"Features were added one at a time by partial log-likelihood on {self.repeats} random hold-outs of "
-            f"{self.holdout:.0%} of training patients, and the model with the least AIC was chosen."
+            f"Features were added to a Cox model one at a time, by partial log-likelihood on {self.repeats} random "
+            f"hold-outs of {self.holdout:.0%} of training patients, and the model with the least AIC was chosen "
+            "(Cho et al. 2009)."
         )
         if self.max_features is not None:
             text += f" At most {self.max_features} were added."
-        if self.max_vif is not None:
-            text += f" Features were dropped until every variance inflation factor was below {self.max_vif:g}."
-        if self.keep_p is not None:
+        return text
+
+    def account(self, draft: Draft) -> str:
+        text = self.describe()
+        if draft.kept_by("VIF below") is not None:
+            text += f" They were pruned, if need be, to variance inflation factors below {self.max_vif:g}."
+        if draft.kept_by("joint p below") is not None:
             text += f" Those with p < {self.keep_p:g} in the joint model were kept."
         return text
 

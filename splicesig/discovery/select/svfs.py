@@ -33,8 +33,8 @@ class Svfs(RankedSelection):
 
     def describe(self) -> str:
         return (
-            f"SMOTE and singular-vector feature selection (relevance threshold {self.relevance:g}, redundancy "
-            f"threshold {self.redundancy:g}, groups of at most {self.group_size}) were repeated "
-            f"{self.repeats:,} times, and up to {self.max_features} features ranked by how often they were "
-            f"chosen. {self.describe_size()}"
+            "SMOTE (Chawla et al. 2002) and singular-vector feature selection (Afshar and Usefi 2021; relevance "
+            f"threshold {self.relevance:g}, redundancy threshold {self.redundancy:g}, groups of at most "
+            f"{self.group_size}) were repeated {self.repeats:,} times, and up to {self.max_features} features ranked "
+            "by how often they were chosen."
         )

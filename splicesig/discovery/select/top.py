@@ -17,4 +17,11 @@ class Top(Method):
         return draft.keep(chosen, "select", "smallest p-values", f"select: {{features: {self.features}}}")
 
     def describe(self) -> str:
-        return f"The {self.features} with the smallest p-values were selected, counting exact complements once."
+        return _selected(self.features)
+
+    def account(self, draft: Draft) -> str:
+        return _selected(draft.kept_by("smallest p-values") or 0)
+
+
+def _selected(count: int) -> str:
+    return f"Selection took the {count} with the smallest p-values, counting exact complements once."

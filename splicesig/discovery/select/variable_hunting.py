@@ -56,5 +56,5 @@ class VariableHunting(Method):
             f"In {self.repeats:,} rounds of variable hunting, a survival forest of {self.trees:,} trees was grown "
             f"on {1 - 1 / self.folds:.0%} of training patients and a random draw of features, which were added "
             "in order of minimal depth while their joint importance rose. The most often chosen were selected, "
-            "as many as the mean model size."
+            "as many as the mean model size (Ishwaran et al. 2010)."
         )

@@ -19,3 +19,6 @@ class ScaleSamples(Method):
 
     def describe(self) -> str:
         return "Each sample was scaled from 0 at its lowest value to 1 at its highest, over the kept features."
+
+    def account(self, draft: Draft) -> str:
+        return self.describe() if draft.transform else ""

@@ -1,0 +1,65 @@
+"""How a signature came about, in words: the stages that ran, and the patients that they ran on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from splicesig.discovery.draft import Draft
+from splicesig.discovery.recipe import Recipe
+from splicesig.discovery.training import TrainingSet
+from splicesig.outcome import Survival
+from splicesig.phrases import counted, listed
+from splicesig.signature.file import Signature
+
+
+def of_discovery(draft: Draft, recipe: Recipe) -> str:
+    """A paragraph for a paper's methods section, from the finished draft."""
+    sentences, adjusted = [_patients(draft.training)], False
+    for stage, method in ((stage, step.method) for stage, step in recipe.steps.items() if stage in draft.reached):
+        if stage == "screen" and draft.scaled_by_cohort:
+            sentences.append("Each feature was standardized within each cohort.")
+        sentences.append(text := method.account(draft))
+        adjusted |= method.adjusts and "Cox" in text
+    if adjusted:
+        sentences += _adjustment(draft.training)
+    if not len(draft.features):
+        sentences.append("No feature was left, so there is no model and no cut-off.")
+    return " ".join(filter(None, sentences))
+
+
+def _patients(training: TrainingSet) -> str:
+    count, events = len(training.outcome), training.outcome.events
+    size = f"{counted(count, 'training sample')} ({events:,} positive)"
+    if isinstance(training.outcome, Survival):
+        size = f"{counted(count, 'training patient')} ({counted(events, 'event')})"
+    assay = "PSI" if training.assay == "psi" else "gene expression"
+    return f"Discovery used the {assay} of {size} of {listed(np.unique(training.cohort))}."
+
+
+def _adjustment(training: TrainingSet) -> Iterator[str]:
+    covariates = dict.fromkeys(part.covariate for part in training.encoding.parts)
+    cohorts = len(training.members)
+    strata = ["cohort"] * (cohorts > 1) + ["batch"] * (len(training.by_stratum) > cohorts)
+    ways = [f"adjusted for {listed(covariates)}"] * bool(covariates)
+    ways += [f"stratified by {listed(strata)}"] * bool(strata)
+    if ways:
+        yield f"The Cox models of discovery were {', and '.join(ways)}."
+
+
+def of_file(signature: Signature) -> str:
+    """For a signature file that was made elsewhere."""
+    return "A locked signature file was imported" + (" unchanged." if signature.model else ", and holds no model.")
+
+
+def of_coefficients(signature: Signature) -> str:
+    """For a table of coefficients, as `adopt` completed it."""
+    sentences = [f"A table of {counted(len(signature.features), 'coefficient')} was imported, and not refitted."]
+    if signature.quartiles is not None:
+        learned = ["each feature's mean and SD", "the score's quartiles"]
+        learned += ["the baseline hazard"] * bool(signature.baseline)
+        sentences.append(f"Training patients gave {listed(learned)}.")
+    if signature.cutoff is not None:
+        method = signature.settings["cutoff"]["method"]
+        learned_by = f"was learned from their scores, by the method '{method}'"
+        sentences.append(f"The cut-off {f'was given as {signature.cutoff:g}' if method == 'fixed' else learned_by}.")
+    return " ".join(sentences)
