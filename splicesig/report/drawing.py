@@ -84,5 +84,6 @@ def _draw(spec: FigureSpec, place: Place, source: Source) -> tuple[Drawn, dict[s
             heading = textwrap.fill(place.heading, int(BOLD_CHARACTERS_PER_INCH * figure.get_figwidth()))
             figure.suptitle(heading, x=0.06 / figure.get_figwidth(), ha="left")
         name = f"{spec.name}-{place.cohort}" if spec.scope == "cohort" else spec.name
-        drawn = Drawn(f"{place.folder}/{name}", spec.title, spec.caption, spec.section, place, figure.get_figwidth())
+        caption = f"{spec.caption} {figure.get_label()}".strip()
+        drawn = Drawn(f"{place.folder}/{name}", spec.title, caption, spec.section, place, figure.get_figwidth())
         return drawn, files_of(figure)

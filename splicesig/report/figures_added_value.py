@@ -10,37 +10,45 @@ from matplotlib.figure import Figure
 from splicesig.report.forest import forest
 from splicesig.report.registry import figure
 from splicesig.report.rows import label_row
-from splicesig.report.style import BLUE, INK, PAGE, canvas
-from splicesig.report.wording import p_text, shorten
+from splicesig.report.style import BLUE, INK, PAGE, add_caption, canvas
+from splicesig.report.whom import size
+from splicesig.report.wording import has_no_weight, in_words, p_text, shorten
 
 CHARACTERS_ACROSS = 85
 """How much text fits along a nomogram's axis."""
 
 
 @figure("Adjusted tests", "added value", "subset")
-def adjusted_tests(adjusted_tests: pd.DataFrame) -> Figure | None:
-    """Cox models fitted in these patients, with 95% intervals and Wald tests. Hazard ratios are per SD of the score or
-    of a gene, per unit of another number, and against a factor's first level. Marker models also hold the
-    covariates."""
+def adjusted_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> Figure | None:
+    """Cox models fitted in these patients, with 95% intervals and Wald tests. The score's hazard ratio is per SD."""
     if adjusted_tests["hazard_ratio"].isna().all():
         return None
-    rows = []
+    rows, models = [], []
     for (model, marker), terms in adjusted_tests.groupby(["model", "marker"], sort=False, dropna=False):
         title = {"unadjusted": "Unadjusted", "covariates": "With covariates"}.get(model, f"With {shorten(marker, 24)}")
-        rows.append({"label": title, "heading": True})
+        first = terms.iloc[0]
+        rows.append({"label": title, "heading": True, "detail": size(first["patients"], first["events"])})
+        if pd.notna(first["adjusted_for"]) and pd.notna(first["hazard_ratio"]):
+            models.append(f"{title}: adjusted for {in_words(first['adjusted_for'])}.")
         for term in terms[(terms["role"] != "covariate") | (model != "marker")].itertuples():
             detail = p_text(term.p_value) if pd.notna(term.p_value) else shorten(term.note or "", 28)
             rows.append(
                 {"label": shorten(term.term), "value": term.hazard_ratio, "low": term.low, "high": term.high}
                 | {"detail": detail, "colour": BLUE if term.role == "score" else INK}
             )
-    return forest(pd.DataFrame(rows), "Hazard ratio")
+    batches = batch_checks.loc[batch_checks["metric"] == "batches", "value"].max()
+    fig = forest(pd.DataFrame(rows), "Hazard ratio" + ", within batches" * bool(batches > 1))
+    if models:
+        add_caption(fig, "Other ratios are per SD of a gene, per unit of a number, or against a factor's first level.")
+        add_caption(fig, " ".join(models))
+    if batches > 1:
+        add_caption(fig, f"Each model is stratified by batch, of which there are {batches:.0f}.")
+    return fig
 
 
 @figure("Nomogram", "added value", "signature")
-def nomogram(nomogram: pd.DataFrame) -> Figure:
-    """The Cox model of covariates and score, locked on training patients. Read each variable's points off the top
-    scale, add them, and read the risks below that total. The calibration plots show whether to trust them."""
+def nomogram(nomogram: pd.DataFrame, clinical_models: pd.DataFrame) -> Figure:
+    """A Cox model locked on training patients. Read each variable's points off the top scale, and add them."""
     variables, risks = (nomogram[nomogram["kind"] == kind] for kind in ("variable", "risk"))
     fig, axes = canvas(PAGE * 0.85, 0.45 + 0.36 * (nomogram["position"].nunique() + 2))
     scales = [_points("Points", np.arange(0, 101, 10), 100)]
@@ -57,6 +65,12 @@ def nomogram(nomogram: pd.DataFrame) -> Figure:
         label_row(axes, y, shorten(title, 26), weight="bold")
         _draw_scale(axes, y, sorted(zip(places, (shorten(label, 16) for label in labels), strict=True)))
     axes.set(xlim=(-0.04, 1.04), ylim=(len(scales) - 0.5, -0.7), xticks=[], yticks=[], frame_on=False)
+    add_caption(fig, "Read the risks below that total." if len(risks) else "This model gives no absolute risk.")
+    if has_no_weight(clinical_models):
+        axes.set_title("Covariates alone: the score earned no weight")
+        add_caption(fig, "It holds the covariates alone, since the score earned no weight beside them.")
+    else:
+        add_caption(fig, "It holds the score and the covariates.")
     return fig
 
 

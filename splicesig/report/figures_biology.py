@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from splicesig.report.registry import figure
 from splicesig.report.rows import MAX_FEATURES, ROW_INCHES, label_row, row_axis
-from splicesig.report.style import BLUE, GREY, INK, PAGE, PALE, PALETTE, RED, canvas, panels, reference
+from splicesig.report.style import BLUE, GREY, INK, PAGE, PALE, PALETTE, RED, add_caption, canvas, panels, reference
 from splicesig.report.volcano import P_LABEL, minus_log10
 from splicesig.report.wording import FeatureNames, number, p_number, shorten
 
@@ -174,8 +174,7 @@ def gsea_curves(gsea_curves: pd.DataFrame, gsea: pd.DataFrame) -> Figure:
 
 @figure("Interactions between signatures' genes", "biology", "study")
 def interaction_network(interaction_links: pd.DataFrame, interaction_genes: pd.DataFrame) -> Figure:
-    """Known interactions between the genes of the first signature (blue) and the second (red): direct ones, and those
-    through the ten intermediaries with most links. Each column has at most 30 genes; the GraphML file has all."""
+    """Known interactions between the genes. Each column has at most 30; the GraphML file has all."""
     genes = interaction_genes.set_index("gene")
     first = genes.index[genes["role"].isin(["first", "both"])]
     second = genes.index[genes["role"].isin(["second", "both"])]
@@ -183,6 +182,8 @@ def interaction_network(interaction_links: pd.DataFrame, interaction_genes: pd.D
     fig, grid = canvas(
         PAGE if len(parts) > 1 else PAGE * 0.6, 3, 1, len(parts), squeeze=False, gridspec_kw={"wspace": 0.12}
     )
+    add_caption(fig, "The first signature's genes are blue, and the second's red." * bool(len(second)))
+    add_caption(fig, "Up to ten intermediaries with the most links are drawn." * ("intermediary" in parts))
     rows = []
     if "direct" in parts:
         rows.append(_direct(grid.flat[0], parts["direct"], first, second))

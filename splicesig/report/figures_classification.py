@@ -10,7 +10,21 @@ from matplotlib.ticker import NullLocator
 
 from splicesig.report.registry import figure
 from splicesig.report.rows import MAX_FEATURES, ROW_INCHES, row_axis
-from splicesig.report.style import BLUE, COLUMN, DASHED, GREY, INK, PAGE, PALE, PALETTE, RED, canvas, panels, reference
+from splicesig.report.style import (
+    BLUE,
+    COLUMN,
+    DASHED,
+    GREY,
+    INK,
+    PAGE,
+    PALE,
+    PALETTE,
+    RED,
+    add_caption,
+    canvas,
+    panels,
+    reference,
+)
 from splicesig.report.wording import FeatureNames, interval, number, shorten
 
 UNIT = (-0.02, 1.02)
@@ -18,14 +32,15 @@ UNIT = (-0.02, 1.02)
 
 @figure("Ranked features", "discovery", "signature", training=True)
 def classifier_features(classifier_features: pd.DataFrame, names: FeatureNames) -> Figure:
-    """The best-ranked features, up to 30; the classifier uses the blue ones. Boruta ranks by importance. SVFS
-    ranks by the share of repeats that chose a feature, and then by its mutual information with the label."""
+    """The best-ranked features, up to 30; the classifier uses the blue ones."""
     rows = classifier_features.sort_values("rank").head(MAX_FEATURES)
     measures = {"importance": "Mean Gini importance"}
     if rows["frequency"].notna().any():
         measures = {"frequency": "Share of repeats", "importance": "Mutual information (nats)"}
     width, height = COLUMN + 1.5 * (len(measures) - 1), 0.9 + ROW_INCHES * len(rows)
     fig, grid = canvas(width, height, 1, len(measures), squeeze=False)
+    by_share = "the share of repeats that chose them, and then by mutual information with the label"
+    add_caption(fig, f"They are ranked by {by_share if 'frequency' in measures else 'importance'}.")
     for axes, (column, label) in zip(grid.flat, measures.items(), strict=True):
         axes.barh(range(len(rows)), rows[column], 0.7, color=np.where(rows["kept"], BLUE, PALE))
         row_axis(axes, len(rows), names(rows["feature"]) if axes is grid.flat[0] else ())
@@ -61,7 +76,7 @@ def classifier_sizes(classifier_sizes: pd.DataFrame) -> Figure | None:
 def classifier_curves(
     classifier_curves: pd.DataFrame, confusion_matrix: pd.DataFrame, validation_metrics: pd.DataFrame
 ) -> Figure:
-    """Every possible cut-off; the dot is the locked one. The dashed lines are chance."""
+    """Every possible cut-off. The dashed lines are chance."""
     rows, metrics = classifier_curves.sort_values("threshold", ascending=False), validation_metrics.set_index("metric")
     fig, (roc, precision) = canvas(PAGE * 0.75, 2.9, 1, 2)
     roc.plot([0, 1], [0, 1], **DASHED)
@@ -75,6 +90,7 @@ def classifier_curves(
     precision.set(xlabel="Recall", ylabel="Precision", title=f"Average precision {average}")
     if len(confusion_matrix):
         at = metrics["value"]
+        add_caption(fig, "The dot is the locked cut-off.")
         roc.plot(1 - at["specificity"], at["recall"], "o", color=RED, markersize=5)
         precision.plot(at["recall"], at["precision"], "o", color=RED, markersize=5)
     for axes in (roc, precision):
@@ -102,7 +118,7 @@ def confusion_matrix(confusion_matrix: pd.DataFrame) -> Figure:
     return fig
 
 
-@figure("Cohorts before and after scaling", "robustness", "signature across cohorts")
+@figure("Principal components by cohort", "robustness", "signature across cohorts")
 def cohort_pca(cohort_pca: pd.DataFrame) -> Figure:
     """Principal components of all samples, over the features that the classifier reads. Cohorts that stay apart
     differ by more than scale, and a cut-off learned in one may not suit another."""

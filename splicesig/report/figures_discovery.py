@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from splicesig.report.forest import forest
 from splicesig.report.registry import figure
 from splicesig.report.rows import MAX_FEATURES, bars, heaviest, label_row
-from splicesig.report.style import BLUE, COLUMN, GREY, INK, PALE, RED, canvas, panels, reference
+from splicesig.report.style import BLUE, COLUMN, GREY, INK, PALE, RED, add_caption, canvas, panels, reference
 from splicesig.report.volcano import minus_log10, volcano
 from splicesig.report.wording import FeatureNames, p_text, shorten
 
@@ -33,8 +33,7 @@ def event_types(event_counts: pd.DataFrame) -> Figure:
 
 @figure("Screen", "discovery", "signature", training=True)
 def screen(screen: pd.DataFrame, signature_features: pd.DataFrame) -> Figure | None:
-    """Each feature tested on its own against the outcome. Those that passed the screen are in colour, above a dashed
-    line at the largest p-value kept. Where the screen removed none, the signature's own features are in colour."""
+    """Each feature tested on its own against the outcome."""
     tested = screen.dropna(subset=["coefficient", "p_value"])
     if tested.empty:
         return None
@@ -46,9 +45,13 @@ def screen(screen: pd.DataFrame, signature_features: pd.DataFrame) -> Figure | N
         (tested[marked & ~worse], BLUE, "lower risk"),
     ]
     fig, axes = volcano(groups, "coefficient")
-    if kept.all():
+    if not marked.any():
+        add_caption(fig, "No feature went on into a signature.")
+    elif kept.all():
         axes.set_title("In colour: the signature's features")
-    elif kept.any():
+        add_caption(fig, "The screen removed none, and the signature's own features are in colour.")
+    else:
+        add_caption(fig, "Those that passed the screen are in colour, above a dashed line at the largest p-value kept.")
         reference(axes, y=minus_log10(tested.loc[kept, "p_value"]).min())
     axes.set_xlabel("Log hazard ratio per SD")
     return fig
@@ -94,8 +97,8 @@ def lasso_path(lasso_path: pd.DataFrame) -> Figure:
 
 @figure("Joint Cox model", "discovery", "signature", training=True)
 def joint_model(joint_model: pd.DataFrame, signature_features: pd.DataFrame, names: FeatureNames) -> Figure | None:
-    """The selected features in one model with the covariates, with 95% intervals. Those in the signature are in colour
-    and starred. They were chosen on these patients, so intervals and p-values are optimistic."""
+    """The selected features in one model, with 95% intervals. Any that are in the signature are in colour and
+    starred. They were chosen on these patients, so intervals and p-values are optimistic."""
     terms = joint_model[joint_model["model"] == joint_model["model"].iloc[0]]
     features = terms[terms["kind"] == "feature"].sort_values("p_value", kind="stable").head(MAX_FEATURES + 20)
     if features.empty:
@@ -108,7 +111,11 @@ def joint_model(joint_model: pd.DataFrame, signature_features: pd.DataFrame, nam
     covariates = terms[terms["kind"] == "covariate"].assign(label=lambda rows: rows["term"].map(shorten), colour=INK)
     rows = pd.concat([features, covariates])
     rows = rows.assign(value=rows["hazard_ratio"], detail=rows["p_value"].map(p_text))
-    return forest(rows, "Hazard ratio (per SD of a feature)")
+    fig = forest(rows, "Hazard ratio (per SD of a feature)")
+    add_caption(fig, "The covariates of that model are in black." * bool(len(covariates)))
+    if (count := len(terms) - len(covariates)) > len(features):
+        add_caption(fig, f"The {len(features)} of its {count} features with the smallest p-values are drawn.")
+    return fig
 
 
 @figure("Weights", "signature", "signature")

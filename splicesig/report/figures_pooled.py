@@ -4,15 +4,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from splicesig.phrases import listed
 from splicesig.report.forest import GAP, draw_forest, forest, ratio_axis
 from splicesig.report.registry import figure
 from splicesig.report.rows import ROW_INCHES, bars, label_row
-from splicesig.report.style import BLUE, GREY, INK, PAGE, RED, SKY, canvas, reference
+from splicesig.report.style import BLUE, GREY, INK, PAGE, RED, SKY, add_caption, canvas, reference
 from splicesig.report.volcano import P_LABEL, minus_log10
-from splicesig.report.wording import SUBSETS, held_out_sets, interval, p_text, shorten
+from splicesig.report.whom import places
+from splicesig.report.wording import SUBSETS, held_out_sets, in_words, interval, p_text, shorten
 from splicesig.survival.statistic import Z
 
 POOLED = {
+    "hazard_ratio_per_sd": ("Hazard ratio per SD", 1.0),
     "c_index": ("Harrell's C", 0.5),
     "roc_auc": ("ROC AUC", 0.5),
     "hazard_ratio": ("Hazard ratio, high against low risk", 1.0),
@@ -24,7 +27,7 @@ POOLED = {
 def meta_analysis(meta_analysis_cohorts: pd.DataFrame, meta_analysis: pd.DataFrame) -> Figure | None:
     """Each held-out cohort with its endpoint and 95% interval, and their random-effects mean (diamond). A square's area
     follows its weight. I² is the share of the variation that lies between cohorts."""
-    pooled = meta_analysis[meta_analysis["cohorts"] > 1]
+    pooled = _leading_first(meta_analysis[meta_analysis["cohorts"] > 1])
     if pooled.empty:
         return None
     tables = [_pooled_rows(row, meta_analysis_cohorts) for _, row in pooled.iterrows()]
@@ -32,9 +35,22 @@ def meta_analysis(meta_analysis_cohorts: pd.DataFrame, meta_analysis: pd.DataFra
     fig, axes = canvas(
         PAGE, 0.3 + sum(0.5 + ROW_INCHES * h for h in heights), len(tables), squeeze=False, height_ratios=heights
     )
-    for ax, rows, metric in zip(axes.flat, tables, pooled["metric"], strict=True):
-        draw_forest(ax, rows, *POOLED[metric])
+    shown = meta_analysis_cohorts.merge(pooled[["subset", "metric"]]).dropna(subset="weight")
+    batched = shown[shown["batches"] > 1]
+    for ax, rows, row in zip(axes.flat, tables, pooled.itertuples(), strict=True):
+        label, null = POOLED[row.metric]
+        draw_forest(ax, rows, label + ", within batches" * bool((batched["subset"] == row.subset).any()), null)
+    add_caption(fig, f"Counts are {'positive samples' if 'roc_auc' in set(pooled['metric']) else 'events'} out of all.")
+    if len(batched):
+        add_caption(fig, f"In {places(batched)}, patients are compared within batches.")
+    for names, rows in shown.groupby("adjusted_for", sort=False):
+        add_caption(fig, f"In {places(rows)}, the adjusted ratio is adjusted for {in_words(names)}.")
     return fig
+
+
+def _leading_first(pooled: pd.DataFrame) -> pd.DataFrame:
+    order = pooled["metric"].map(list(POOLED).index)
+    return pooled.assign(order=order).sort_values(["subset", "order"])
 
 
 def _pooled_rows(pooled: pd.Series, cohorts: pd.DataFrame) -> pd.DataFrame:
@@ -42,11 +58,15 @@ def _pooled_rows(pooled: pd.Series, cohorts: pd.DataFrame) -> pd.DataFrame:
     rows = [
         {"label": shorten(row.cohort, 20) + (f" ({shorten(row.endpoint, 28)})" if pd.notna(row.endpoint) else "")}
         | {"value": row.value, "low": row.low, "high": row.high, "size": 6 + 60 * np.nan_to_num(row.weight)}
-        | ({"detail": f"weight {row.weight:.0%}"} if pd.notna(row.weight) else {"detail": "left out", "colour": GREY})
+        | (
+            {"detail": f"{row.events}/{row.patients}, weight {row.weight:.0%}"}
+            if pd.notna(row.weight)
+            else {"detail": f"left out: {shorten(row.note or 'no standard error', 36)}", "colour": GREY}
+        )
         for row in cohorts.itertuples()
     ]
     summary = {"label": f"Pooled, {SUBSETS[pooled['subset']]}", "marker": "D", "size": 30, "colour": BLUE}
-    summary["detail"] = f"{p_text(pooled['p_value'])}, I² = {pooled['i2']:.0%}"
+    summary["detail"] = f"{pooled['events']}/{pooled['patients']}, {p_text(pooled['p_value'])}, I² = {pooled['i2']:.0%}"
     return pd.DataFrame([*rows, summary | pooled[["value", "low", "high"]].to_dict()])
 
 
@@ -57,7 +77,7 @@ def funnel(meta_analysis_cohorts: pd.DataFrame, meta_analysis: pd.DataFrame) -> 
     pooled = meta_analysis[(meta_analysis["cohorts"] > 1) & (meta_analysis["subset"] == "external")]
     if pooled.empty:
         return None
-    mean = pooled.sort_values("metric", key=lambda metric: metric != "hazard_ratio", kind="stable").iloc[0]
+    mean = _leading_first(pooled).iloc[0]
     rows = meta_analysis_cohorts.dropna(subset="weight")
     rows = rows[(rows["subset"] == "external") & (rows["metric"] == mean["metric"])].sort_values("value")
     (label, null), depth = POOLED[mean["metric"]], 1.2 * rows["std_error"].max()
@@ -74,12 +94,17 @@ def funnel(meta_analysis_cohorts: pd.DataFrame, meta_analysis: pd.DataFrame) -> 
     reference(axes, x=null)
     if null == 1:
         ratio_axis(axes, np.append(corners, rows["value"]))
+    label += ", within batches" * bool((rows["batches"] > 1).any())
     axes.set(xlabel=label, ylabel="Standard error" + " of its logarithm" * int(null == 1), ylim=(depth, 0))
     return fig
 
 
-def _comparison(metrics: pd.DataFrame, metric: str) -> Figure | None:
+def _comparison(metrics: pd.DataFrame, signatures: pd.DataFrame, metric: str) -> Figure | None:
     rows = metrics[metrics["metric"].isin([metric, f"cv_{metric}"])].dropna(subset="value")
+    # Cross-validation counts "no signature" as 0.5, which is a convention and no measurement.
+    empty = rows["signature"].isin(signatures.loc[signatures["status"] == "empty", "signature"])
+    unmeasured = empty | (rows["metric"].str.startswith("cv_") & rows["low"].isna())
+    rows, absent = rows[~unmeasured], rows.loc[unmeasured, "signature"].unique()
     sets = list(held_out_sets(rows))
     if len({name for _, part in sets for name in part["signature"]}) < 2:
         return None
@@ -91,25 +116,32 @@ def _comparison(metrics: pd.DataFrame, metric: str) -> Figure | None:
             | ({"detail": "apparent", "colour": GREY} if row.apparent else {"colour": BLUE})
             for row in part.itertuples()
         ]
-    return forest(pd.DataFrame(lines), *POOLED[metric])
+    fig = forest(pd.DataFrame(lines), *POOLED[metric])
+    if any(part["apparent"].any() for _, part in sets):
+        add_caption(fig, "Grey rows are apparent: those patients helped to make the signature.")
+    if len(absent):
+        add_caption(
+            fig, f"Cross-validation is not drawn for {listed(absent)}, where it or discovery found no signature."
+        )
+    return fig
 
 
 @figure("Comparison of signatures", "comparison", "study")
-def comparison(validation_metrics: pd.DataFrame) -> Figure | None:
-    """Harrell's C of each signature in held-out patients, with 95% intervals. Chance is 0.5."""
-    return _comparison(validation_metrics, "c_index")
+def comparison(validation_metrics: pd.DataFrame, signatures: pd.DataFrame) -> Figure | None:
+    """Harrell's C of each signature, with 95% intervals. Chance is 0.5. A cohort's figure does not allow for batch."""
+    return _comparison(validation_metrics, signatures, "c_index")
 
 
 @figure("Comparison of classifiers", "comparison", "study")
-def classifier_comparison(validation_metrics: pd.DataFrame) -> Figure | None:
-    """The ROC AUC of each classifier in held-out samples, with 95% intervals. Chance is 0.5."""
-    return _comparison(validation_metrics, "roc_auc")
+def classifier_comparison(validation_metrics: pd.DataFrame, signatures: pd.DataFrame) -> Figure | None:
+    """The ROC AUC of each classifier, with 95% intervals. Chance is 0.5. A cohort's figure does not allow for batch."""
+    return _comparison(validation_metrics, signatures, "roc_auc")
 
 
 @figure("Wald tests of the signatures", "comparison", "study")
-def wald_tests(adjusted_tests: pd.DataFrame) -> Figure | None:
-    """Each score's Wald test in held-out patients, alone and adjusted for the covariates, with its hazard ratio per SD.
-    The dashed line is p = 0.05, without adjustment for trying several signatures. Red marks a ratio below 1."""
+def wald_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> Figure | None:
+    """Each score's Wald test, with its hazard ratio per SD. The dashed line is p = 0.05, without adjustment for
+    trying several signatures. Red marks a ratio below 1."""
     tests = adjusted_tests[(adjusted_tests["role"] == "score") & (adjusted_tests["model"] != "marker")]
     sets = list(held_out_sets(tests.dropna(subset="p_value")))
     if len({name for _, part in sets for name in part["signature"]}) < 2:
@@ -120,6 +152,7 @@ def wald_tests(adjusted_tests: pd.DataFrame) -> Figure | None:
         for row in part.itertuples():
             adjusted = row.model == "covariates"
             numbers = f"{interval(row.hazard_ratio, row.low, row.high)}{GAP}{p_text(row.p_value)}"
+            numbers += f"{GAP}{row.events}/{row.patients}"
             colour = GREY if row.apparent else RED if row.hazard_ratio < 1 else BLUE if adjusted else SKY
             label = shorten(row.signature, 24) + ", adjusted" * adjusted
             lines.append((label, minus_log10(row.p_value), colour, numbers + ", apparent" * row.apparent))
@@ -131,4 +164,11 @@ def wald_tests(adjusted_tests: pd.DataFrame) -> Figure | None:
         label_row(axes, line.Index, line.numbers, right=True)
     reference(axes, x=minus_log10(0.05))
     axes.set(xlabel=P_LABEL, xlim=(0, max(2, 1.03 * table["height"].max())))
+    shown = pd.concat([part for _, part in sets])
+    add_caption(fig, "Counts are events out of patients.")
+    for names, rows in shown.groupby("adjusted_for", sort=False):
+        add_caption(fig, f"In {places(rows)}, adjusted is for {in_words(names)}.")
+    batched = batch_checks[(batch_checks["metric"] == "batches") & (batch_checks["value"] > 1)]
+    if len(batched := batched.merge(shown[["signature", "cohort", "subset"]])):
+        add_caption(fig, f"In {places(batched)}, the models are stratified by batch.")
     return fig

@@ -7,7 +7,20 @@ from matplotlib.patches import Patch
 
 from splicesig.report.registry import figure
 from splicesig.report.rows import MAX_FEATURES, ROW_INCHES, bars, row_axis
-from splicesig.report.style import BLUE, COLUMN, DASHED, GREY, INK, PALE, PALETTE, RED, canvas, panels, reference
+from splicesig.report.style import (
+    BLUE,
+    COLUMN,
+    DASHED,
+    GREY,
+    INK,
+    PALE,
+    PALETTE,
+    RED,
+    add_caption,
+    canvas,
+    panels,
+    reference,
+)
 from splicesig.report.volcano import P_LABEL, volcano
 from splicesig.report.wording import FeatureNames, number, shorten, years
 
@@ -83,8 +96,8 @@ def regulator_targets(regulators: pd.DataFrame, signature_features: pd.DataFrame
 
 @figure("Log-rank screen", "discovery", "signature", training=True)
 def cohort_screen(cohort_screen: pd.DataFrame) -> Figure | None:
-    """The number of features below each p-value, in each discovery cohort and combined over them. The dashed line
-    is what chance would give on average; correlated genes stray far from it."""
+    """The number of features below each p-value, in each discovery cohort. The dashed line is
+    what chance would give on average; correlated genes stray far from it."""
     tested = cohort_screen.dropna(subset="fisher_p_value")
     if tested.empty:
         return None
@@ -97,6 +110,7 @@ def cohort_screen(cohort_screen: pd.DataFrame) -> Figure | None:
         curves.append(("Fisher", features["fisher_p_value"], {"color": INK, "lw": 1.5}))
         curves.append(("maxP", features["max_p_value"], {"color": INK, "lw": 1.5, "ls": ":"}))
     fig, axes = canvas(COLUMN, 2.9)
+    add_caption(fig, "Fisher and maxP combine the cohorts." * (len(cohorts) > 1))
     grid = np.linspace(0, 0.1, 101)
     lines = [axes.plot(grid, np.searchsorted(np.sort(p), grid), **look)[0] for _, p, look in curves]
     axes.plot(grid, grid * len(features), **DASHED)

@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from splicesig.report.registry import figure
 from splicesig.report.rows import MAX_FEATURES, bars
-from splicesig.report.style import BLUE, COLUMN, PALE, RED, canvas, panels
+from splicesig.report.style import BLUE, COLUMN, PALE, RED, add_caption, canvas, panels
 from splicesig.report.wording import FeatureNames, number, sentence_case
 
 NULLS = {"permutation": "permutations of the outcome", "random_signature": "random signatures"}
@@ -17,14 +17,16 @@ NULLS = {"permutation": "permutations of the outcome", "random_signature": "rand
 
 @figure("Null distributions", "resampling", "signature")
 def null_distributions(null_distributions: pd.DataFrame) -> Figure | None:
-    """The real analysis (red line) among analyses of permuted outcomes, and among random signatures of its size that
-    were trained in the same way."""
+    """The real analysis (red line) among those that chance gives."""
     kinds = null_distributions[np.isfinite(null_distributions["value"])].groupby("kind", sort=False)
     if not kinds.ngroups:
         return None
     fig, axes = panels(kinds.ngroups, 2.0)
     for ax, (kind, draws) in zip(axes, kinds, strict=True):
         observed = draws["observed"].iloc[0]
+        add_caption(
+            fig, "Random signatures have its size, and were weighted in the same way." * (kind != "permutation")
+        )
         ax.stairs(*np.histogram(draws["value"], bins=min(30, 5 + len(draws) // 10)), fill=True, color=PALE)
         ax.axvline(observed, color=RED)
         ax.set_title(f"{len(draws):,} {NULLS[kind]}; observed {number(observed)}", size=7)
@@ -36,8 +38,8 @@ def null_distributions(null_distributions: pd.DataFrame) -> Figure | None:
 
 @figure("Selection frequency", "resampling", "signature")
 def selection_frequency(selection_frequencies: pd.DataFrame, names: FeatureNames) -> Figure:
-    """The 30 features that cross-validation chose most often. Those in the locked signature are blue and starred. Low
-    frequencies mean that other patients would have given another list."""
+    """Up to 30 features that cross-validation chose most often. Any in the locked signature are blue and starred.
+    Low frequencies mean that other patients would have given another list."""
     rows = selection_frequencies.sort_values(["frequency", "in_signature"], ascending=False).head(MAX_FEATURES)
     fig, axes = canvas(COLUMN, 0.75 + 0.135 * len(rows))
     labels = np.where(rows["in_signature"], "* ", "").astype(object) + names(rows["feature"], 26)

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from splicesig.report.forest import forest
 from splicesig.report.registry import figure
 from splicesig.report.rows import ROW_INCHES, label_row
-from splicesig.report.style import BLUE, COLUMN, INK, SKY, canvas, reference
+from splicesig.report.style import BLUE, COLUMN, INK, SKY, add_caption, canvas, reference
 from splicesig.report.wording import p_text, shorten
 
 MAX_ROWS = 60
@@ -34,13 +34,15 @@ def _if_known(test: str, p_value: float) -> str:
     return f"{test} {p_text(p_value)}".strip() if pd.notna(p_value) else ""
 
 
-@figure("Score by clinical variable and batch", "robustness", "subset")
+@figure("Score by group of patients", "robustness", "subset")
 def score_associations(score_associations: pd.DataFrame) -> Figure:
     """Median, quartiles and range of the score in each group, with Wilcoxon's test for two groups and Kruskal-Wallis's
-    for more. Groups after the 60th are not drawn."""
+    for more."""
     variables = score_associations.head(MAX_ROWS).groupby("variable", sort=False)
     boxes = variables.obj.assign(y=variables.ngroup() + range(1, len(variables.obj) + 1))
     fig, axes = canvas(COLUMN, 0.8 + ROW_INCHES * 0.85 * (boxes["y"].max() + 1))
+    if len(score_associations) > MAX_ROWS:
+        add_caption(fig, f"The first {MAX_ROWS} of {len(score_associations):,} groups are drawn.")
     for variable, levels in boxes.groupby("variable", sort=False):
         label_row(axes, levels["y"].min() - 1, shorten(variable, 18), weight="bold")
         label_row(axes, levels["y"].min() - 1, _if_known("", levels["p_value"].max()), right=True)

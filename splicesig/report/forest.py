@@ -7,13 +7,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, FormatStrFormatter, NullLocator
 
 from splicesig.report.rows import ROW_INCHES, label_row, row_axis
-from splicesig.report.style import INK, PAGE, canvas, reference
+from splicesig.report.style import INK, PAGE, add_caption, canvas, reference
 from splicesig.report.wording import interval
 
 GAP = "\N{EM SPACE}"
 """An SVG would close up a run of plain spaces."""
-RATIO_LIMIT = 50.0
-"""An interval that goes beyond this ratio, or its inverse, runs off the axis."""
+RATIO_LIMIT = 1000.0
+"""An interval that goes beyond this ratio, or its inverse, ends in an arrow."""
+ARROWS = "An arrow marks an interval that goes on beyond the axis."
 
 
 def forest(rows: pd.DataFrame, xlabel: str, null: float = 1.0) -> Figure:
@@ -33,17 +34,21 @@ def draw_forest(axes: Axes, rows: pd.DataFrame, xlabel: str, null: float = 1.0) 
         **{name: [default if pd.isna(v) else v for v in rows[name]] for name, default in defaults.items()}
     )
     ends = rows[["value", "low", "high"]].to_numpy(float)
-    known = np.append(ends[np.isfinite(ends)], null)
     if null == 1:
-        ratio_axis(axes, known)
+        # An interval that needs an arrow anyway must not squeeze the others.
+        endless = ((ends > RATIO_LIMIT) | (ends < 1 / RATIO_LIMIT)).any(axis=1)
+        wanted = np.concatenate([ends[~endless].ravel(), ends[endless, 0], [null]])
+        ratio_axis(axes, wanted[(wanted <= RATIO_LIMIT) & (wanted >= 1 / RATIO_LIMIT)])
     else:
+        known = np.append(ends[np.isfinite(ends)], null)
         margin = 0.05 * np.ptp(known) + 0.01
         axes.set_xlim(known.min() - margin, known.max() + margin)
         axes.locator_params(axis="x", nbins=6)
+    _draw_arrows(axes, ends, rows["colour"])
     ends = ends.clip(*axes.get_xlim())
     reference(axes, x=null)
     axes.hlines(rows.index, ends[:, 1], ends[:, 2], colors=list(rows["colour"]), linewidth=1)
-    for marker, same in rows.groupby("marker"):
+    for marker, same in rows[ends[:, 0] == rows["value"].to_numpy(float)].groupby("marker"):
         axes.scatter(ends[same.index, 0], same.index, same["size"], list(same["colour"]), marker=marker, lw=0, zorder=3)
     for row in rows.itertuples():
         label_row(axes, row.Index, row.label, weight="bold" if row.heading else "normal")
@@ -52,6 +57,16 @@ def draw_forest(axes: Axes, rows: pd.DataFrame, xlabel: str, null: float = 1.0) 
     row_axis(axes, len(rows))
     axes.set_xlabel(xlabel)
     axes.spines["left"].set_visible(False)
+
+
+def _draw_arrows(axes: Axes, ends: np.ndarray, colours: pd.Series) -> None:
+    (left, right), figure = axes.get_xlim(), axes.figure
+    assert isinstance(figure, Figure)
+    for edge, marker, beyond in ((left, "<", (ends < left).any(axis=1)), (right, ">", (ends > right).any(axis=1))):
+        if len(at := np.flatnonzero(beyond)):
+            axes.scatter([edge] * len(at), at, 22, list(colours[at]), marker=marker, lw=0, clip_on=False, zorder=4)
+            if ARROWS not in str(figure.get_label()):
+                add_caption(figure, ARROWS)
 
 
 def ratio_axis(axes: Axes, values: np.ndarray) -> None:
@@ -64,8 +79,10 @@ def ratio_axis(axes: Axes, values: np.ndarray) -> None:
         ticks = [0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5]
     elif high / low < 100:
         ticks = [0.02, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32]
+    elif high / low < 1000:
+        ticks = [0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300]
     else:
-        ticks = [0.03, 0.1, 0.3, 1, 3, 10, 30]
+        ticks = [0.001, 0.01, 0.1, 1, 10, 100, 1000]
     axes.set_xscale("log")
     axes.xaxis.set(
         major_locator=FixedLocator([tick for tick in ticks if low <= tick <= high]),

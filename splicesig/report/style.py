@@ -60,6 +60,11 @@ def panels(count: int, height: float = 2.3, across: int = 3, **grid: Any) -> tup
     return figure, list(axes.flat[:count])
 
 
+def add_caption(figure: Figure, text: str) -> None:
+    """Appends what is true of these rows only to the caption, whose start is the function's docstring."""
+    figure.set_label(f"{figure.get_label()} {text}".strip())
+
+
 def reference(axes: Axes, x: float | None = None, y: float | None = None) -> None:
     """A dashed line at a threshold, or at no effect."""
     for draw, at in ((axes.axvline, x), (axes.axhline, y)):

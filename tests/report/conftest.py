@@ -1,8 +1,11 @@
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from tests.report.markup import ENDPOINT, GENE, LEVEL, SECOND_ENDPOINT
+from tests.report.shapes import SHAPES, Built
 from tests.studies import add_cohort, build, edit_study, write_study
 
 
@@ -34,3 +37,19 @@ def study(tmp_path_factory):
     edit_study(folder, relabel)
     build(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def shape(tmp_path_factory):
+    """Builds each of `SHAPES` once, without drawing."""
+
+    @cache
+    def built(name):
+        folder = tmp_path_factory.mktemp(name)
+        SHAPES[name](folder, *([built("alone").folder] if name == "imported" else []))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("splicesig.assets.figures.draw_figures", lambda *_: ())
+            build(folder)
+        return Built(folder)
+
+    return built

@@ -1,0 +1,49 @@
+"""On whom something was computed, as a sentence says it."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from typing import TypeVar
+
+import pandas as pd
+
+from splicesig.phrases import counted, listed
+from splicesig.validation.cautions import place
+
+K = TypeVar("K", bound=Hashable)
+
+
+def alike(pairs: Iterable[tuple[str, K]]) -> dict[K, list[str]]:
+    """The names that share each description, so that it is said once."""
+    names = defaultdict(list)
+    for name, description in pairs:
+        names[description].append(name)
+    return names
+
+
+def held_out(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the patients who helped to make the signature."""
+    return rows[(rows["subset"] != "train") & ~rows["apparent"].astype(bool)]
+
+
+def size(patients: float, events: float) -> str:
+    return f"{counted(patients, 'patient')}, {counted(events, 'event')}"
+
+
+def places(rows: pd.DataFrame) -> str:
+    """The cohorts and subsets that these rows are of."""
+    pairs = set(zip(rows["subset"], rows["cohort"], strict=True))
+    whole = {cohort for subset, cohort in pairs if subset == "train" and ("test", cohort) in pairs}
+    return listed(dict.fromkeys(name if name in whole else place(name, subset) for subset, name in sorted(pairs)))
+
+
+def where(rows: pd.DataFrame, scored: pd.DataFrame) -> str:
+    """Whom an analysis covers, of those who were `scored`, as the end of a clause. Empty if it covers them all."""
+    covered = {}
+    for name, own in rows.groupby("signature", sort=False):
+        everyone, named = scored[scored["signature"] == name], places(own)
+        is_held_out = named == places(held_out(everyone))
+        covered[name] = "" if named == places(everyone) else " in held-out patients" if is_held_out else f" in {named}"
+    groups = alike(covered.items())
+    if len(groups) == 1 and set(covered) >= set(scored["signature"]):
+        return next(iter(groups))
+    return " " + ", and ".join(f"for {listed(names)}{phrase}" for phrase, names in groups.items())
