@@ -30,6 +30,8 @@ class Scores:
     note: str | None
     risk_withheld: str | None = None
     """Why the signature's absolute risks do not carry to these samples."""
+    scaling: pd.DataFrame | None = None
+    """Rows of `cohort_scaling`, where the cohort was standardized by itself."""
 
     @property
     def refused(self) -> bool:
@@ -91,7 +93,7 @@ def score_samples(
         transform = transform.centred_on(measured.take(columns=reference)) if by_cohort else transform
     values = measured if transform is None else transform.apply(measured)
     known = ~np.isnan(values.values) * (1.0 if transform is None else transform.coverage(measured))
-    notes = []
+    notes, own_scale = [], None
     if scaling == "cohort" and not by_cohort and _is_as_published(signature):
         notes.append("The coefficients have no training scale to bring this cohort to, and met its values as they are.")
     if by_cohort:
@@ -100,7 +102,10 @@ def score_samples(
             remedy = "" if pooled else " If they share the training platform, set `scaling` to `training`."
             reason = f"{reference.sum()} samples are too few to standardize a cohort: it takes {MIN_REFERENCE}."
             return _refuse(matrix, reason + remedy, _coverage(model, known), True)
-        values, model = _standardized(values, reference), _on_z_scores(model)
+        mean, sd = _moments(values, reference)
+        own_scale = _scaling_table(model, values.features, mean, sd)
+        values = Matrix((values.values - mean[:, None]) / sd[:, None], values.features, values.samples)
+        model = _on_z_scores(model)
         known *= ~np.isnan(values.values)
         notes.append("Standardized within this cohort, so absolute risk is withheld.")
         if pooled and scaling == "training":
@@ -133,7 +138,8 @@ def score_samples(
     why = BY_COHORT if by_cohort else None if trained_here else shifted(signature, score)
     if why and not by_cohort and signature.baseline:
         notes.append(f"Absolute risk is withheld: {why}.")
-    return Scores(table, float(overall.mean()) if count else np.nan, by_cohort, " ".join(notes) or None, why)
+    mean_coverage = float(overall.mean()) if count else np.nan
+    return Scores(table, mean_coverage, by_cohort, " ".join(notes) or None, why, own_scale)
 
 
 def _is_as_published(signature: Signature) -> bool:
@@ -154,15 +160,25 @@ def absolute_risk(signature: Signature, scores: Scores) -> pd.DataFrame:
     )
 
 
-def _standardized(values: Matrix, reference: np.ndarray) -> Matrix:
-    """By the reference samples. A feature that is constant or rare among them counts as not measured."""
+def _moments(values: Matrix, reference: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Mean and SD in the reference samples. A feature that is constant or rare there has no SD, so is not measured."""
     # Sorted, so that rounding does not depend on the order of the samples.
     own = np.sort(values.values[:, reference], axis=1)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         mean, sd = np.nanmean(own, axis=1), np.nanstd(own, axis=1, ddof=1)
     usable = (sd > 1e-12 * np.abs(mean)) & ((~np.isnan(own)).sum(axis=1) >= MIN_REFERENCE / 2)
-    z = (values.values - mean[:, None]) / np.where(usable, sd, np.nan)[:, None]
-    return Matrix(z, values.features, values.samples)
+    return mean, np.where(usable, sd, np.nan)
+
+
+def _scaling_table(model: Linear, features: pd.Index, means: np.ndarray, sds: np.ndarray) -> pd.DataFrame:
+    """Each term's centre and scale for this cohort's own values, which give the score that its z-scores do."""
+    rows, at = [], features.get_indexer(pd.Index(model.features))
+    for term, on_z, mean, sd in zip(model.terms, _on_z_scores(model).terms, means[at], sds[at], strict=True):
+        if np.isnan(sd):
+            rows.append((term.feature, term.center if term.mean is None else term.mean, sd, term.center, term.scale))
+        else:
+            rows.append((term.feature, mean, sd, mean + on_z.center * sd, on_z.scale * sd))
+    return pd.DataFrame(rows, columns=["feature", "mean", "sd", "center", "scale"])
 
 
 def _on_z_scores(model: Linear) -> Linear:
