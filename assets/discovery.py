@@ -10,6 +10,7 @@ from splicesig.assets.measurements import expression
 from splicesig.assets.patients import TRAINING, records_of, training_rows, training_set
 from splicesig.assets.signature_checks import CHECKS, check_signature
 from splicesig.assets.step import Step
+from splicesig.discovery import account
 from splicesig.discovery.adopt import adopt
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Stage
@@ -20,8 +21,8 @@ from splicesig.errors import InputError
 from splicesig.resources.result import Result
 from splicesig.resources.store import Stored
 from splicesig.signature.file import Signature, read_signature, to_json
-from splicesig.signature.fingerprints import with_fingerprints
 from splicesig.signature.imported import read_coefficients
+from splicesig.signature.sketches import with_sketches
 from splicesig.validation.training_patients import SUFFIX, describe_training, telling_features
 
 
@@ -163,16 +164,18 @@ def signature(step: Step) -> Result:
     """The locked signature: features, weights and cut-off, as one JSON file that can score any patient."""
     spec, tables, checks, files = step.spec, {}, {}, {}
     if spec.file:
-        locked, methods = read_signature(spec.file), "A locked signature file was applied unchanged."
+        locked = read_signature(spec.file)
+        methods = account.of_file(locked)
     elif spec.coefficients:
-        locked, methods = read_coefficients(spec.coefficients, step.assay), "Published coefficients were applied."
+        locked = read_coefficients(spec.coefficients, step.assay)
         training = training_set(step, locked.inputs) if _learns(step) else None
         locked = adopt(locked, training, spec.cutoff, step.study.horizons)
+        methods = account.of_coefficients(locked)
     else:
         recipe = recipe_of(step)
         draft, before = _advance(step, [filtered_features, screen, selection], "fit", "cutoff")
-        locked, methods = lock(draft, recipe, step.study.seed, step.study.horizons), recipe.describe()
-        locked = with_fingerprints(locked, draft.training.matrix.samples, draft.training.members)
+        locked, methods = lock(draft, recipe, step.study.seed, step.study.horizons), account.of_discovery(draft, recipe)
+        locked = with_sketches(locked, draft.training.matrix.samples, draft.training.members)
         if locked.inputs:
             features = telling_features(locked, draft.training.matrix)
             trained = [records_of(step, name, training_rows(step, name), features) for name in step.study.discovery]

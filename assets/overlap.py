@@ -11,7 +11,7 @@ from splicesig.assets.scoring import is_scored
 from splicesig.assets.step import Step
 from splicesig.resources.result import Check, Result
 from splicesig.signature.file import Signature, identity
-from splicesig.signature.fingerprints import was_trained_on
+from splicesig.signature.sketches import was_trained_on
 from splicesig.validation.duplicates import find_duplicates
 from splicesig.validation.estimate import stack
 from splicesig.validation.records import Records

@@ -18,8 +18,8 @@ from splicesig.discovery.tables import funnel_table
 from splicesig.errors import InputError
 from splicesig.outcome import Labels, Survival
 from splicesig.settings import Assay
-from splicesig.signature.fingerprints import with_fingerprints
 from splicesig.signature.scoring import Scaling, score_samples
+from splicesig.signature.sketches import with_sketches
 from splicesig.survival.concordance import harrell_c
 from splicesig.survival.screen import screen_features
 
@@ -75,7 +75,7 @@ class SignatureModel(BaseEstimator):
         seed = self.random_state
         seed = int(seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31 - 1))
         draft = advance(begin(training), recipe, STAGES, seed)
-        self.signature_ = with_fingerprints(lock(draft, recipe, seed), training.matrix.samples, training.members)
+        self.signature_ = with_sketches(lock(draft, recipe, seed), training.matrix.samples, training.members)
         self.features_ = self.signature_.features
         self.tables_ = draft.tables | {"feature_funnel": funnel_table(draft)}
         self.n_features_in_ = len(training.matrix.features)

@@ -1,6 +1,7 @@
 """Running a recipe. The estimator, the assets and resampling all come through here."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from splicesig.discovery.training import TrainingSet
 from splicesig.errors import InputError
 from splicesig.outcome import Survival
 from splicesig.signature.file import Baseline, Signature
-from splicesig.signature.fingerprints import with_fingerprints
+from splicesig.signature.sketches import with_sketches
 from splicesig.survival.baseline_hazard import baseline_hazards
 
 
@@ -35,6 +36,8 @@ def advance(
         if stage in recipe.steps and len(draft.features):
             rng = np.random.default_rng([seed, STAGES.index(stage)])
             draft = recipe.steps[stage].method.run(draft, Context(recipe, rng, diagnostics, horizons, calibrate))
+            if diagnostics:
+                draft = replace(draft, reached=(*draft.reached, stage))
     return draft
 
 
@@ -100,4 +103,4 @@ def _plain(setting: Any) -> Any:
 def discover(training: TrainingSet, recipe: Recipe, seed: int) -> Signature:
     """All of discovery, without diagnostics."""
     signature = lock(advance(begin(training), recipe, STAGES, seed, diagnostics=False), recipe, seed)
-    return with_fingerprints(signature, training.matrix.samples, training.members)
+    return with_sketches(signature, training.matrix.samples, training.members)

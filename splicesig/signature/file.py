@@ -87,8 +87,8 @@ class Signature(Settings):
     baseline: list[Baseline] = Field(default_factory=list)
     trained_on: list[str] = Field(default_factory=list)
     selected_on: list[str] = Field(default_factory=list)
-    fingerprints: list[Annotated[str, Field(pattern="^[0-9a-f]{128}$")]] = Field(default_factory=list)
-    """Of the training cohorts' public accessions, by which they are recognised under other names."""
+    sketches: list[Annotated[str, Field(pattern="^[0-9a-f]{128}$")]] = Field(default_factory=list)
+    """Digests of the training cohorts' public accessions, by which they are recognised under other names."""
     seed: int | None = None
     settings: dict[str, dict[str, Any]] = Field(default_factory=dict)
 
@@ -149,8 +149,9 @@ def to_json(signature: Signature) -> str:
 
 
 def _from_version_1(content: dict[str, Any]) -> Signature:
-    """Version 1 has no `sd`, but standardizes by it."""
-    signature = Signature.model_validate(content | {"version": VERSION})
+    """Version 1 calls the sketches `fingerprints`. It has no `sd`, but standardizes by it."""
+    renamed = {"sketches" if key == "fingerprints" else key: value for key, value in content.items()}
+    signature = Signature.model_validate(renamed | {"version": VERSION})
     if not isinstance(model := signature.model, Linear) or model.scaling != "training":
         return signature
     terms = [term.model_copy(update={"sd": None if term.mean is None else term.scale}) for term in model.terms]

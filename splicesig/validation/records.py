@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Matrix
-from splicesig.signature.fingerprints import accession_of
+from splicesig.signature.sketches import accession_of
 
 DAYS_A_YEAR = 365.25
 

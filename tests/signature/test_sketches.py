@@ -1,9 +1,11 @@
+import json
+
 import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Matrix
-from splicesig.signature.file import Linear, Signature, Term
-from splicesig.signature.fingerprints import was_trained_on, with_fingerprints
+from splicesig.signature.file import Linear, Signature, Term, read_signature, to_json
+from splicesig.signature.sketches import was_trained_on, with_sketches
 
 MODEL = Linear(terms=[Term(feature=f"f{at}", coefficient=1) for at in range(8)])
 SIGNATURE = Signature(recipe="default", assay="psi", model=MODEL)
@@ -20,7 +22,7 @@ def cohort(seed, name="S{}"):
 
 
 def trained_on(matrix):
-    return with_fingerprints(SIGNATURE, matrix.samples, [np.arange(len(matrix.samples))])
+    return with_sketches(SIGNATURE, matrix.samples, [np.arange(len(matrix.samples))])
 
 
 def test_accessions_are_recognised_with_other_values_and_when_half_of_them_trained():
@@ -30,10 +32,13 @@ def test_accessions_are_recognised_with_other_values_and_when_half_of_them_train
 
 
 def test_a_signature_holds_no_digest_of_its_patients_values():
-    assert trained_on(cohort(0)).fingerprints == []
+    assert trained_on(cohort(0)).sketches == []
 
 
-def test_the_fingerprint_of_values_in_a_version_1_file_still_counts():
-    signature = SIGNATURE.model_copy(update={"fingerprints": [OF_VALUES]})
+def test_the_sketch_of_values_in_a_version_1_file_still_counts(tmp_path):
+    content = json.loads(to_json(SIGNATURE)) | {"version": 1, "fingerprints": [OF_VALUES]}
+    del content["sketches"]
+    (tmp_path / "old.json").write_text(json.dumps(content))
+    signature = read_signature(tmp_path / "old.json")
     assert was_trained_on(signature, cohort(0, name="other {}"))
     assert not any(was_trained_on(signature, cohort(seed)) for seed in range(1, 30))

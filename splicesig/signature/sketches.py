@@ -1,6 +1,6 @@
 """Recognising a training cohort under another name, from a signature file that lists no patient.
 
-A fingerprint is the bitwise majority of its samples' hashes (Charikar's SimHash). Those of unrelated cohorts
+A sketch is the bitwise majority of its samples' hashes (Charikar's SimHash). Those of unrelated cohorts
 agree in half their bits, and the more samples two cohorts share, the more bits agree.
 """
 
@@ -29,17 +29,17 @@ def accession_of(name: str) -> str | None:
     return re.sub(r"[_.]", "-", found[0].upper()) if (found := ACCESSION.search(name)) else None
 
 
-def with_fingerprints(signature: Signature, samples: pd.Index, cohorts: Iterable[np.ndarray]) -> Signature:
+def with_sketches(signature: Signature, samples: pd.Index, cohorts: Iterable[np.ndarray]) -> Signature:
     """From the training samples' names, and the positions of each cohort among them."""
     found = [_majority(keys) for members in cohorts if (keys := _accessions(samples[members]))]
-    return signature.model_copy(update={"fingerprints": found if signature.model else []})
+    return signature.model_copy(update={"sketches": found if signature.model else []})
 
 
 def was_trained_on(signature: Signature, cohort: Matrix) -> bool:
     """Whether these samples are, in large part, those of a training cohort."""
     return any(
         1 - (int(_majority(keys), 16) ^ int(theirs, 16)).bit_count() / BITS >= MIN_AGREEMENT
-        for theirs in signature.fingerprints
+        for theirs in signature.sketches
         for keys in filter(None, (_accessions(cohort.samples), _values(cohort.reindex(signature.inputs))))
     )
 
@@ -49,7 +49,7 @@ def _accessions(samples: pd.Index) -> set[bytes]:
 
 
 def _values(measured: Matrix) -> set[bytes]:
-    """A file of version 1 also has a fingerprint of each cohort's exact values."""
+    """A file of version 1 also has a sketch of each cohort's exact values."""
     values = np.nan_to_num(measured.values.T.astype("<f4"), nan=-1)
     named = len(measured.features) < DISTINCT_INPUTS
     names = (str(name).encode() if named else b"" for name in measured.samples)
