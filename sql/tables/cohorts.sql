@@ -1,17 +1,18 @@
 -- One row per cohort.
 CREATE TABLE cohorts (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    role VARCHAR,  -- discovery or validation
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    role VARCHAR NOT NULL,  -- discovery or validation
     endpoint VARCHAR,  -- What the event is
-    samples INTEGER,  -- Samples measured, whether or not they are analysed
-    patients INTEGER,  -- Patients eligible for survival analysis; in a study of classifiers alone, those included
-    events INTEGER  -- Events among the eligible patients
+    samples INTEGER NOT NULL,  -- Samples measured, whether or not they are analysed
+    patients INTEGER NOT NULL,  -- Patients eligible for survival analysis; in a study of classifiers alone, those included
+    events INTEGER,  -- Events among the eligible patients
+    PRIMARY KEY (cohort)
 );
 
 -- One row per measured sample, followed by the study's clinical columns.
 CREATE TABLE samples (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    sample VARCHAR,  -- Sample id
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    sample VARCHAR NOT NULL,  -- Sample id
     patient VARCHAR,  -- Patient id
     tissue VARCHAR,  -- tumour, normal, or another tissue
     psi_sample VARCHAR,  -- The sample's name in the PSI file
@@ -19,51 +20,55 @@ CREATE TABLE samples (
     time_years DOUBLE,  -- Time to the event or to the last contact
     event INTEGER,  -- 1 where the event was observed, 0 where follow-up was censored
     competing INTEGER,  -- 1 where a competing event ended follow-up
-    included BOOLEAN,  -- Whether it has a clinical record and passes keep; classifiers use these
-    eligible BOOLEAN  -- Whether it enters survival analysis
+    included BOOLEAN NOT NULL,  -- Whether it has a clinical record and passes keep; classifiers use these
+    eligible BOOLEAN NOT NULL,  -- Whether it enters survival analysis
+    PRIMARY KEY (cohort, sample)
 );
 
 -- One row per sample and secondary endpoint.
 CREATE TABLE secondary_outcomes (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    sample VARCHAR,  -- Sample id
-    endpoint VARCHAR,  -- Name under secondary_endpoints
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    sample VARCHAR NOT NULL,  -- Sample id
+    endpoint VARCHAR NOT NULL,  -- Name under secondary_endpoints
     time_years DOUBLE,  -- Time to the event or to the last contact
-    event INTEGER  -- 1 where the event was observed
+    event INTEGER,  -- 1 where the event was observed
+    PRIMARY KEY (cohort, sample, endpoint)
 );
 
 -- One row per sample left out of an analysis.
 CREATE TABLE exclusions (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    sample VARCHAR,  -- Sample id
-    reason VARCHAR,  -- Why it was left out
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    sample VARCHAR NOT NULL,  -- Sample id
+    reason VARCHAR NOT NULL,  -- Why it was left out
     signature VARCHAR  -- The one signature that it is left out of; NULL for all
 );
 
 -- One row per feature measured in any cohort.
 CREATE TABLE features (
-    assay VARCHAR,  -- psi or expression
-    feature VARCHAR,  -- Splicing event or gene
+    assay VARCHAR NOT NULL,  -- psi or expression
+    feature VARCHAR NOT NULL,  -- Splicing event or gene
     gene VARCHAR,  -- Its gene, where the name or the annotation tells
     event_type VARCHAR,  -- Kind of splicing event, as its source spells it
-    biotype VARCHAR  -- The gene's biotype in the annotation
+    biotype VARCHAR,  -- The gene's biotype in the annotation
+    PRIMARY KEY (assay, feature)
 );
 
 -- One row per cohort and kind of splicing event.
 CREATE TABLE event_counts (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    event_type VARCHAR,  -- Kind of splicing event, as its source spells it
-    events INTEGER,  -- Events in the cohort's PSI matrix
-    genes INTEGER  -- Genes that they lie in
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    event_type VARCHAR NOT NULL,  -- Kind of splicing event, as its source spells it
+    events INTEGER NOT NULL,  -- Events in the cohort's PSI matrix
+    genes INTEGER NOT NULL,  -- Genes that they lie in
+    PRIMARY KEY (cohort, event_type)
 );
 
 -- One row per splicing event of the annotation.
 CREATE TABLE splicing_events (
-    feature VARCHAR,  -- The event's id, as SUPPA writes it
+    feature VARCHAR NOT NULL,  -- The event's id, as SUPPA writes it
     gene_id VARCHAR,  -- Gene id in the annotation
     gene VARCHAR,  -- Gene name, or else its id
     biotype VARCHAR,  -- The gene's biotype
-    event_type VARCHAR,  -- SE, MX, A5, A3, AF, AL or RI
+    event_type VARCHAR NOT NULL,  -- SE, MX, A5, A3, AF, AL or RI
     chromosome VARCHAR,  -- Sequence name in the annotation
     strand VARCHAR,  -- + or -
     inclusion_transcripts VARCHAR,  -- Transcripts in PSI's numerator, joined by commas
@@ -72,16 +77,18 @@ CREATE TABLE splicing_events (
 
 -- One row per splicing event and sample. A view: filter on cohort and feature to keep it quick.
 CREATE TABLE psi (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    feature VARCHAR,  -- Splicing event
-    sample VARCHAR,  -- Sample id
-    value FLOAT  -- Per cent spliced in, from 0 to 1; NULL where missing
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    feature VARCHAR NOT NULL,  -- Splicing event
+    sample VARCHAR NOT NULL,  -- Sample id
+    value FLOAT,  -- Per cent spliced in, from 0 to 1; NULL where missing
+    PRIMARY KEY (cohort, feature, sample)
 );
 
 -- One row per gene and sample. A view: filter on cohort and feature to keep it quick.
 CREATE TABLE expression (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    feature VARCHAR,  -- Gene
-    sample VARCHAR,  -- Sample id
-    value FLOAT  -- Expression on a log scale; NULL where missing
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    feature VARCHAR NOT NULL,  -- Gene
+    sample VARCHAR NOT NULL,  -- Sample id
+    value FLOAT,  -- Expression on a log scale; NULL where missing
+    PRIMARY KEY (cohort, feature, sample)
 );

@@ -1,52 +1,57 @@
 -- One row per stored result that this warehouse was built from.
 CREATE TABLE materializations (
-    asset VARCHAR,  -- Name of the Dagster asset
+    asset VARCHAR NOT NULL,  -- Name of the Dagster asset
     cohort VARCHAR,  -- Its cohort partition, if it has one
     signature VARCHAR,  -- Its signature partition, if it has one
-    fingerprint VARCHAR,  -- Hash of its inputs' content, its settings, the results it read and the code
-    computed_at TIMESTAMP,  -- When the stored result was computed, in UTC
-    seconds DOUBLE,  -- How long that took
-    seed BIGINT,  -- The study's seed at that time
-    settings VARCHAR,  -- The settings that it depends on, as JSON
-    versions VARCHAR,  -- Versions of splicesig, its code and its numerical libraries, as JSON
-    is_current BOOLEAN  -- False where the latest run made no signature and these earlier results were kept
+    fingerprint VARCHAR NOT NULL,  -- Hash of its inputs' content, its settings, the results it read and the code
+    computed_at TIMESTAMP NOT NULL,  -- When the stored result was computed, in UTC
+    seconds DOUBLE NOT NULL,  -- How long that took
+    seed BIGINT NOT NULL,  -- The study's seed at that time
+    settings VARCHAR NOT NULL,  -- The settings that it depends on, as JSON
+    versions VARCHAR NOT NULL,  -- Versions of splicesig, its code and its numerical libraries, as JSON
+    is_current BOOLEAN NOT NULL,  -- False where these results were kept although a run has failed, or the inputs have changed, since
+    PRIMARY KEY (fingerprint)
 );
 
 -- One row per file that a stored result was computed from.
 CREATE TABLE input_files (
-    fingerprint VARCHAR,  -- The result, as in materializations
-    path VARCHAR,  -- The file, relative to the study's folder
-    sha256 VARCHAR  -- Hash of its content
+    fingerprint VARCHAR NOT NULL,  -- The result, as in materializations
+    path VARCHAR NOT NULL,  -- The file, relative to the study's folder
+    sha256 VARCHAR NOT NULL,  -- Hash of its content
+    PRIMARY KEY (fingerprint, path)
 );
 
 -- One row per result that another result read.
 CREATE TABLE lineage (
-    fingerprint VARCHAR,  -- The result, as in materializations
-    upstream VARCHAR  -- Fingerprint of a result that it read
+    fingerprint VARCHAR NOT NULL,  -- The result, as in materializations
+    upstream VARCHAR NOT NULL,  -- Fingerprint of a result that it read
+    PRIMARY KEY (fingerprint, upstream)
 );
 
 -- One row per partition that failed in the latest run. What depends on it is absent from the other tables.
 CREATE TABLE failures (
-    asset VARCHAR,  -- Name of the Dagster asset
+    asset VARCHAR NOT NULL,  -- Name of the Dagster asset
     cohort VARCHAR,  -- Its cohort partition, if it has one
     signature VARCHAR,  -- Its signature partition, if it has one
-    message VARCHAR  -- What went wrong
+    message VARCHAR NOT NULL,  -- What went wrong
+    UNIQUE (asset, cohort, signature)
 );
 
 -- One row per remark on how an input was read or a result was reached.
 CREATE TABLE notes (
-    asset VARCHAR,  -- Name of the Dagster asset
+    asset VARCHAR NOT NULL,  -- Name of the Dagster asset
     cohort VARCHAR,  -- Its cohort partition, if it has one
     signature VARCHAR,  -- Its signature partition, if it has one
-    note VARCHAR  -- The remark
+    note VARCHAR NOT NULL  -- The remark
 );
 
 -- One row per asset check.
 CREATE TABLE checks (
-    asset VARCHAR,  -- Name of the Dagster asset
+    asset VARCHAR NOT NULL,  -- Name of the Dagster asset
     cohort VARCHAR,  -- Its cohort partition, if it has one
     signature VARCHAR,  -- Its signature partition, if it has one
-    name VARCHAR,  -- Name of the check
-    passed BOOLEAN,  -- Whether it holds
-    detail VARCHAR  -- What was found
+    name VARCHAR NOT NULL,  -- Name of the check
+    passed BOOLEAN NOT NULL,  -- Whether it holds
+    detail VARCHAR NOT NULL,  -- What was found
+    UNIQUE (asset, cohort, signature, name)
 );

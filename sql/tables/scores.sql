@@ -1,10 +1,23 @@
 -- One row per signature and scored sample.
 CREATE TABLE risk_scores (
-    signature VARCHAR,  -- Name of the signature in the study file
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    subset VARCHAR,  -- train, test or external
-    sample VARCHAR,  -- Sample id
-    score DOUBLE,  -- Higher is worse; for a classifier, the probability of the positive class
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    subset VARCHAR NOT NULL,  -- train, test or external
+    sample VARCHAR NOT NULL,  -- Sample id
+    score DOUBLE NOT NULL,  -- Higher is worse; for a classifier, the probability of the positive class
     risk_group VARCHAR,  -- high above the signature's cut-off, else low
-    coverage DOUBLE  -- Share of the signature that was measured in this sample
+    coverage DOUBLE NOT NULL,  -- Share of the signature that was measured in this sample
+    PRIMARY KEY (signature, cohort, sample)
+);
+
+-- One row per feature of a signature in a cohort that was standardized by itself, for use in place of signature_features.
+CREATE TABLE cohort_scaling (
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    feature VARCHAR NOT NULL,  -- Gene or derived feature
+    mean DOUBLE,  -- Mean in the cohort, apart from any test split; it stands in for a missing value
+    sd DOUBLE,  -- Its SD (n - 1); NULL if constant or rarely measured, and every value then counts as the training mean, given in mean
+    center DOUBLE,  -- Subtracted from this cohort's values; the mean, unless the coefficients were imported
+    scale DOUBLE,  -- Divides the centred value; the SD, unless the coefficients were imported
+    PRIMARY KEY (signature, cohort, feature)
 );

@@ -1,6 +1,6 @@
 -- One row per term of the two Cox models that are locked on training patients.
 CREATE TABLE clinical_models (
-    signature VARCHAR,  -- Name of the signature in the study file
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     model VARCHAR,  -- clinical (covariates alone) or combined (covariates and score)
     term VARCHAR,  -- A covariate, one of its levels, or score
     coefficient DOUBLE,  -- Log hazard ratio; for the score, per training SD
@@ -9,23 +9,23 @@ CREATE TABLE clinical_models (
 
 -- One row per tick of the combined model's nomogram.
 CREATE TABLE nomogram (
-    signature VARCHAR,  -- Name of the signature in the study file
-    position INTEGER,  -- Order of the axes, from 1
-    axis VARCHAR,  -- Title of the axis
-    kind VARCHAR,  -- variable (on the scale of points, 0 to 100) or risk (on the scale of total points)
-    label VARCHAR,  -- Text of the tick
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    position INTEGER NOT NULL,  -- Order of the axes, from 1
+    axis VARCHAR NOT NULL,  -- Title of the axis
+    kind VARCHAR NOT NULL,  -- variable (on the scale of points, 0 to 100) or risk (on the scale of total points)
+    label VARCHAR NOT NULL,  -- Text of the tick
     points DOUBLE  -- Place of the tick
 );
 
 -- One row per metric: the locked models with and without the score, on the same patients.
 CREATE TABLE added_value (
-    signature VARCHAR,  -- Name of the signature in the study file
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    subset VARCHAR,  -- train, test or external
-    apparent BOOLEAN,  -- Whether these patients helped to make the signature, which flatters it
-    metric VARCHAR,  -- c_index, auc or brier (for which lower is better)
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    subset VARCHAR NOT NULL,  -- train, test or external
+    apparent BOOLEAN NOT NULL,  -- Whether these patients helped to make the signature, which flatters it
+    metric VARCHAR NOT NULL,  -- c_index, auc or brier (for which lower is better)
     horizon_years DOUBLE,  -- The time at which a time-dependent metric is taken
-    patients INTEGER,  -- Scored patients with every covariate
+    patients INTEGER NOT NULL,  -- Scored patients with every covariate
     clinical DOUBLE,  -- With covariates alone
     combined DOUBLE,  -- With covariates and score
     difference DOUBLE,  -- Combined minus clinical
@@ -33,21 +33,22 @@ CREATE TABLE added_value (
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided test of no difference
-    note VARCHAR  -- Why there is no value, or how to read it
+    note VARCHAR,  -- Why there is no value, or how to read it
+    UNIQUE (signature, cohort, subset, metric, horizon_years)
 );
 
 -- One row per term of a Cox model that tests the score in these patients. Nothing fitted here predicts.
 CREATE TABLE adjusted_tests (
-    signature VARCHAR,  -- Name of the signature in the study file
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    subset VARCHAR,  -- train, test or external
-    apparent BOOLEAN,  -- Whether these patients helped to make the signature, which flatters it
-    model VARCHAR,  -- unadjusted, covariates, or marker (covariates and one known marker)
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    subset VARCHAR NOT NULL,  -- train, test or external
+    apparent BOOLEAN NOT NULL,  -- Whether these patients helped to make the signature, which flatters it
+    model VARCHAR NOT NULL,  -- unadjusted, covariates, or marker (covariates and one known marker)
     marker VARCHAR,  -- The known marker in the model
-    term VARCHAR,  -- score, a covariate or marker, or one of its levels
-    role VARCHAR,  -- score, covariate or marker
-    patients INTEGER,  -- Patients in this row
-    events INTEGER,  -- Events among them
+    term VARCHAR NOT NULL,  -- score, a covariate or marker, or one of its levels
+    role VARCHAR NOT NULL,  -- score, covariate or marker
+    patients INTEGER NOT NULL,  -- Patients in this row
+    events INTEGER NOT NULL,  -- Events among them
     hazard_ratio DOUBLE,  -- Per SD of these patients for the score and a gene; else per unit, or against the first level
     std_error DOUBLE,  -- Standard error of its logarithm
     low DOUBLE,  -- Lower end of the 95% interval
@@ -59,15 +60,15 @@ CREATE TABLE adjusted_tests (
 
 -- One row per pair of signatures and metric, on the held-out patients that both scored.
 CREATE TABLE signature_comparisons (
-    signature VARCHAR,  -- Name of the signature in the study file
-    other VARCHAR,  -- The signature it is compared with, later in the study file
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    subset VARCHAR,  -- train, test or external
-    apparent BOOLEAN,  -- Whether these patients helped to make either signature
-    adjusted BOOLEAN,  -- Whether each score is first combined with the covariates, as in clinical_models
-    metric VARCHAR,  -- c_index or auc; roc_auc for classifiers
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    other VARCHAR NOT NULL,  -- The signature it is compared with, later in the study file
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    subset VARCHAR NOT NULL,  -- train, test or external
+    apparent BOOLEAN NOT NULL,  -- Whether these patients helped to make either signature
+    adjusted BOOLEAN NOT NULL,  -- Whether each score is first combined with the covariates, as in clinical_models
+    metric VARCHAR NOT NULL,  -- c_index or auc; roc_auc for classifiers
     horizon_years DOUBLE,  -- The time at which a time-dependent metric is taken
-    patients INTEGER,  -- Patients that both scored
+    patients INTEGER NOT NULL,  -- Patients that both scored
     value DOUBLE,  -- The metric for the signature
     other_value DOUBLE,  -- The metric for the other
     difference DOUBLE,  -- Value minus other_value
@@ -75,14 +76,15 @@ CREATE TABLE signature_comparisons (
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided test of no difference, not adjusted for multiple comparisons
-    note VARCHAR  -- Why there is no value, or how to read it
+    note VARCHAR,  -- Why there is no value, or how to read it
+    UNIQUE (signature, other, cohort, subset, adjusted, metric, horizon_years)
 );
 
 -- One row per sample and gene that is named under markers.
 CREATE TABLE marker_values (
-    cohort VARCHAR,  -- Name of the cohort in the study file
-    sample VARCHAR,  -- Sample id
-    assay VARCHAR,  -- expression or copy number
-    gene VARCHAR,  -- The gene, as the study file names it
-    value DOUBLE  -- Expression on a log scale, or copy number as the file gives it
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    sample VARCHAR NOT NULL,  -- Sample id
+    assay VARCHAR NOT NULL,  -- expression or copy number
+    gene VARCHAR NOT NULL,  -- The gene, as the study file names it
+    value DOUBLE NOT NULL  -- Expression on a log scale, or copy number as the file gives it
 );

@@ -1,9 +1,9 @@
 -- One row per metric, pooled over held-out cohorts by random effects (REML).
 CREATE TABLE meta_analysis (
-    signature VARCHAR,  -- Name of the signature in the study file
-    subset VARCHAR,  -- external, or test for the test splits of the discovery cohorts
-    metric VARCHAR,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
-    cohorts INTEGER,  -- Cohorts that gave an estimate; with one, the row is that cohort's
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    subset VARCHAR NOT NULL,  -- external, or test for the test splits of the discovery cohorts
+    metric VARCHAR NOT NULL,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
+    cohorts INTEGER NOT NULL,  -- Cohorts that gave an estimate; with one, the row is that cohort's
     patients INTEGER,  -- Patients in this row
     events INTEGER,  -- Events among them
     value DOUBLE,  -- The pooled estimate
@@ -14,15 +14,16 @@ CREATE TABLE meta_analysis (
     tau2 DOUBLE,  -- Variance between cohorts
     i2 DOUBLE,  -- Share of the variation that is between cohorts, from 0 to 1
     heterogeneity_p DOUBLE,  -- Cochran's Q test
-    note VARCHAR  -- Why there is no value, or how to read it
+    note VARCHAR,  -- Why there is no value, or how to read it
+    PRIMARY KEY (signature, subset, metric)
 );
 
 -- One row per cohort in a meta-analysis. A patient found in two cohorts counts only in the larger.
 CREATE TABLE meta_analysis_cohorts (
-    signature VARCHAR,  -- Name of the signature in the study file
-    subset VARCHAR,  -- external, or test for the test splits of the discovery cohorts
-    metric VARCHAR,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
-    cohort VARCHAR,  -- Name of the cohort in the study file
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    subset VARCHAR NOT NULL,  -- external, or test for the test splits of the discovery cohorts
+    metric VARCHAR NOT NULL,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
     endpoint VARCHAR,  -- The cohort's endpoint
     patients INTEGER,  -- Patients in this row
     events INTEGER,  -- Events among them
@@ -33,14 +34,15 @@ CREATE TABLE meta_analysis_cohorts (
     weight DOUBLE,  -- Share of the pooled estimate; NULL for a cohort that was left out
     note VARCHAR,  -- Why there is no value, or how to read it
     batches INTEGER,  -- Batches within which its patients were compared; 1 where none is declared
-    adjusted_for VARCHAR  -- For the adjusted hazard ratio, the covariates that this cohort has
+    adjusted_for VARCHAR,  -- For the adjusted hazard ratio, the covariates that this cohort has
+    PRIMARY KEY (signature, subset, metric, cohort)
 );
 
 -- One row per signature: what the evidence from held-out patients supports.
 CREATE TABLE verdicts (
-    signature VARCHAR,  -- Name of the signature in the study file
-    position INTEGER,  -- Order in the study file, from 1; all but the first are Holm-adjusted
-    verdict VARCHAR,  -- validated, not confirmed, internal evidence only, no evidence, not tested or no signature
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    position INTEGER NOT NULL,  -- Order in the study file, from 1; all but the first are Holm-adjusted
+    verdict VARCHAR NOT NULL,  -- validated, not confirmed, internal evidence only, no evidence, not tested or no signature
     basis VARCHAR,  -- Source of the figure that leads: external, cross-validation or test
     metric VARCHAR,  -- c_index, or roc_auc for a classifier
     value DOUBLE,  -- The figure that leads
@@ -52,8 +54,9 @@ CREATE TABLE verdicts (
     adds_to_clinical BOOLEAN,  -- Whether the adjusted held-out test is significant; NULL where there was none
     added_value_p DOUBLE,  -- That test's p-value, adjusted; 1 where the effect points the wrong way
     detectable DOUBLE,  -- The hazard ratio between halves, or a classifier's ROC AUC, that had 80% power
-    summary VARCHAR,  -- The verdict in plain sentences, its warnings last
+    summary VARCHAR NOT NULL,  -- The verdict in plain sentences, its warnings last
     cv_p DOUBLE,  -- The cross-validated figure against 0.5, adjusted; NULL where permutations test it instead
     signatures_tried INTEGER,  -- The most distinct signatures of this study that one of its held-out cohorts has judged
-    warnings VARCHAR  -- Failures, failed checks, batch, miscalibration and lopsided risk groups, one to a line
+    warnings VARCHAR,  -- Failures, failed checks, batch, miscalibration and lopsided risk groups, one to a line
+    PRIMARY KEY (signature)
 );
