@@ -1,76 +1,150 @@
-"""Building a DuckDB file from stored results."""
+"""The warehouse's DuckDB file: built from stored results, restated, or read for what it was built from."""
 
 import glob
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from splicesig.errors import InputError
+from splicesig.resources.publication import Publication
 from splicesig.resources.rows import Row, gather
-from splicesig.resources.store import Stored
+from splicesig.resources.seal import SEAL, is_whole
+from splicesig.resources.store import Store, Stored
 from splicesig.sql import dictionary
 from splicesig.sql.dictionary import identifier, literal
 
 MATRICES = ("psi", "expression")
+_UNDECLARED = {pa.float64(): "DOUBLE"}
+"""The types of the clinical columns of `samples`, besides text."""
 
 
-def build_database(
-    path: Path, results: Sequence[Stored], failures: Sequence[Row], current: bool, embed: bool = False
-) -> None:
-    """Results become tables. Matrices become views of the store's files, or with `embed` of copies inside."""
+@contextmanager
+def _writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
         database.execute("SET enable_progress_bar = false")
         # The old storage format opens in every client from DuckDB 1.0 on.
         database.execute(f"ATTACH {literal(str(path))} AS built (STORAGE_VERSION 'v1.0.0'); USE built; BEGIN")
+        yield database
+        database.execute("COMMIT; CHECKPOINT built")
+
+
+def build_database(path: Path, results: Sequence[Stored], failures: Sequence[Row], current: bool) -> None:
+    """Results become tables, and matrices become views of the store's files."""
+    with _writing(path) as database:
         for table in dictionary.tables().values():
             if table.name not in MATRICES:
-                _create(database, identifier(table.name), gather(table.name, results, failures))
+                _create_table(database, table, gather(table.name, results, failures))
         database.execute("UPDATE materializations SET is_current = ?", [current])
         database.execute("CREATE SCHEMA matrices")
         for assay in MATRICES:
-            _show_matrices(database, assay, [r for r in results if r.about["asset"] == assay], embed)
+            _show_matrices(database, assay, [r for r in results if r.about["asset"] == assay])
         for name, view in dictionary.views().items():
             database.execute(view.sql)
             database.execute(f"COMMENT ON VIEW {name} IS {literal(view.comment)}")
         _comment(database)
-        database.execute("COMMIT; CHECKPOINT built")
 
 
-def _create(database: duckdb.DuckDBPyConnection, name: str, rows: pa.Table) -> None:
-    database.register("arriving", rows)
-    database.execute(f"CREATE TABLE {name} AS FROM arriving")
-    database.unregister("arriving")
+def restate_database(path: Path, store: Store, failures: Sequence[Row], current: bool) -> None:
+    """Give a copy of a warehouse these failures and the store's present place, without reading any stored table."""
+    with _writing(path) as database:
+        database.execute("UPDATE materializations SET is_current = ?", [current])
+        database.register("arriving", gather("failures", [], failures))
+        database.execute("DELETE FROM failures; INSERT INTO failures BY NAME FROM arriving")
+        for assay in MATRICES:
+            try:
+                rows = wide_form(matrix_files(database, store, assay))
+            except InputError:
+                continue  # A view of a damaged file cannot be made, and the next run replaces this one.
+            database.execute(f"CREATE OR REPLACE VIEW matrices.{assay}_rows AS {rows}")
 
 
-def _show_matrices(database: duckdb.DuckDBPyConnection, assay: str, results: Sequence[Stored], embed: bool) -> None:
-    """Long form by indexing each feature's list with a sample's position, which is far quicker than UNNEST."""
+def embed_matrices(path: Path, store: Store) -> None:
+    """Make a copy of a warehouse stand alone."""
+    with _writing(path) as database:
+        for assay in MATRICES:
+            rows = wide_form(matrix_files(database, store, assay))
+            database.execute(f"DROP VIEW matrices.{assay}_rows; CREATE TABLE matrices.{assay}_rows AS {rows}")
+
+
+def published_in(path: Path) -> Publication | None:
+    """What a warehouse says it was built from; None if it cannot be read. Its failures have no fingerprints."""
+    try:
+        with duckdb.connect(path, read_only=True) as database:
+            results = database.execute("SELECT fingerprint, is_current FROM materializations").fetchall()
+            failures = database.sql("SELECT *, '' AS fingerprint FROM failures").to_arrow_table().to_pylist()
+    except duckdb.Error:
+        return None
+    return Publication([name for name, _ in results], failures, all(current for _, current in results))
+
+
+def matrix_files(database: duckdb.DuckDBPyConnection, store: Store, assay: str) -> dict[str, Path]:
+    """Where each cohort's matrix of this warehouse now lies. Raises InputError if one is damaged."""
+    found = database.execute("SELECT cohort, fingerprint FROM materializations WHERE asset = ?", [assay]).fetchall()
+    files = {cohort: store[fingerprint].matrix_file for cohort, fingerprint in found}
+    for cohort, file in files.items():
+        if not (is_whole(file.parent, file.name) if (file.parent / SEAL).exists() else _opens(file)):
+            raise InputError(
+                f"The stored {assay} of {cohort} is damaged or missing. `splicesig run` computes it again."
+            )
+    return files
+
+
+def _opens(file: Path) -> bool:
+    """All that can be asked of a matrix from splicesig 0.1, which kept no checksums."""
+    try:
+        return Stored(file.parent).samples is not None
+    except (OSError, pa.ArrowException):
+        return False
+
+
+def wide_form(files: Mapping[str, Path]) -> str:
+    """A query of the cohorts' matrix files, with a row for each feature and its values as a list."""
+    parts = [
+        f'SELECT {literal(cohort)} AS cohort, feature, "values" '
+        f"FROM read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
+        for cohort, file in files.items()
+    ]
+    nothing = 'SELECT NULL::VARCHAR AS cohort, NULL::VARCHAR AS feature, NULL::FLOAT[] AS "values" LIMIT 0'
+    return " UNION ALL ".join(parts) or nothing
+
+
+def long_form(assay: str, wide: str) -> str:
+    """A query with a row for each cell. Indexing a list by a sample's position is far quicker than UNNEST."""
+    return f"""
+        SELECT r.cohort, r.feature, c.sample, nullif(r."values"[c.position], 'NaN'::FLOAT) AS "value"
+        FROM {wide} r JOIN matrices.{assay}_columns c ON c.cohort = r.cohort
+    """
+
+
+def _create_table(database: duckdb.DuckDBPyConnection, table: dictionary.Table, rows: pa.Table) -> None:
+    """Keys were enforced when each result was stored. As indexes they would only make the file large and slow."""
+    # A result that was stored under an earlier definition may lack a column that is now required.
+    declared = {c.name: c.type + " NOT NULL" * (c.required and not rows[c.name].null_count) for c in table.columns}
+    columns = ", ".join(
+        f"{identifier(field.name)} {declared.get(field.name) or _UNDECLARED.get(field.type, 'VARCHAR')}"
+        for field in rows.schema
+    )
+    database.execute(f"CREATE TABLE {identifier(table.name)} ({columns})")
+    if len(rows):
+        database.from_arrow(rows).insert_into(identifier(table.name))
+
+
+def _show_matrices(database: duckdb.DuckDBPyConnection, assay: str, results: Sequence[Stored]) -> None:
     rows = [(r.cohort, name, number) for r in results for number, name in enumerate(r.samples, 1)]
     schema = pa.schema([("cohort", pa.string()), ("name", pa.string()), ("position", pa.int32())])
-    _create(
-        database,
-        "matrices.named",
-        pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema),
+    database.register(
+        "named", pa.Table.from_pylist([dict(zip(schema.names, row, strict=True)) for row in rows], schema)
     )
     database.execute(f"""
         CREATE TABLE matrices.{assay}_columns AS
         SELECT n.cohort, coalesce(s.sample, n.name) AS sample, n.position
-        FROM matrices.named n LEFT JOIN samples s ON s.cohort = n.cohort AND s.{assay}_sample = n.name;
-        DROP TABLE matrices.named
+        FROM named n LEFT JOIN samples s ON s.cohort = n.cohort AND s.{assay}_sample = n.name
     """)
-    parts = [
-        f'SELECT {literal(r.cohort)} AS cohort, feature, "values" '
-        f"FROM read_parquet({literal(glob.escape(str(r.matrix_file)))}, hive_partitioning = false)"
-        for r in results
-    ]
-    nothing = 'SELECT NULL::VARCHAR AS cohort, NULL::VARCHAR AS feature, NULL::FLOAT[] AS "values" LIMIT 0'
-    kind = "TABLE" if embed else "VIEW"
-    database.execute(f"CREATE {kind} matrices.{assay}_rows AS {' UNION ALL '.join(parts) or nothing}")
-    database.execute(f"""
-        CREATE VIEW {assay} AS
-        SELECT r.cohort, r.feature, c.sample, nullif(r."values"[c.position], 'NaN'::FLOAT) AS "value"
-        FROM matrices.{assay}_rows r JOIN matrices.{assay}_columns c ON c.cohort = r.cohort
-    """)
+    database.execute(f"CREATE VIEW matrices.{assay}_rows AS {wide_form({r.cohort: r.matrix_file for r in results})}")
+    database.execute(f"CREATE VIEW {assay} AS {long_form(assay, f'matrices.{assay}_rows')}")
 
 
 def _comment(database: duckdb.DuckDBPyConnection) -> None:

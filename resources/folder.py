@@ -43,6 +43,11 @@ class Folders:
         return self.results / ".splicesig"
 
     @property
+    def pending(self) -> Path:
+        """Exists while a publication's files are being moved into place, or if that was cut short."""
+        return self.internal / "pending"
+
+    @property
     def dagster_home(self) -> Path:
         return self.internal / "dagster"
 

@@ -6,12 +6,12 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from splicesig.errors import InputError
 from splicesig.files.limits import check_file_size
 from splicesig.files.parts import file_of
+from splicesig.resources.bookkeeping import read_json
 from splicesig.resources.folder import Folders
 
 Stamp = list[int]
@@ -75,11 +75,9 @@ class Digests:
     def __init__(self, folders: Folders) -> None:
         self._folders = folders
         self._file = folders.internal / "digests.json"
-        self._known: dict[str, tuple[Stamp, str]] = {}
+        self._known = read_json(self._file, dict[str, tuple[Stamp, str]]) or {}
         self._seen: dict[str, tuple[Stamp, str]] = {}
         self._young: set[str] = set()
-        with suppress(OSError, ValueError):
-            self._known = json.loads(self._file.read_bytes())
 
     def __call__(self, path: Path) -> str:
         """The hash of a file. That of a part also covers its name, since two parts of one file differ."""

@@ -1,42 +1,79 @@
 """The files that users see in the results folder. Only files that splicesig wrote are replaced or removed."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from splicesig.resources.folder import Folders, move_into_place
+from splicesig.resources.bookkeeping import read_json
+from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import sha256
 from splicesig.validation.training_patients import SUFFIX
 
 
-def place_outputs(folders: Folders, staged: Mapping[str, Path]) -> Iterator[str]:
-    """Move the staged files into the results folder in order, withdraw our others, and say what was set aside."""
-    ledger = folders.internal / "outputs.json"
-    written: dict[str, list[str]] = json.loads(ledger.read_bytes()) if ledger.exists() else {}
-    digests = {name: sha256(path) for name, path in staged.items()}
-    # Old and new are both ours from here on, so that after a crash neither is taken for a user's file.
-    intent = written | {name: [*written.get(name, []), digest] for name, digest in digests.items()}
-    folders.write(ledger, json.dumps(intent).encode())
+class Outputs:
+    """The ledger of published files, which lists for each name the hashes that are splicesig's own."""
 
-    names = [*(name for name in written if name not in staged), *staged]
-    present = {name: sha256(folders.results / name) for name in names if (folders.results / name).is_file()}
-    ours = {name: found for name, found in present.items() if found in intent[name]}
-    _keep_earlier_signatures(folders, {name: found for name, found in ours.items() if found != digests.get(name)})
-    for name in names:
-        target, found = folders.results / name, present.get(name)
-        log = target.with_name(f"{target.name}.wal")
-        if found is not None and found == digests.get(name) and not log.exists():
-            continue
-        if found in intent[name] and not log.exists():
-            if name not in staged:
-                _withdraw(target)
-        elif name in staged and (target.exists() or log.exists()):
-            yield _set_aside(target, log)
-        if name in staged:
-            move_into_place(staged[name], target)
-    folders.write(ledger, json.dumps({name: [digest] for name, digest in digests.items()}).encode())
+    def __init__(self, folders: Folders, recorded: Mapping[str, str]) -> None:
+        """`recorded`, the last publication's hashes, stands in for a ledger that is damaged."""
+        self._folders, self._file = folders, folders.internal / "outputs.json"
+        self._ours = read_json(self._file, dict[str, list[str]]) or {}
+        for name, digest in recorded.items():
+            self._ours.setdefault(name, []).append(digest)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._ours)
+
+    def untouched(self) -> dict[str, str]:
+        """The hash of each published file that is still as splicesig wrote it."""
+        present = {name: _digest(self._folders.results / name) for name in self._ours}
+        return {name: digest for name, digest in present.items() if digest and digest in self._ours[name]}
+
+    def can_place(self, staged: Path, digests: Mapping[str, str]) -> bool:
+        """Whether each of these files is whole, in the folder `staged` or already in its place."""
+        return all(
+            digest == (_digest(staged / name) or _digest(self._folders.results / name))
+            for name, digest in digests.items()
+        )
+
+    def claim(self, digests: Mapping[str, str]) -> None:
+        """Old and new are both ours from here on, so that after a crash neither is taken for a user's file."""
+        for name, digest in digests.items():
+            self._ours.setdefault(name, []).append(digest)
+        self._folders.write(self._file, json.dumps(self._ours).encode())
+
+    def place(self, staged: Path, digests: Mapping[str, str]) -> list[str]:
+        """Make the claimed files in `staged` the published ones, and say what was set aside. It can be resumed.
+
+        All that changes is withdrawn, the warehouse is replaced, and only then do the other new files appear. So at
+        no moment are there files of two publications, and there is always a warehouse.
+        """
+        folders, ours = self._folders, self.untouched()
+        warehouse = folders.warehouse.name
+        leaving = {name: digest for name, digest in ours.items() if digest != digests.get(name)}
+        _keep_earlier_signatures(folders, leaving)
+        arriving = [name for name in sorted(digests, key=lambda name: name != warehouse) if (staged / name).exists()]
+        messages = []
+        for name in arriving:
+            target = folders.results / name
+            log = target.with_name(f"{target.name}.wal")
+            if log.exists() or (target.exists() and name not in ours):
+                messages.append(_set_aside(target, log))
+        for name in leaving:
+            if name != warehouse:
+                _withdraw(folders.results / name, name in digests)
+        for name in arriving:
+            if name == warehouse or not (folders.results / name).exists():  # What is unchanged keeps its date.
+                (folders.results / name).parent.mkdir(parents=True, exist_ok=True)
+                (staged / name).replace(folders.results / name)
+        folders.write(self._file, json.dumps({name: [digest] for name, digest in digests.items()}).encode())
+        return messages
+
+
+def _digest(path: Path) -> str | None:
+    return sha256(path) if path.is_file() else None
 
 
 def _keep_earlier_signatures(folders: Folders, leaving: Mapping[str, str]) -> None:
@@ -50,10 +87,11 @@ def _keep_earlier_signatures(folders: Folders, leaving: Mapping[str, str]) -> No
                     folders.write(kept, file.read_bytes())
 
 
-def _withdraw(target: Path) -> None:
-    target.unlink()
-    with suppress(OSError):
-        target.parent.rmdir()
+def _withdraw(target: Path, returns: bool) -> None:
+    target.unlink(missing_ok=True)
+    if not returns:
+        with suppress(OSError):
+            target.parent.rmdir()
 
 
 def _set_aside(target: Path, log: Path) -> str:

@@ -14,5 +14,5 @@ def connect(folders: Folders) -> duckdb.DuckDBPyConnection:
     except duckdb.Error as error:
         raise InputError(
             f"{folders.warehouse} cannot be opened. If another program has it open for writing, "
-            f"open it read-only there (duckdb -readonly).\n{error}"
+            f"open it read-only there (duckdb -readonly). If it is damaged, `splicesig run` makes it again.\n{error}"
         ) from None

@@ -1,7 +1,10 @@
 """What the last full run saw and left. If none of it has changed, there is nothing to do."""
 
+import hashlib
 import json
-from dataclasses import asdict, dataclass
+import os
+from dataclasses import asdict, dataclass, replace
+from typing import get_origin, get_type_hints
 
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Stamp, snapshot
@@ -16,16 +19,27 @@ class Receipt:
     outputs: dict[str, Stamp]
     versions: dict[str, str]
     succeeded: bool
+    stored: str = ""
+    """A hash of the stamps of all stored results and of the records of publishing. Set by `save`."""
 
     @classmethod
     def load(cls, folders: Folders) -> "Receipt | None":
         try:
-            return cls(**json.loads((folders.internal / "receipt.json").read_bytes()))
+            receipt = cls(**json.loads((folders.internal / "receipt.json").read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
+        return receipt if receipt._is_well_formed() else None
+
+    def _is_well_formed(self) -> bool:
+        """Without pydantic, whose import would slow a run that has nothing to do."""
+        fields = get_type_hints(Receipt).items()
+        return all(isinstance(getattr(self, name), get_origin(kind) or kind) for name, kind in fields) and all(
+            isinstance(path, str) for path in (*self.sources, *self.products)
+        )
 
     def save(self, folders: Folders) -> None:
-        folders.write(folders.internal / "receipt.json", json.dumps(asdict(self)).encode())
+        receipt = replace(self, stored=_stored(folders))
+        folders.write(folders.internal / "receipt.json", json.dumps(asdict(receipt)).encode())
 
     def inputs_unchanged(self, folders: Folders) -> bool:
         return str(folders.study_file) in self.sources and snapshot(self.sources, folders) == self.inputs
@@ -37,4 +51,17 @@ class Receipt:
             and str(folders.warehouse) in self.outputs
             and snapshot(self.products, folders) == self.outputs
             and self.versions == versions()
+            and not folders.pending.exists()
+            and self.stored == _stored(folders)
         )
+
+
+def _stored(folders: Folders) -> str:
+    """Not by `snapshot`, which takes several times as long for each of these many files."""
+    files = [f"{folder}/{name}" for folder, _, names in os.walk(folders.internal / "store") for name in names]
+    files += map(str, (*folders.internal.glob("outputs.json"), *folders.internal.glob("publications/*.json")))
+    try:
+        stamps = [(file, (found := os.lstat(file)).st_size, found.st_ctime_ns, found.st_ino) for file in sorted(files)]
+    except OSError:  # Another run is collecting results.
+        return "changing"
+    return hashlib.sha256(json.dumps(stamps).encode()).hexdigest()

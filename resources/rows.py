@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from splicesig.resources.store import Stored, conform
+from splicesig.resources.conformity import conform, schema
+from splicesig.resources.store import Stored
 
 Row = Mapping[str, Any]
 
@@ -42,14 +43,20 @@ def gather(name: str, results: Sequence[Stored], failures: Sequence[Row]) -> pa.
     if name in _ABOUT:
         return conform(name, pd.DataFrame([row for stored in results for row in _ABOUT[name](stored.about)]))
     parts = [stored.arrow(name) for stored in results if name in stored.about["tables"]]
+    empty = schema(name).empty_table()
     if not parts:
-        return conform(name, pd.DataFrame())
-    if name == "samples":
-        return pa.concat_tables(_agreeing(parts), promote_options="default")
-    rows = pa.concat_tables(parts)
-    if name == "features" and len(parts) > 1:
-        rows = rows.group_by(rows.column_names, use_threads=False).aggregate([])
-    return rows
+        return empty
+    # A result that was stored before a column was added has NULL there.
+    rows = pa.concat_tables([empty, *(_agreeing(parts) if name == "samples" else parts)], promote_options="default")
+    return _each_feature_once(rows) if name == "features" and len(parts) > 1 else rows
+
+
+def _each_feature_once(rows: pa.Table) -> pa.Table:
+    """Where cohorts describe a feature differently, a name beats NULL, and their order does not matter."""
+    key = ["assay", "feature"]
+    described = [column for column in rows.column_names if column not in key]
+    merged = rows.group_by(key, use_threads=False).aggregate([(column, "min") for column in described])
+    return merged.rename_columns({f"{column}_min": column for column in described}).select(rows.column_names)
 
 
 def _agreeing(parts: list[pa.Table]) -> list[pa.Table]:

@@ -13,39 +13,10 @@ import pyarrow.parquet as pq
 
 from splicesig.matrix import Matrix
 from splicesig.resources import matrices
+from splicesig.resources.conformity import conform, enforce
 from splicesig.resources.folder import Folders, move_into_place
 from splicesig.resources.result import Result
-from splicesig.sql import dictionary
-
-_ARROW = {
-    "VARCHAR": pa.string(),
-    "DOUBLE": pa.float64(),
-    "FLOAT": pa.float32(),
-    "INTEGER": pa.int32(),
-    "BIGINT": pa.int64(),
-    "BOOLEAN": pa.bool_(),
-    "TIMESTAMP": pa.timestamp("us"),
-}
-
-
-def conform(name: str, rows: pd.DataFrame, keys: Mapping[str, str | None] | None = None) -> pa.Table:
-    """The rows with exactly the dictionary's columns and types. NaN and absent columns become NULL."""
-    columns = {}
-    for column in dictionary.tables()[name].columns:
-        kind = _ARROW[column.type]
-        if column.name not in rows:
-            columns[column.name] = pa.repeat(pa.scalar((keys or {}).get(column.name), kind), len(rows))
-        elif rows[column.name].isna().all():
-            columns[column.name] = pa.nulls(len(rows), kind)
-        else:
-            columns[column.name] = pa.array(rows[column.name], from_pandas=True).cast(kind)
-    extra = [column for column in rows if column not in columns]
-    if extra and name != "samples":  # The one table whose columns depend on the study.
-        raise ValueError(f"The table {name} has no column {extra}")
-    for column_name in extra:
-        kind = pa.float64() if pd.api.types.is_numeric_dtype(rows[column_name]) else pa.string()
-        columns[column_name] = pa.array(rows[column_name], kind, from_pandas=True)
-    return pa.table(columns)
+from splicesig.resources.seal import SEAL, is_whole, renewed_seal, seal_of
 
 
 @dataclass(frozen=True)
@@ -58,6 +29,14 @@ class Stored:
     def about(self) -> dict[str, Any]:
         """Provenance, counts, notes, checks, and the names of its tables and files."""
         return dict(json.loads((self.path / "result.json").read_bytes()))
+
+    @property
+    def is_described(self) -> bool:
+        """Whether `about` can be read."""
+        try:
+            return {"asset", "tables", "files"} <= self.about.keys()
+        except (OSError, ValueError, TypeError):
+            return False
 
     @property
     def cohort(self) -> str:
@@ -107,12 +86,14 @@ class Store:
         self.root = folders.internal / "store"
 
     def __contains__(self, fingerprint: str) -> bool:
-        return (self.root / fingerprint / "result.json").exists()
+        """Whether the result is there, with every file as it was written."""
+        return is_whole(self.root / fingerprint)
 
     def __getitem__(self, fingerprint: str) -> Stored:
         return Stored(self.root / fingerprint)
 
     def put(self, result: Result, provenance: Mapping[str, Any]) -> Stored:
+        """Raises ValueError, and stores nothing, if a table breaks its definition in `sql/`."""
         keys = {key: provenance[key] for key in ("cohort", "signature")}
         about = {
             **provenance,
@@ -128,19 +109,26 @@ class Store:
             draft = Stored(scratch / "result")
             draft.path.mkdir()
             for name, rows in result.tables.items():
-                pq.write_table(conform(name, rows, keys), draft.path / f"{name}.parquet")
+                pq.write_table(enforce(name, conform(name, rows, keys)), draft.path / f"{name}.parquet")
             for name, rows in result.private.items():
                 rows.to_parquet(draft.path / f"{name}.parquet", index=False)
             if result.matrix is not None:
                 matrices.write_matrix(result.matrix, draft.matrix_file)
+                draft.matrix_file.chmod(draft.matrix_file.stat().st_mode & ~0o222)  # Users' SQL can reach this file.
             for name, content in result.files.items():
                 draft.file(name).parent.mkdir(parents=True, exist_ok=True)
                 draft.file(name).write_bytes(content)
             # `item` turns NumPy's scalars into Python's.
             (draft.path / "result.json").write_text(json.dumps(about, default=lambda value: value.item()))
+            (draft.path / SEAL).write_bytes(seal_of(draft.path))
             self.discard([provenance["fingerprint"]])
             move_into_place(draft.path, self.root / provenance["fingerprint"])
         return self[provenance["fingerprint"]]
+
+    def renew_seal(self, fingerprint: str) -> None:
+        """Spares later runs from hashing the matrices of a copied result again. Needs the writer's lock."""
+        if seal := renewed_seal(self.root / fingerprint):
+            self.folders.write(self.root / fingerprint / SEAL, seal)
 
     def fingerprints(self) -> set[str]:
         return {path.name for path in self.root.glob("*")}

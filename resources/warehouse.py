@@ -1,36 +1,37 @@
-"""Publishing. Any open connection blocks a DuckDB file's writer, so each run builds a new file and renames it."""
+"""Publishing. Any open connection blocks a DuckDB file's writer, so each run builds a new file and renames it.
+
+A publication is made whole in a scratch folder, and one rename makes that folder the pending one. From then on it is
+the latest: whoever holds the writer's lock next moves the rest of its files into place.
+"""
 
 import json
+import os
 import shutil
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
-from html import escape
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import duckdb
 
 from splicesig.errors import InputError
-from splicesig.resources.database import build_database
-from splicesig.resources.folder import Folders
-from splicesig.resources.outputs import place_outputs
-from splicesig.resources.rows import Row
+from splicesig.resources.banner import with_banner
+from splicesig.resources.bookkeeping import read_json
+from splicesig.resources.database import build_database, published_in, restate_database
+from splicesig.resources.folder import Folders, move_into_place
+from splicesig.resources.inputs import sha256
+from splicesig.resources.outputs import Outputs
+from splicesig.resources.publication import Publication
+from splicesig.resources.signals import uninterrupted
 from splicesig.resources.store import Store, Stored
+from splicesig.splicing.kallisto_cache import collect_cache
+
+__all__ = ["Publication", "Warehouse"]
 
 # Undoing a recent change then recomputes nothing.
 PUBLICATIONS_KEPT = 5
-
-
-@dataclass(frozen=True)
-class Publication:
-    """All that is needed to build a warehouse from the store."""
-
-    fingerprints: list[str]
-    failures: list[Row]
-    current: bool = True
-    location: str = ""
-    """Views name files by absolute path, so a warehouse that has moved is built again."""
+REPORT = "report.html"
 
 
 class Warehouse:
@@ -40,86 +41,167 @@ class Warehouse:
         self._history = folders.internal / "publications"
 
     def _records(self) -> list[Path]:
-        return sorted(self._history.glob("*.json"))
+        """Oldest first. One that was deleted is still known by its link to the warehouse."""
+        return sorted({path.with_suffix(".json") for path in self._history.glob("*") if path.stem.isdecimal()})
+
+    def _pending(self) -> Publication | None:
+        return read_json(self.folders.pending / "publication.json", Publication)
+
+    def _recorded(self) -> Publication | None:
+        return read_json(records[-1], Publication) if (records := self._records()) else None
 
     def latest(self) -> Publication | None:
-        return _read(records[-1]) if (records := self._records()) else None
+        """If its record is damaged, the warehouse itself tells what it was built from."""
+        return self._pending() or self._recorded() or published_in(self.folders.warehouse)
 
     def results(self, publication: Publication) -> list[Stored]:
-        return [self.store[fingerprint] for fingerprint in publication.fingerprints]
+        """Its results whose description can still be read. Only those that are `in` the store are whole."""
+        found = (self.store[fingerprint] for fingerprint in publication.fingerprints)
+        return [stored for stored in found if stored.is_described]
+
+    def has_signature(self) -> bool:
+        """Whether a signature file is published, whatever has become of its stored result."""
+        return any(Path(name).match("signatures/*.json") for name in self._outputs().names)
+
+    def is_settled(self) -> bool:
+        """False while a publication is unfinished, and some files may be missing. Writes nothing."""
+        return not self.folders.pending.exists()
+
+    def _outputs(self) -> Outputs:
+        recorded = self._recorded()
+        return Outputs(self.folders, recorded.outputs if recorded else {})
 
     def publish(self, publication: Publication) -> list[str]:
-        """Needs the writer's lock. Returns what the user should be told."""
-        publication = replace(publication, location=str(self.folders.results))
-        results, records = self.results(publication), self._records()
-        record = self._history / f"{int(records[-1].stem) + 1 if records else 1:09}.json"
-        with self.folders.scratch() as scratch:
-            database = scratch / self.folders.warehouse.name
-            build_database(database, results, publication.failures, publication.current)
-            database.chmod(database.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
-            staged = _stage_files(results, scratch / "files")
-            if not publication.current and "report.html" in staged:
-                _mark_outdated(staged["report.html"], publication.failures)
-            self.folders.write(record, json.dumps(asdict(publication)).encode())
-            with suppress(OSError):  # Without hard links, open readers go unnoticed but recent results stay.
-                record.with_suffix(".duckdb").hardlink_to(database)
-            return list(place_outputs(self.folders, staged | {database.name: database}))
+        """Needs the writer's lock. Returns what the user should be told.
 
-    def follow_move(self, say: Callable[[str], object]) -> None:
-        """Publish again if the results folder was moved or copied since."""
-        if (latest := self.latest()) and latest.location != str(self.folders.results):
-            with self.folders.writing(say):
-                for message in self.publish(self.latest() or latest):
-                    say(message)
+        Raises InputError, and changes nothing, if a result is damaged and its good files are not already published.
+        """
+        messages = self._finish()
+        with self.folders.scratch() as scratch:
+            (staged := scratch / "pending" / "files").mkdir(parents=True)
+            self._stage(publication, staged)
+            if (report := staged / REPORT).exists():
+                causes = [failure["message"] for failure in publication.failures]
+                report.write_bytes(with_banner(report.read_bytes(), publication.current, causes))
+            database = staged / self.folders.warehouse.name
+            database.chmod(database.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+            files = sorted(path for path in staged.rglob("*") if path.is_file())
+            outputs = {file.relative_to(staged).as_posix(): sha256(file) for file in files}
+            publication = replace(publication, location=str(self.folders.results), outputs=outputs)
+            staged.with_name("publication.json").write_text(json.dumps(asdict(publication)))
+            with uninterrupted():
+                if self.folders.pending.exists():  # It was damaged, or it would have been finished above.
+                    self.folders.pending.rename(scratch / "damaged")
+                move_into_place(staged.parent, self.folders.pending)
+                return messages + self._finish()
+
+    def _stage(self, publication: Publication, folder: Path) -> None:
+        database = folder / self.folders.warehouse.name
+        if all(fingerprint in self.store for fingerprint in publication.fingerprints):
+            results = self.results(publication)
+            _copy({name: stored.file(name) for stored in results for name in stored.about["files"]}, folder)
+            return build_database(database, results, publication.failures, publication.current)
+        # The same results can still be marked as out of date, or follow a move, from the files as they are published.
+        shown, ours = published_in(self.folders.warehouse), self._outputs().untouched()
+        if not shown or set(shown.fingerprints) != set(publication.fingerprints) or database.name not in ours:
+            causes = "".join(f"\n{failure['message']}" for failure in publication.failures)
+            raise InputError(
+                f"Stored results in {self.folders.results} are damaged, so the published files were left as they are. "
+                f"`splicesig run` computes them again.{causes}"
+            )
+        _copy({name: self.folders.results / name for name in ours}, folder)
+        restate_database(database, self.store, publication.failures, publication.current)
+
+    def _finish(self) -> list[str]:
+        """Put the pending publication in place, from wherever that last stopped. A damaged one stays pending."""
+        if (publication := self._pending()) is None:
+            return []
+        staged, outputs = self.folders.pending / "files", self._outputs()
+        if not outputs.can_place(staged, publication.outputs):
+            return []
+        with uninterrupted(), self.folders.scratch() as scratch:
+            outputs.claim(publication.outputs)
+            if self._recorded() != publication:
+                number = int(records[-1].stem) + 1 if (records := self._records()) else 1
+                self.folders.write(self._history / f"{number:09}.json", json.dumps(asdict(publication)).encode())
+            if not (link := self._records()[-1].with_suffix(".duckdb")).exists():
+                with suppress(OSError):  # Without hard links, open readers go unnoticed but recent results stay.
+                    link.hardlink_to(staged / self.folders.warehouse.name)
+            messages = outputs.place(staged, publication.outputs)
+            self.folders.pending.rename(scratch / "finished")
+        return messages
+
+    def settle(self, say: Callable[[str], object]) -> None:
+        """Finish an unfinished publication, and follow a move of the results, or else say what is amiss.
+
+        It takes the writer's lock if there is anything to do. Results that cannot be written are left as they are.
+        """
+        if (self._has_moved() or not self.is_settled()) and os.access(self.folders.internal, os.W_OK):
+            try:
+                with self.folders.writing(say):
+                    messages = self._finish()
+                    if (self._has_moved() or not self.is_settled()) and (latest := self.latest()):
+                        messages += self.publish(latest)
+                        self._renew(latest)
+            except (InputError, PermissionError) as error:
+                messages = [str(error)]
+            for message in messages:
+                say(message)
+        if not self.is_settled():
+            say(f"A run was stopped while it published, so {self.folders.results} may lack files. Run the study again.")
+
+    def _has_moved(self) -> bool:
+        return (latest := self.latest()) is not None and latest.location != str(self.folders.results)
+
+    def _renew(self, publication: Publication) -> None:
+        for fingerprint in publication.fingerprints:
+            self.store.renew_seal(fingerprint)
 
     def collect(self, wanted: set[str]) -> None:
         """Delete the results that are not wanted, recently published, or visible to an open reader."""
-        kept, recent = set(wanted), set[frozenset[str]]()
+        latest = self.latest()
+        kept, recent = {*wanted, *(latest.fingerprints if latest else ())}, set[frozenset[str]]()
         for record in reversed(self._records()):
-            fingerprints = frozenset(_read(record).fingerprints)
-            if len(recent) < PUBLICATIONS_KEPT and fingerprints not in recent:
+            link = record.with_suffix(".duckdb")
+            publication = read_json(record, Publication) or published_in(link)
+            fingerprints = frozenset(publication.fingerprints if publication else ())
+            if publication and len(recent) < PUBLICATIONS_KEPT and fingerprints not in recent:
                 recent.add(fingerprints)
-            elif not self._is_open(record.with_suffix(".duckdb")):
-                record.with_suffix(".duckdb").unlink(missing_ok=True)
-                record.unlink()
+            elif not _is_open(link):
+                link.unlink(missing_ok=True)
+                record.unlink(missing_ok=True)
                 continue
             kept |= fingerprints
         self.store.discard(self.store.fingerprints() - kept)
+        if latest:
+            self._renew(latest)
+            # Only after a whole run: otherwise hours of kallisto's work may be waiting for a result to use them.
+            if latest.current and not latest.failures and REPORT in latest.outputs:
+                self._collect_kallisto(kept)
 
-    def _is_open(self, link: Path) -> bool:
-        """A reader's lock is on the file, not its name, so it shows through a link that outlives the name."""
-        if not link.exists():
-            return False
-        if link.stat().st_nlink > 1:  # Still the warehouse, or set aside for its user.
-            return True
-        try:
-            link.chmod(0o600)
-            duckdb.connect(link).close()
-        except (PermissionError, duckdb.Error):  # A colleague's file is left for their next run to try.
-            return True
+    def _collect_kallisto(self, kept: set[str]) -> None:
+        if (cache := self.folders.internal / "cache" / "kallisto").is_dir():
+            results = (self.store[name] for name in kept if name in self.store)
+            collect_cache(cache, [set(stored.about["inputs"].values()) for stored in results])
+
+
+def _is_open(link: Path) -> bool:
+    """A reader's lock is on the file, not its name, so it shows through a link that outlives the name."""
+    if not link.exists():
         return False
-
-
-def _read(record: Path) -> Publication:
+    if link.stat().st_nlink > 1:  # Still the warehouse, or set aside for its user.
+        return True
     try:
-        return Publication(**json.loads(record.read_bytes()))
-    except (ValueError, TypeError):
-        raise InputError(f"{record} is damaged. Delete it and run again.") from None
+        link.chmod(0o600)
+        duckdb.connect(link).close()
+    except PermissionError:  # A colleague's file is left for their next run to try.
+        return True
+    except duckdb.Error:  # Held by a reader, unless it is too damaged to have one.
+        return published_in(link) is not None
+    return False
 
 
-def _stage_files(results: Sequence[Stored], folder: Path) -> dict[str, Path]:
-    folder.mkdir()
-    sources = {name: stored.file(name) for stored in results for name in stored.about["files"]}
-    return {
-        name: Path(shutil.copyfile(source, folder / str(number)))
-        for number, (name, source) in enumerate(sources.items())
-    }
-
-
-def _mark_outdated(report: Path, failures: Sequence[Row]) -> None:
-    causes = " ".join(dict.fromkeys(failure["message"] for failure in failures))
-    banner = (
-        '<p role="alert" style="margin:0;padding:1em;background:#8a1c00;color:#fff"><strong>Out of date.'
-        f"</strong> The latest run failed, so this is an earlier run's report. {escape(causes)}</p>"
-    )
-    report.write_bytes(report.read_bytes().replace(b"<body>", b"<body>" + banner.encode(), 1))
+def _copy(sources: dict[str, Path], folder: Path) -> None:
+    for name, source in sources.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)

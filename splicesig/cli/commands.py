@@ -1,14 +1,13 @@
 """The commands that work on a study's results."""
 
 import os
-import sys
 from collections import Counter
 from pathlib import Path
 
 import duckdb
 
-from splicesig.cli.summary import is_outdated, show_summary
-from splicesig.cli.terminal import err, out, progress_bars, show_table, working
+from splicesig.cli.summary import outdated_because, show_summary
+from splicesig.cli.terminal import err, out, progress_bars, show_table, standard_output, working
 from splicesig.errors import InputError
 from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect
@@ -52,29 +51,33 @@ def demo(folder: Path) -> int:
     return status
 
 
-def _require_study(folders: Folders) -> None:
-    """A query or a target that was given in the study's place is named as such."""
+def _prepare_to_read(folders: Folders) -> None:
+    """Finish what the last run left unfinished, and say so if the results are out of date."""
+    from splicesig.resources.warehouse import Warehouse
+
+    # A query or a target that was given in the study's place is named as such.
     if not folders.study.exists() and not folders.warehouse.exists():
         raise InputError(f"There is no folder {folders.study}. Name the study's folder first.")
+    Warehouse(folders).settle(err.print)
+    with connect(folders) as warehouse:
+        if reason := outdated_because(warehouse):
+            err.print(f"These results are out of date: {reason}.")
 
 
 def sql(folders: Folders, query: str | None, as_csv: bool) -> None:
     from splicesig.resources.export import write_csv
-    from splicesig.resources.warehouse import Warehouse
+    from splicesig.resources.sandbox import confined
 
-    _require_study(folders)
-    Warehouse(folders).follow_move(err.print)
-    with connect(folders) as warehouse:
-        if is_outdated(warehouse):
-            err.print("These results are out of date: the latest run failed. See the table `failures`.")
+    _prepare_to_read(folders)
+    if query and query.isidentifier():
+        query = f"FROM {dictionary.identifier(query)}"
+    with confined(folders, query or "") as warehouse:
         try:
-            if query and query.isidentifier():
-                query = f"FROM {dictionary.identifier(query)}"
             if query is None or not warehouse.extract_statements(query):
                 return _list_contents(warehouse)
             answer = warehouse.execute(query)
             if as_csv:
-                write_csv(answer, sys.stdout)
+                write_csv(answer, standard_output())
             else:
                 first = answer.fetchmany(ROWS_SHOWN + 1)
                 show_table([column[0] for column in answer.description], first[:ROWS_SHOWN])
@@ -98,16 +101,10 @@ def _list_contents(warehouse: duckdb.DuckDBPyConnection) -> None:
 
 def export(folders: Folders, target: Path) -> None:
     from splicesig.resources.export import export
-    from splicesig.resources.warehouse import Warehouse
 
-    _require_study(folders)
-    connect(folders).close()
-    warehouse = Warehouse(folders)
-    # Locked, so that no run collects a result while it is being copied.
-    with folders.writing(err.print), working(f"Writing {target}"):
-        if (publication := warehouse.latest()) is None:
-            raise InputError(f"{folders.results} has no stored results. Run the study first.")
-        left_out = export(warehouse, publication, target)
+    _prepare_to_read(folders)
+    with working(f"Writing {target}"):
+        left_out = export(folders, target)
     out.print(f"Wrote {target}. It holds patient-level data.")
     if left_out:
         out.print(f"Only a .duckdb export holds: {', '.join(left_out)}.")

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from splicesig.cli.printable import printable
 from splicesig.cli.terminal import working
 from splicesig.errors import InputError
 from splicesig.resources.folder import written_whole
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def require_new(output: Path, force: bool) -> None:

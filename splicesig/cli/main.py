@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
+from splicesig.cli.printable import printable
 from splicesig.errors import InputError
 from splicesig.resources.folder import Folders
 
@@ -167,6 +168,6 @@ def main() -> None:
     try:
         app()
     except InputError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}"))
     except OSError as error:
-        sys.exit(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}")
+        sys.exit(printable(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}"))

@@ -1,13 +1,14 @@
 """`splicesig score`: a signature file applied to a matrix, without a study."""
 
-import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from splicesig.cli.files import require_new, say
-from splicesig.cli.terminal import working
+from splicesig.cli.terminal import standard_output, working
 from splicesig.cohort.tissue import tissue_by_columns, tissue_by_name, tissue_columns
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
@@ -16,6 +17,8 @@ from splicesig.readers.expression import Expression, TrainedOn, read_expression
 from splicesig.readers.matrix import Measured
 from splicesig.readers.names import respell
 from splicesig.readers.psi import read_psi
+from splicesig.resources.cells import never_a_formula
+from splicesig.resources.folder import written_whole
 from splicesig.settings import Scale
 from splicesig.signature.file import Linear, read_signature
 from splicesig.signature.reach import seems_logged_twice
@@ -78,7 +81,17 @@ def score_file(
         table = table.merge(risks[["sample", "risk"]].rename(columns={"risk": f"risk_{horizon:g}y"}), how="left")
     if scores.note:
         say(scores.note)
-    table.to_csv(output or sys.stdout, sep="\t", index=False, lineterminator="\n")
+    _write(table, output)
+
+
+def _write(table: pd.DataFrame, output: Path | None) -> None:
+    table = table.assign(sample=table["sample"].map(never_a_formula))
+    write = partial(table.to_csv, sep="\t", index=False, lineterminator="\n")
+    if output is None or (output.exists() and not output.is_file()):  # A pipe or a device cannot be replaced.
+        write(output or standard_output())
+    else:
+        with written_whole(output.resolve()) as path:
+            write(path)
 
 
 def _is_normal(measured: Measured, path: Path) -> np.ndarray:

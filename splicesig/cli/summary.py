@@ -7,6 +7,7 @@ from operator import itemgetter
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.terminal import err, out, show_table
+from splicesig.resources.banner import why_outdated
 from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect
 
@@ -33,6 +34,14 @@ def show_summary(folders: Folders) -> int:
 
 def is_outdated(warehouse: DuckDBPyConnection) -> bool:
     return bool(warehouse.sql("FROM materializations WHERE NOT is_current LIMIT 1").fetchall())
+
+
+def outdated_because(warehouse: DuckDBPyConnection) -> str | None:
+    """Why the warehouse's results are out of date; None if they are not."""
+    if not is_outdated(warehouse):
+        return None
+    failed = bool(warehouse.sql("FROM failures LIMIT 1").fetchall())
+    return why_outdated(failed) + ", as the table `failures` shows" * failed
 
 
 def _interval(value: float | None, low: float | None, high: float | None) -> str | None:

@@ -1,10 +1,12 @@
-"""What the command line draws. Users' text is never read as markup."""
+"""What the command line draws. Users' text is never read as markup, and never steers the terminal."""
 
+import io
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import timedelta
+from typing import Any, TextIO, cast
 
 from rich import box
 from rich.cells import cell_len
@@ -13,11 +15,29 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from splicesig.cli.printable import printable
 from splicesig.orchestration.listener import Listener
 
+
+class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        return super().render_str(printable(text), **options)
+
+
+class _Screen(io.TextIOBase):
+    def write(self, text: str) -> int:
+        sys.stdout.write(printable(text))
+        return len(text)
+
+
+def standard_output() -> TextIO:
+    """Where CSV and TSV go. A pipe or a file gets the data as it is."""
+    return cast(TextIO, _Screen()) if sys.stdout.isatty() else sys.stdout
+
+
 # In a pipe or a log nothing is wrapped or cut.
-out = Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 100_000)
-err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+out = _Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 100_000)
+err = _Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
 
 LONGEST_UNBROKEN = 20
 """Text longer than this may wrap between its words."""
@@ -27,11 +47,12 @@ SECONDS_BETWEEN_LOG_LINES = 30
 def cell(value: object) -> str:
     if value is None:
         return "-"
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return f"{value:.6g}" if isinstance(value, float) else printable(str(value))
 
 
 def show_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
     """No name or number is split over lines: a table that is too wide for that is shown one row at a time."""
+    columns = [printable(column) for column in columns]
     texts = [[cell(value) for value in row] for row in rows]
     if title:
         out.print(f"\n{title}", style="bold")
@@ -65,7 +86,7 @@ def _show_records(columns: Sequence[str], rows: list[list[str]]) -> None:
 
 def working(on: str) -> AbstractContextManager[object]:
     """A spinner on a terminal. What is printed meanwhile goes to standard error."""
-    return err.status(Text(on)) if err.is_terminal else nullcontext()
+    return err.status(Text(printable(on))) if err.is_terminal else nullcontext()
 
 
 class _Bars(Listener):
@@ -81,7 +102,7 @@ class _Bars(Listener):
         self._progress.update(self._all, total=self._total, completed=self._done)
 
     def started(self, partition: str) -> None:
-        self._progress.update(self._all, description=partition, completed=self._done)
+        self._progress.update(self._all, description=printable(partition), completed=self._done)
         self._done, self._logged = self._done + 1, time.monotonic()
         self._progress.reset(self._one, visible=False)
         if not err.is_terminal:

@@ -1,11 +1,10 @@
 """FASTQ to transcript TPM, by kallisto, with the index and each sample cached by content."""
 
-import hashlib
-import json
 import re
 import shutil
 import subprocess
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +16,7 @@ from splicesig.files.text import open_text
 from splicesig.matrix import Matrix
 from splicesig.readers.fastq import Run, count_fragments, read_runs
 from splicesig.readers.transcripts import read_labelled
+from splicesig.splicing.kallisto_cache import is_whole_index, is_whole_result, key_of, note_use, seal_index
 from splicesig.study.sequencing import Reads
 
 MIN_ALIGNED = 0.05
@@ -36,26 +36,24 @@ def quantify(reads: Reads, cache: Path, digest: Callable[[Path], str], progress:
             raise InputError(f"{reads.transcriptome}: is not FASTA, which starts with '>'.")
     # Absolute paths cannot be taken for options.
     cache = cache.absolute()
-    index = cache / f"{_key(kallisto_version(), digest(reads.transcriptome))}.index"
+    index = cache / f"{key_of(kallisto_version(), digest(reads.transcriptome))}.index"
     results, pending = {}, {}
     for sample, runs in samples.items():
         lanes = sorted(([digest(file) for file in run], run) for run in runs)
-        result = cache / f"{_key(index.name, options[sample], [digests for digests, _ in lanes])}.tsv.gz"
+        result = cache / f"{key_of(index.name, options[sample], [digests for digests, _ in lanes])}.tsv.gz"
         results[sample] = result
-        if not result.exists():
+        note_use([digest(file) for file in (reads.transcriptome, *chain(*runs))], index, result)
+        if not is_whole_result(result):
             pending[result] = sample, [run for _, run in lanes], options[sample]
-    if pending and not index.exists():
+    if pending and not is_whole_index(index):
         _build_index(reads.transcriptome.absolute(), index)
-    finished = Parallel(n_jobs=reads.jobs, prefer="threads", batch_size=1, return_as="generator")(
+    # Dask ignores n_jobs, but is never handed more than pre_dispatch at a time.
+    finished = Parallel(reads.jobs, prefer="threads", batch_size=1, pre_dispatch=reads.jobs, return_as="generator")(
         delayed(_quantify_sample)(*task, index, result) for result, task in pending.items()
     )
     for done, _ in enumerate(finished, 1):
         progress(done, len(pending))
     return read_labelled(results)
-
-
-def _key(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
 
 def _options(reads: Reads, sample: str, runs: list[Run]) -> list[str]:
@@ -104,6 +102,7 @@ def _build_index(transcriptome: Path, index: Path) -> None:
             shutil.copyfileobj(text, copy)
         _kallisto(["index", f"--index={built}", str(plain)], transcriptome, scratch)
         built.replace(index)
+    seal_index(index)
 
 
 def _quantify_sample(sample: str, runs: list[Run], options: list[str], index: Path, result: Path) -> None:

@@ -1,7 +1,12 @@
+import joblib
 import pytest
 from distributed import Client, LocalCluster, get_task_stream
+from joblib._dask import DaskDistributedBackend
 
 from splicesig.errors import InputError
+from splicesig.resources.inputs import sha256
+from splicesig.splicing.kallisto import quantify
+from splicesig.study.sequencing import Reads
 from splicesig.validation import resampling_workers
 from tests.splicing.test_kallisto import sequenced  # noqa: F401
 from tests.studies import build, contents, edit_study, write_study
@@ -25,6 +30,7 @@ def assert_same_on_dask(study, client, asset, table):
     assert contents(study, study / "there") == here
 
 
+@pytest.mark.slow
 def test_resampling_gives_the_same_numbers(client, tmp_path, monkeypatch):
     study = write_study(tmp_path, covariates=["age"], resampling={"permutations": 20, "repeats": 1})
     monkeypatch.setattr(resampling_workers, "WORTH_WORKERS_SECONDS", 0)
@@ -32,12 +38,29 @@ def test_resampling_gives_the_same_numbers(client, tmp_path, monkeypatch):
     assert_same_on_dask(study, client, "resampling", "null_distributions")
 
 
+@pytest.mark.slow
 def test_kallisto_gives_the_same_numbers(client, sequenced, tmp_path):  # noqa: F811
     reads = sequenced[0]
     study = write_study(tmp_path, annotation=str(reads / "genes.gtf"))
     source = {"samples": str(reads / "sheet.csv"), "transcriptome": str(reads / "transcripts.fa"), "jobs": 2}
     edit_study(study, lambda settings: settings["cohorts"]["south"].update(psi=None, reads=source))
     assert_same_on_dask(study, client, "psi", "psi")
+
+
+@pytest.mark.slow
+def test_kallisto_runs_no_more_samples_at_once_than_jobs(client, sequenced, tmp_path, monkeypatch):  # noqa: F811
+    """A sample may be handed to the cluster only once the one before it has left its result."""
+    finished, submit = [], DaskDistributedBackend.submit
+
+    def counting(*arguments, **options):
+        finished.append(len(list(tmp_path.glob("*.tsv.gz"))))
+        return submit(*arguments, **options)
+
+    monkeypatch.setattr(DaskDistributedBackend, "submit", counting)
+    reads = Reads(samples=sequenced[0] / "sheet.csv", transcriptome=sequenced[0] / "transcripts.fa", jobs=1)
+    with joblib.parallel_config(backend="dask", client=client):
+        quantify(reads, tmp_path, sha256, lambda *_: None)
+    assert finished == [0, 1]
 
 
 def test_an_address_that_is_none_gets_a_message(tmp_path):

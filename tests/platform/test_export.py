@@ -8,6 +8,7 @@ import pytest
 from splicesig.cli.commands import export
 from splicesig.errors import InputError
 from splicesig.resources.folder import Folders
+from splicesig.resources.workbook import write_workbook
 from tests.studies import build, query, write_study
 
 FORMULA = "=1+1 <b>survival</b>"
@@ -42,6 +43,22 @@ def test_a_workbook_keeps_text_as_text(labelled, tmp_path):
     book = openpyxl.load_workbook(tmp_path / "tables.xlsx")
     assert {cell.data_type for row in book["cohorts"] for cell in row if cell.value == FORMULA} == {"s"}
     assert book["risk_scores"].max_row == 241
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["GENE," * 6553 + "AB", "GENE, " * 9000, "🧬" * 17_000, "<r>markup</r>"],
+    ids=["fits", "long", "wide", "tags"],
+)
+def test_a_workbook_loses_no_text(tmp_path, text):
+    write_workbook(tmp_path / "book.xlsx", [("sets", [("number", "genes"), (1, text)])])
+    book = openpyxl.load_workbook(tmp_path / "book.xlsx")
+    if len(text.encode("utf-16-le")) <= 2 * 32_767:
+        assert book.sheetnames == ["sets"] and book["sets"]["B2"].value == text
+    else:
+        parts = list(book["long_text"].values)[1:]
+        assert "".join(part[3] for part in parts) == text and {part[:2] for part in parts} == {("sets", "B2")}
+        assert "long_text" in book["sets"]["B2"].value
 
 
 def test_an_export_overwrites_nothing(labelled, tmp_path):

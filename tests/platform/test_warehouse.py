@@ -111,13 +111,13 @@ def test_files_of_the_user_are_never_overwritten_or_deleted(study):
 
 
 def test_a_removed_cohort_and_signature_leave_the_warehouse(study):
-    locked = (study / "results/signatures/main.json").read_bytes()
+    locked = {path.read_bytes() for path in (study / "results/signatures").iterdir()}
     edit_study(study, lambda s: s.update(cohorts={"north": s["cohorts"]["north"]}, signatures={"b": {"recipe": "top"}}))
     build(study)
     for name, rows in contents(study).items():
         assert not any({"south", "main"} & set(row) for row in rows), name
-    assert [path.name for path in (study / "results/signatures").iterdir()] == ["b.json"]
-    assert [path.read_bytes() for path in (study / "results/earlier-signatures").iterdir()] == [locked]
+    assert {path.name for path in (study / "results/signatures").iterdir()} == {"b.json", "b.private"}
+    assert {path.read_bytes() for path in (study / "results/earlier-signatures").iterdir()} == locked
 
 
 def test_a_moved_study_answers_queries_and_recomputes_nothing(study, built):

@@ -1,0 +1,52 @@
+"""Tables as an Excel workbook, in which text stays text and none is cut off."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+from xlsxwriter.utility import xl_rowcol_to_cell
+from xlsxwriter.worksheet import Worksheet
+
+SHEET_ROWS = 1_048_575
+CELL_UNITS = 32_767
+"""Excel counts UTF-16 units, of which a character takes one or two."""
+LONG_TEXT = "long_text"
+_PART = 16_000
+
+Rows = Iterable[Sequence[Any]]
+
+
+def write_workbook(path: Path, sheets: Iterable[tuple[str, Rows]]) -> None:
+    """A sheet for each name, with its header first. Text that no cell holds goes in parts to a sheet of its own."""
+    parts: list[Sequence[Any]] = []
+
+    def fitted(name: str, rows: Rows) -> Iterator[list[Any]]:
+        for number, row in enumerate(map(list, rows)):
+            for column, text in enumerate(row):
+                if isinstance(text, str) and len(text.encode("utf-16-le")) > 2 * CELL_UNITS:
+                    cell, starts = xl_rowcol_to_cell(number, column), range(0, len(text), _PART)
+                    parts.extend((name, cell, part, text[at : at + _PART]) for part, at in enumerate(starts, 1))
+                    row[column] = f"[Too long for a cell: the sheet {LONG_TEXT} has all of it.] {text[:_PART]}"
+            yield row
+
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(path, options) as workbook:
+        for name, rows in sheets:
+            _fill(workbook.add_worksheet(name), fitted(name, rows))
+        if parts:
+            _fill(workbook.add_worksheet(LONG_TEXT), [("sheet", "cell", "part", "text"), *parts])
+
+
+def _fill(sheet: Worksheet, rows: Rows) -> None:
+    sheet.freeze_panes(1, 0)
+    for number, row in enumerate(rows):
+        for column, value in enumerate(row):
+            if isinstance(value, str) and value.startswith("<r>") and value.endswith("</r>"):
+                # xlsxwriter would take it for its own markup, but escapes it as pieces of rich text.
+                sheet.write_rich_string(number, column, value[0], value[1], value[2:])
+            elif isinstance(value, str) or (isinstance(value, float) and not math.isfinite(value)):
+                sheet.write_string(number, column, str(value))
+            else:
+                sheet.write(number, column, value)
