@@ -31,10 +31,15 @@ class Recipe:
     permutations: int
     repeats: int
     """How often resampling repeats discovery unless the study says otherwise."""
+    weighs_all: bool = False
+    """Whether selection weighs every candidate itself, so that the screen need not rank them."""
 
-    @property
-    def weighs_all(self) -> bool:
-        return "select" in self.steps and self.steps["select"].method.weighs_all
+    def up_to(self, last: Stage) -> "Recipe":
+        """Without whatever cannot bear on this stage or an earlier one."""
+        if last == STAGES[-1]:
+            return self
+        steps = {stage: step for stage, step in self.steps.items() if STAGES.index(stage) <= STAGES.index(last)}
+        return Recipe("", self.task, steps, 0, 0, self.weighs_all and STAGES.index(last) >= STAGES.index("screen"))
 
     def describe(self) -> str:
         """What each stage is set to do. `account.of_discovery` says what a run did."""
@@ -72,7 +77,8 @@ def load_recipe(
         if settings := given if another_method else defaults | given:
             steps[stage] = load_step(stage, settings, task, folder or Path.cwd())
     resampling = definition.get("resampling", {})
-    return Recipe(name, task, steps, resampling.get("permutations", 0), resampling.get("repeats", 1))
+    weighs_all = "select" in steps and steps["select"].method.weighs_all
+    return Recipe(name, task, steps, resampling.get("permutations", 0), resampling.get("repeats", 1), weighs_all)
 
 
 def _as_settings(stage: Stage, given: Any) -> dict[str, Any]:

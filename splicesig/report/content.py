@@ -1,38 +1,36 @@
 """All that the report may read."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import pandas as pd
 from pydantic import BaseModel
 
 from splicesig.report.blocks import Gallery
 from splicesig.report.drawing import Drawn, Source
+from splicesig.report.wording import has_no_weight
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
-from splicesig.study.study import Split, Study
-from splicesig.study.validation import Markers
+from splicesig.study.study import Study
+
+Key = tuple[str, str | None, str | None]
+"""A stored result's asset, cohort and signature."""
 
 
 class CohortOutline(BaseModel):
     role: Literal["discovery", "validation"]
     endpoint: str
-    keep: dict[str, list[str]]
-    sources: list[str]
     assays: list[Assay]
-    min_tpm: float
 
 
 class Outline(BaseModel):
-    """The study file without its paths, so that a file that cannot be read never stops the report."""
+    """The names and labels of the study file. What was done is read from the results, never from here."""
 
+    description: str | None
     cohorts: dict[str, CohortOutline]
     signatures: list[str]
-    covariates: list[str]
-    horizons: list[float]
-    markers: Markers
-    split: Split
     seed: int
 
     @classmethod
@@ -41,15 +39,11 @@ class Outline(BaseModel):
             name: CohortOutline(
                 role=cohort.role,
                 endpoint=study.endpoint_of(name),
-                keep={column: list(map(str, values)) for column, values in cohort.keep.items()},
-                sources=[key for key in ("reads", "transcripts", "psi", "expression") if getattr(cohort, key)],
                 assays=[assay for assay in get_args(Assay) if cohort.has(assay)],
-                min_tpm=cohort.min_tpm,
             )
             for name, cohort in study.cohorts.items()
         }
-        shared = {key: getattr(study, key) for key in ("covariates", "horizons", "markers", "split", "seed")}
-        return cls(cohorts=cohorts, signatures=list(study.signatures), **shared)
+        return cls(description=study.description, cohorts=cohorts, signatures=list(study.signatures), seed=study.seed)
 
 
 @dataclass(frozen=True)
@@ -59,8 +53,16 @@ class Content:
     signatures: Mapping[str, Signature]
     """Those that did not fail, in the study's order."""
     figures: Sequence[Drawn]
-    scaled_by_cohort: Sequence[str]
-    """The cohorts that were standardized by themselves for some signature."""
+    records: Mapping[Key, Mapping[str, Any]]
+
+    def record(self, asset: str, cohort: str | None = None, signature: str | None = None) -> Mapping[str, Any]:
+        """What a stored result recorded of its own work; empty if there is no such result."""
+        return self.records.get((asset, cohort, signature), {})
+
+    def settings(self, asset: str, cohort: str | None = None, signature: str | None = None) -> Mapping[str, Any]:
+        """What a stored result was computed with; empty if there is no such result."""
+        keys = {key: value for key, value in (("cohort", cohort), ("signature", signature)) if value}
+        return next(map(json.loads, self.rows("materializations", asset=asset, **keys)["settings"]), None) or {}
 
     def rows(self, table: str, **keys: object) -> pd.DataFrame:
         rows = self.source(table)
@@ -71,15 +73,33 @@ class Content:
     def gallery(self, home: str, signature: str = "", cohort: str = "", subset: str = "") -> Gallery:
         return Gallery([drawn for drawn in self.figures if _home(drawn) == (home, signature, cohort, subset)])
 
-    def anchor(self, signature: str) -> str:
-        return f"signature-{self.study.signatures.index(signature) + 1}"
+    def anchor(self, signature: str, cohort: str = "", subset: str = "") -> str:
+        within = f"-{subset}-{list(self.study.cohorts).index(cohort) + 1}" if cohort else ""
+        return f"signature-{self.study.signatures.index(signature) + 1}{within}"
 
     def classifies(self, signature: str) -> bool:
         return bool((self.rows("signatures", signature=signature)["task"] == "classification").any())
 
+    def is_from_file(self, signature: str) -> bool:
+        return self.record("signature", signature=signature).get("source") == "file"
+
+    def is_imported(self, signature: str) -> bool:
+        return self.rows("feature_funnel", signature=signature).empty
+
+    def has_no_weight(self, signature: str) -> bool:
+        return has_no_weight(self.rows("clinical_models", signature=signature))
+
+    def trained_in_batches(self, signature: str) -> bool:
+        trained = self.rows("cv_scores", signature=signature)[["cohort", "sample"]].merge(self.rows("samples"))
+        return "batch" in trained and bool((trained.groupby("cohort")["batch"].nunique(dropna=False) > 1).any())
+
     @property
-    def has_survival(self) -> bool:
-        return not all(map(self.classifies, self.signatures))
+    def holm_adjusted(self) -> list[str]:
+        """The signatures after the first that share a test with another."""
+        verdicts = self.rows("verdicts")
+        tested = verdicts[["external_p", "test_p", "permutation_p", "cv_p", "added_value_p"]].notna()
+        shared = tested.loc[:, tested.sum() > 1].any(axis=1)
+        return list(verdicts.loc[shared & (verdicts["position"] > 1), "signature"])
 
     def outcome(self, signature: str, cohort: str) -> str:
         """What the signature is measured against in a cohort."""

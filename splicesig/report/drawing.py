@@ -67,10 +67,6 @@ def draw_figures(scope: Scope, place: Place, source: Source) -> Iterator[tuple[D
             yield drawn
 
 
-def tables_read(*scopes: Scope) -> set[str]:
-    return {"features" if name == "names" else name for spec in registered(*scopes) for name in spec.reads} - {"place"}
-
-
 def _draw(spec: FigureSpec, place: Place, source: Source) -> tuple[Drawn, dict[str, bytes]] | None:
     def argument(name: str) -> object:
         if name == "names":

@@ -37,6 +37,7 @@ def render_report(content: Content, pictures: Mapping[str, bytes]) -> str:
     )
     return environment.get_template("report.html.j2").render(
         title=_title(content),
+        description=content.study.description,
         subtitle=_subtitle(content),
         sections=list(filter(None, sections)),
         kind=lambda block: type(block).__name__,

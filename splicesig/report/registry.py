@@ -29,6 +29,7 @@ Section = Literal[
 ]
 
 Draw = Callable[..., Figure | None]
+FIGURE_MODULES = [m.name for m in pkgutil.iter_modules(splicesig.report.__path__) if m.name.startswith("figures_")]
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,6 @@ def figure(title: str, section: Section, scope: Scope, training: bool = False) -
 
 def registered(*scopes: Scope) -> list[FigureSpec]:
     """By module name, then in the order written."""
-    for module in pkgutil.iter_modules(splicesig.report.__path__):
-        if module.name.startswith("figures_"):
-            import_module(f"splicesig.report.{module.name}")
+    for name in FIGURE_MODULES:
+        import_module(f"splicesig.report.{name}")
     return sorted((spec for spec in _FIGURES if spec.scope in scopes), key=lambda spec: spec.draw.__module__)

@@ -41,6 +41,7 @@ class Split(Settings):
 
 
 class Study(Settings):
+    description: str | None = None
     endpoint: str | None = None
     covariates: list[str] = Field(default_factory=list)
     categorical: list[str] = Field(default_factory=list)

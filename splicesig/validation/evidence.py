@@ -56,6 +56,7 @@ class Evidence:
     test: HeldOut = HeldOut()
     cross_validated: Finding | None = None
     permutation_p: float = nan
+    trained_in_batches: bool = False
     has_apparent_only: bool = False
     """Whether some patients would count as held out, had the features not been chosen on them."""
     cutoff_fails_in: tuple[str, ...] = ()
@@ -66,7 +67,7 @@ class Evidence:
 
 
 def gather_evidence(rows: Rows) -> Evidence:
-    """From the tables `signatures`, `validation_metrics`, `meta_analysis`, `meta_analysis_cohorts` and `cv_folds`."""
+    """From `signatures`, `validation_metrics`, `cv_folds`, `batch_checks` and the tables of the meta-analysis."""
     signature, metrics = rows("signatures").iloc[0], rows("validation_metrics")
     is_classifier = signature["task"] == "classification"
     metric = "roc_auc" if is_classifier else "c_index"
@@ -83,6 +84,7 @@ def gather_evidence(rows: Rows) -> Evidence:
         test=_held_out(rows, "test", metric),
         cross_validated=_cross_validated(honest[honest["metric"] == f"cv_{metric}"], rows("cv_folds"), is_classifier),
         permutation_p=honest.loc[honest["metric"] == "permutation_p", "value"].max(),
+        trained_in_batches=not rows("batch_checks").query("subset == 'train' and metric == 'batches' and value > 1").empty,
         has_apparent_only=bool(
             (apparent & ((metrics["subset"] != "train") | (metrics["metric"] == f"cv_{metric}"))).any()
         ),

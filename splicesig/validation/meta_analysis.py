@@ -130,6 +130,8 @@ def _pool(rows: list[ResultRow], failed: Sequence[str], metric: str) -> ResultRo
         estimate = Estimate.against_chance(pooled.value, pooled.std_error)
     else:
         estimate = Estimate.wald(pooled.value, pooled.std_error, 0.5).within_unit()
+    if len(usable) == 1:
+        estimate = replace(estimate, low=usable[0]["low"], high=usable[0]["high"])
     if len(endpoints := sorted({row["endpoint"] for row in usable})) > 1:
         estimate = estimate.noting(f"pools different endpoints: {', '.join(endpoints)}")
     if pooled.heterogeneity_p < DISCORDANT_P:

@@ -11,7 +11,7 @@ from splicesig.validation.evidence import Evidence, Finding, HeldOut
 from splicesig.validation.verdict_text import ALPHA, detectable, summarize
 
 MEANINGS = {
-    "validated": "the 95% interval in external cohorts lies above chance",
+    "validated": "the 95% interval in external cohorts lies above chance, and its test survives any adjustment",
     "not confirmed": "there is internal evidence, but the external cohorts do not bear it out",
     "internal evidence only": "resampling or the test split supports it, and no external cohort has tested it",
     "no evidence": "it was tested, and no test supports it",
@@ -28,7 +28,7 @@ def judge(evidence: Sequence[Evidence], order: Sequence[str], covariates: Sequen
     p_values = pd.DataFrame(map(_p_values, evidence), dtype=float)
     secondary = np.array([e.signature != order[0] for e in evidence], dtype=bool)
     for name in p_values:
-        if (tested := p_values[name].notna().to_numpy()).any():
+        if ((tested := p_values[name].notna().to_numpy()) & secondary).any():
             holm = multipletests(p_values.loc[tested, name], method="holm")[1]
             p_values.loc[tested & secondary, name] = holm[secondary[tested]]
     rows = [

@@ -70,7 +70,7 @@ def _findings(evidence: Evidence, p: ResultRow) -> Iterator[str]:
     yield from _held_out(evidence, evidence.external, p["external_p"])
     if found := evidence.cross_validated:
         figure = f"Cross-validation of all of discovery ({_size(found, evidence.is_classifier)}) gives {metric}"
-        yield f"{figure} {_interval(found.estimate)}{_unless_adjusted(found, p['cv_p'])}."
+        yield f"{figure} {_interval(found.estimate)}{' within batches' * evidence.trained_in_batches}{_unless_adjusted(found, p['cv_p'])}."
     if not isnan(evidence.permutation_p):
         yield f"Against permuted outcomes, {_p_text(p['permutation_p'], evidence.permutation_p)}."
     yield from _held_out(evidence, evidence.test, p["test_p"])
@@ -95,7 +95,7 @@ def _held_out(evidence: Evidence, held_out: HeldOut, adjusted_p: float) -> Itera
     elif found.estimate.high < 0.5:
         ending = ": the score points the wrong way"
     elif ratio and not ending and (ratio.p_value < ALPHA) != (found.p_value < ALPHA):
-        ending = "; the verdict rests on C"
+        ending = "; of the two, C is the test"
     yield f"In {_place(found, is_external, evidence.is_classifier)}, {figures}{ending}."
     if found.by_batch:
         yield f"In {listed(found.by_batch)}, these figures are within batches."

@@ -21,7 +21,7 @@ def test_cohorts_with_nothing_to_measure_give_reasons_and_no_empty_figure(tmp_pa
     pd.read_csv(unmeasured, sep="\t").iloc[2:].to_csv(unmeasured, sep="\t", index=False)
     build(tmp_path)
 
-    assert query(tmp_path, "FROM failures").to_dict("records") == []
+    assert query(tmp_path, "SELECT asset, cohort FROM failures").values.tolist() == [["risk_scores", "unmeasured"]]
     page = re.sub(
         r"data:image[^\"]+|(?s:<style>.*</style>)", "", (tmp_path / "results" / "report.html").read_text("utf-8")
     )

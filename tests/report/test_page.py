@@ -63,7 +63,7 @@ def test_the_report_says_what_the_warehouse_holds(study, page):
     ]
     c = query(study, "FROM validation_metrics WHERE (signature, cohort, metric) = ('main', 'west', 'c_index')").iloc[0]
     assert rows[3][2] == "118"
-    assert rows[3][4] == f"{c.value:.2f} ({c.low:.2f} to {c.high:.2f})"
+    assert rows[3][5] == f"{c.value:.2f} ({c.low:.2f} to {c.high:.2f})"
 
     training = page.locator("#signature-1-train-1 figcaption b").all_text_contents()
     assert training

@@ -9,7 +9,14 @@ from splicesig.discovery.method import Context, Method, register
 
 EVENTS_PER_FEATURE = 5
 """With fewer, an unpenalized Cox model's estimates are badly biased (Vittinghoff and McCulloch 2007)."""
+SMALL = 5
 _SUPPORTED = f"have {EVENTS_PER_FEATURE} events each"
+
+
+def _supported(events: int, covariates: int) -> int:
+    """How many features. Covariates use up events too, but do not cut a signature below `SMALL` features."""
+    terms = events // EVENTS_PER_FEATURE
+    return max(terms - covariates, min(terms, SMALL))
 
 
 @register("fit", "cox")
@@ -18,7 +25,7 @@ class Cox(Method):
 
     def run(self, draft: Draft, context: Context) -> Draft:
         events = draft.training.outcome.events
-        if len(draft.features) > (most := events // EVENTS_PER_FEATURE):
+        if len(draft.features) > (most := _supported(events, draft.training.design.shape[1])):
             note = (
                 f"{events} events support {most} of the {len(draft.features)} selected features; the rest were dropped."
             )

@@ -11,40 +11,58 @@ from splicesig.report.content import Content
 from splicesig.report.sections.metrics import (
     difference_of,
     horizon_table,
+    in_order,
     metric_name,
     metric_table,
     value_of,
     why_unscored,
 )
-from splicesig.report.wording import MISSING, SUBSETS, number, p_number, subset_name
+from splicesig.report.whom import places, size
+from splicesig.report.wording import MISSING, SUBSETS, in_words, number, p_number, subset_name
+from splicesig.validation.cautions import place
 
 RESAMPLED = ("cv_c_index", "cv_roc_auc", "permutation_p", "random_signature_p")
 APPARENT = (
     "Apparent: these patients helped to make the signature, so everything here flatters it, often even where there "
     "is no signal at all. It is no evidence."
 )
+NOT_HELD_OUT = (
+    "Apparent: the signature was imported, but these are this study's training patients, who never count as held out."
+)
 
 
 def pooled(content: Content, name: str) -> Section:
     results = content.rows("meta_analysis", signature=name)
+    results = results[results.groupby("subset")["cohorts"].transform("max") > 1]
     rows = [
         Row(
             [
-                *(SUBSETS[row.subset], metric_name(row.metric), number(row.cohorts, 0), number(row.patients, 0)),
-                *(
-                    Cell(value_of(row), row.note),
-                    p_number(row.p_value),
-                    f"{row.i2:.0%}" if pd.notna(row.i2) else MISSING,
-                ),
+                *(SUBSETS[row.subset], metric_name(row.metric)),
+                *(number(count, 0) for count in (row.cohorts, row.patients, row.events)),
+                *(Cell(value_of(row), row.note), p_number(row.p_value)),
+                f"{row.i2:.0%}" if pd.notna(row.i2) else MISSING,
             ]
         )
-        for row in results[results["cohorts"] > 1].itertuples()
+        for row in in_order(results).sort_values("subset", kind="stable").itertuples()
     ]
-    cohorts = content.rows("meta_analysis_cohorts", signature=name)
-    notes = dict.fromkeys(f"{row.cohort}: {row.note}." for row in cohorts.dropna(subset="note").itertuples())
-    header = ["Pooled over", "Measure", "Cohorts", "Patients", "Estimate (95% CI)", "p", "I²"]
-    table = Table("", header, rows, " ".join(notes), text_columns=2)
+    members = content.rows("meta_analysis_cohorts", signature=name).merge(results[["subset", "metric"]])
+    events = "Positive" if content.classifies(name) else "Events"
+    header = ["Pooled over", "Measure", "Cohorts", "Samples" if content.classifies(name) else "Patients", events]
+    table = Table("", [*header, "Estimate (95% CI)", "p", "I²"], rows, " ".join(_of_members(members)), text_columns=2)
     return section(f"{content.anchor(name)}-pooled", "Across cohorts", [table, content.gallery("pooled", name)])
+
+
+def _of_members(members: pd.DataFrame) -> Iterator[str]:
+    used = members.dropna(subset="weight")
+    if len(batched := used[used["batches"] > 1]):
+        yield f"In {places(batched)}, patients are compared within batches."
+    for row in used.dropna(subset="adjusted_for").itertuples():
+        yield (
+            f"In {place(row.cohort, row.subset)} ({size(row.patients, row.events)}), the adjusted ratio is adjusted "
+            f"for {in_words(row.adjusted_for)}."
+        )
+    for (cohort, note), rows in members.groupby(["cohort", "note"], sort=False):
+        yield f"{cohort} ({'; '.join(map(metric_name, rows['metric'].unique()))}): {note}."
 
 
 def resampling(content: Content, name: str) -> Section:
@@ -54,8 +72,10 @@ def resampling(content: Content, name: str) -> Section:
     if len(folds):
         sizes = folds["n_features"]
         found = f"{(sizes > 0).sum()} of {counted(len(folds), 'fold')} found a signature"
-        size = f", with a median of {sizes[sizes > 0].median():g} features" if sizes.any() else ""
-        blocks.append(Text(f"All of discovery was repeated in each fold of the training patients. {found}{size}."))
+        median = f", with a median of {sizes[sizes > 0].median():g} features" if sizes.any() else ""
+        blocks.append(Text(f"All of discovery was repeated in each fold of the training patients. {found}{median}."))
+        if not sizes.all():
+            blocks.append(Text("A fold without a signature counts as chance, 0.5.", "aside"))
     blocks.append(replace(content.gallery("resampling", name), table=metric_table("", metrics)))
     return section(f"{content.anchor(name)}-resampling", "Cross-validation", blocks)
 
@@ -63,27 +83,27 @@ def resampling(content: Content, name: str) -> Section:
 def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
     metrics = content.rows("validation_metrics", signature=name, subset=subset)
     for cohort, rows in metrics[~metrics["metric"].isin(RESAMPLED)].groupby("cohort", sort=False):
-        anchor = f"{content.anchor(name)}-{subset}-{list(content.study.cohorts).index(cohort) + 1}"
-        apparent, place = bool(rows["apparent"].any()), (name, cohort, subset)
+        anchor = content.anchor(name, cohort, subset)
+        apparent, here = bool(rows["apparent"].any()), (name, cohort, subset)
         title = f"{cohort}, {subset_name(subset, apparent)}"
         if reason := why_unscored(rows):
             yield section(anchor, title, [Text(reason, "lead")])
             continue
         keys = {"signature": name, "cohort": cohort, "subset": subset}
         notes = content.rows("notes", signature=name, cohort=cohort, asset="risk_scores")["note"]
-        added: list[Block] = [_added_value(content.rows("added_value", **keys)), content.gallery("added value", *place)]
+        added: list[Block] = [_added_value(content.rows("added_value", **keys)), content.gallery("added value", *here)]
         robustness: list[Block] = [
             metric_table("Batches", content.rows("batch_checks", **keys)),
             *(
                 metric_table(f"Secondary endpoint: {endpoint}", part)
                 for endpoint, part in content.rows("secondary_metrics", **keys).groupby("endpoint", sort=False)
             ),
-            content.gallery("robustness", *place),
+            content.gallery("robustness", *here),
         ]
         blocks: list[Block] = [
-            Text(APPARENT * apparent, "warning"),
-            Text(" ".join([f"Outcome: {content.outcome(name, cohort)}.", *notes]), "aside"),
-            replace(content.gallery("performance", *place), table=metric_table("", rows[rows["horizon_years"].isna()])),
+            Text(_why_apparent(content, name, cohort) * apparent, "warning"),
+            Text(" ".join([f"Outcome: {content.outcome(name, cohort)}.", *notes, *_batches(content, keys)]), "aside"),
+            replace(content.gallery("performance", *here), table=metric_table("", rows[rows["horizon_years"].isna()])),
             horizon_table(rows.dropna(subset="horizon_years")),
         ]
         if subset != "train":
@@ -91,6 +111,18 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
             blocks.append(section(f"{anchor}-robustness", "Robustness", robustness, folded=True))
         folded = subset == "train" or name != next(n for n, locked in content.signatures.items() if locked.features)
         yield section(anchor, title, blocks, folded)
+
+
+def _why_apparent(content: Content, name: str, cohort: str) -> str:
+    chosen_on = {*content.signatures[name].selected_on, *content.record("signature", signature=name)["selected_on"]}
+    helped = cohort in chosen_on or content.record("training_overlap", cohort, name).get("trained_it")
+    return NOT_HELD_OUT if content.is_imported(name) and not helped else APPARENT
+
+
+def _batches(content: Content, keys: dict[str, str]) -> Iterator[str]:
+    for count in content.rows("batch_checks", metric="batches", **keys)["value"]:
+        if count > 1:
+            yield f"These patients come from {count:.0f} batches, which the figures directly below do not allow for."
 
 
 def _added_value(rows: pd.DataFrame) -> Table | Text:
@@ -107,4 +139,8 @@ def _added_value(rows: pd.DataFrame) -> Table | Text:
         for row in rows.itertuples()
     ]
     header = ["Measure", "Covariates alone", "With the score", "Difference (95% CI)", "p"]
-    return Table("", header, lines, "Both models were locked on training patients. A lower Brier score is better.")
+    note = (
+        f"In the {counted(rows['patients'].max(), 'patient')} with every covariate. Both models were locked on "
+        "training patients. A lower Brier score is better."
+    )
+    return Table("", header, lines, note)

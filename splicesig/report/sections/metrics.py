@@ -10,6 +10,7 @@ from splicesig.report.wording import MISSING, interval, number, p_number, senten
 NAMES = {
     "c_index": "Harrell's C",
     "uno_c": "Uno's C",
+    "hazard_ratio_per_sd": "Hazard ratio per SD",
     "hazard_ratio": "Hazard ratio, high against low risk",
     "adjusted_hazard_ratio": "Adjusted hazard ratio per SD",
     "logrank_p": "Log-rank p",
@@ -32,11 +33,18 @@ NAMES = {
     "stratified_c_index": "Harrell's C, within batches",
 }
 _COUNTS = ("patients", "events", "samples", "positives", "batches")
+_RANKS = ("c_index", "cv_c_index", "roc_auc", "cv_roc_auc")
 
 
 def metric_name(metric: str, horizon: float | None = None) -> str:
     name = NAMES.get(metric) or sentence_case(metric.replace("_", " "))
     return name if horizon is None or pd.isna(horizon) else f"{name} at {years(horizon)}"
+
+
+def in_order(rows: pd.DataFrame) -> pd.DataFrame:
+    """The counts, then the hazard ratio per SD, which rests on no cut-off, then the rest as they are."""
+    first = dict.fromkeys(_COUNTS, 0) | {"hazard_ratio_per_sd": 1}
+    return rows.sort_values("metric", key=lambda metric: metric.map(first).fillna(2), kind="stable")
 
 
 def check_name(check: Any) -> str:
@@ -54,9 +62,11 @@ def value_of(row: Any) -> str:
 
 
 def cell_of(rows: pd.DataFrame, *metrics: str) -> Cell:
-    """One of these metrics among the rows of one subset, or why it is missing."""
+    """One of these metrics among the rows of one subset, with the reason if it or its interval is missing."""
     for row in rows[rows["metric"].isin(metrics)].itertuples():
-        return Cell(value_of(row), row.note if pd.isna(row.value) else None)
+        return Cell(
+            value_of(row), row.note if pd.isna(row.value) or (row.metric in _RANKS and pd.isna(row.low)) else None
+        )
     return Cell(MISSING)
 
 
@@ -72,6 +82,7 @@ def difference_of(row: Any) -> Cell:
 
 def metric_table(title: str, rows: pd.DataFrame) -> Table:
     """Metrics that are missing for one reason share a row."""
+    rows = in_order(rows)
     names = pd.Series([metric_name(r.metric, getattr(r, "horizon_years", None)) for r in rows.itertuples()], rows.index)
     known = rows["value"].notna()
     lines = [Row([names[row.Index], Cell(value_of(row), row.note)]) for row in rows[known].itertuples()]

@@ -4,9 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from splicesig.phrases import counted
+from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Flow, Row, Section, Table, Text, section
 from splicesig.report.content import Content
+from splicesig.report.sections.methods_patients import TRAINED_IT
 from splicesig.report.wording import MISSING, SUBSETS, number, p_number, sentence_case, significant
 
 MAX_REASONS = 8
@@ -49,6 +50,7 @@ def _flow(content: Content, cohort: Any) -> Flow:
 def by_count(reasons: pd.Series) -> list[tuple[str, int]]:
     # The reason for a duplicate goes on to name its twin, and the report names no sample.
     reasons = reasons.str.replace(r"(?s)^(also in training), as .*", r"\1", regex=True)
+    reasons = reasons.str.replace(rf"(?s)^({TRAINED_IT}), in .*", r"\1", regex=True)
     counts = reasons.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     rest = counts.iloc[MAX_REASONS:].sum()
     return [*counts.head(MAX_REASONS).items(), *[("other reasons, in the table exclusions", rest)] * bool(rest)]
@@ -66,8 +68,8 @@ def _unscored(content: Content) -> Table:
 def _duplicates(content: Content) -> Table | Text:
     found = content.rows("duplicates").groupby(["cohort", "other_cohort", "evidence", "certain"]).size()
     if found.empty:
-        searched = not content.rows("materializations", asset="duplicates").empty
-        return Text("No patient was found twice, within or between cohorts." * searched, "aside")
+        searched = list(content.rows("materializations", asset="duplicates")["cohort"])
+        return Text(f"No patient was found twice in {listed(searched)}." * bool(searched), "aside")
     rows = [
         Row([cohort, other, evidence, "the same patient" if certain else "may be chance", number(count, 0)])
         for (cohort, other, evidence, certain), count in found.items()
@@ -90,9 +92,8 @@ def _baseline(content: Content) -> Table:
             values = [cells.get((variable, level, *place), MISSING) for place in sets]
             rows.append(Row([level or _SUMMARIES.get(variable, variable), *values], "level" if level else ""))
     header = ["", *(f"{cohort}, {SUBSETS[subset]}" for cohort, subset in sets)]
-    note = (
-        "Counts with per cent, or medians with quartiles."
-        + " Follow-up is by reverse Kaplan-Meier." * content.has_survival
+    note = "Counts with per cent, or medians with quartiles." + " Follow-up is by reverse Kaplan-Meier." * bool(
+        (table["variable"] == "follow-up").any()
     )
     return Table("", header, rows, note)
 

@@ -9,10 +9,10 @@ import pandas as pd
 from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
+from splicesig.validation.training_patients import SUFFIX
 
 MAX_FILES = 4
 """More files than this from one step are one for each sample, and are only counted."""
-_RECIPE_STEPS = ("filtered_features", "screen", "selection", "signature", "resampling")
 
 
 def provenance(content: Content) -> Section:
@@ -29,6 +29,7 @@ def provenance(content: Content) -> Section:
 
 def _inputs(content: Content) -> Table:
     files = content.rows("input_files").merge(content.rows("materializations"))
+    files = files[~files["path"].str.endswith(SUFFIX)]  # Digests of another study's patients.
     rows: dict[tuple[str, str], None] = {}
     for (asset, cohort), read in files.fillna({"cohort": ""}).groupby(["asset", "cohort"], sort=False):
         if read["path"].nunique() > MAX_FILES:
@@ -59,10 +60,10 @@ def _place(row: Any) -> str:
 def _settings(content: Content) -> Table:
     rows = []
     for name in content.signatures:
-        steps = content.rows("materializations", signature=name)
-        used: dict[str, Any] = {}
-        for text in steps.loc[steps["asset"].isin(_RECIPE_STEPS), "settings"]:
-            used |= json.loads(text)
+        locked, resampled = content.signatures[name], content.settings("resampling", signature=name)
+        used = {"recipe": locked.recipe, "seed": locked.seed, **locked.settings, "selected_on": locked.selected_on}
+        used["horizons"] = content.settings("signature", signature=name).get("horizons")
+        used |= {key: resampled.get(key) for key in ("repeats", "permutations")}
         rows += [Row([name], "heading"), *(Row([key, text]) for key, text in _written(used))]
     return Table("", ["Setting", "Value"], rows, text_columns=2)
 

@@ -7,14 +7,17 @@ import pandas as pd
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Cell, Row, Section, Table, Text, Verdict, section
 from splicesig.report.content import Content
-from splicesig.report.sections.metrics import cell_of, check_name, difference_of, metric_name, why_unscored
+from splicesig.report.sections.metrics import cell_of, difference_of, metric_name, why_unscored
+from splicesig.report.whom import size
 from splicesig.report.wording import MISSING, held_out_sets, number, p_number
+from splicesig.validation.verdict import MEANINGS
 
 _SURVIVAL = {
     "Patients": "patients",
     "Events": "events",
+    "HR per SD": "hazard_ratio_per_sd",
     "Harrell's C": "c_index",
-    "Hazard ratio": "hazard_ratio",
+    "HR, high to low": "hazard_ratio",
     "Log-rank p": "logrank_p",
 }
 _CLASSIFICATION = {
@@ -37,12 +40,12 @@ def failures(content: Content) -> Section:
 
 
 def verdicts(content: Content) -> Section:
-    rules = (
-        "Validated: the 95% interval in external cohorts lies above chance. Internal evidence only: a permutation test "
-        "or the test split is significant. Results from patients who helped to make a signature never count."
-    )
-    if len(content.study.signatures) > 1:
-        rules += " Signatures after the first are Holm-adjusted."
+    given = set(content.rows("verdicts")["verdict"])
+    rules = " ".join(f"{name.capitalize()}: {meaning}." for name, meaning in MEANINGS.items() if name in given)
+    if given - {"no signature"}:
+        rules += " Results from patients who helped to make a signature never count."
+    if adjusted := content.holm_adjusted:
+        rules += f" The tests of {listed(adjusted)} are Holm-adjusted."
     cards = [_verdict(content, name) for name in content.study.signatures]
     return section("verdicts", "Verdicts", [*cards, Text(rules, "aside")])
 
@@ -52,17 +55,14 @@ def _verdict(content: Content, name: str) -> Verdict:
     if locked is None or found.empty:
         return Verdict(name, "failures", "failed", "", "There is no current verdict. The cause is given above.")
     verdict, summary = found["verdict"].iloc[0], found["summary"].iloc[0]
-    size = counted(len(locked.features), "splicing event" if locked.assay == "psi" else "expression feature")
-    about = [size] * bool(locked.features) + ["imported" if locked.recipe == "imported" else f"recipe {locked.recipe}"]
+    features = counted(len(locked.features), "splicing event" if locked.assay == "psi" else "expression feature")
+    about = [features] * bool(locked.features) + [
+        "imported" if content.is_imported(name) else f"recipe {locked.recipe}"
+    ]
     if name == content.study.signatures[0] and len(content.study.signatures) > 1:
         about.append("primary")
-    failed = content.rows("failures")
-    failed = failed[(failed["signature"].isna() | (failed["signature"] == name))]
-    steps = dict.fromkeys(row.asset + (f" for {row.cohort}" if row.cohort else "") for row in failed.itertuples())
-    warnings = [f"Incomplete: {listed(steps)} failed, and this verdict rests on the rest."] if steps else []
-    for check in content.rows("checks", signature=name, passed=False).itertuples():
-        warnings.append(f"Failed check ({check_name(check)}): {check.detail}")
-    summary = summary.removeprefix(f"{verdict.capitalize()}.").strip()
+    warnings = [line for text in found["warnings"].dropna() for line in text.split("\n")]
+    summary = summary.removeprefix(f"{verdict.capitalize()}.").removesuffix(" ".join(warnings)).strip()
     return Verdict(name, content.anchor(name), verdict, " · ".join(about), summary, warnings)
 
 
@@ -73,9 +73,15 @@ def held_out(content: Content) -> Section:
             n for n, locked in content.signatures.items() if locked.features and content.classifies(n) == classifies
         ]
         rows = [row for name in names for row in _results(content, name, columns)]
-        note = "With 95% intervals. Chance is 0.5 for " + (
-            "the ROC AUC." if classifies else "C. The hazard ratio is of high against low risk, at the locked cut-off."
-        )
+        note = "With 95% intervals. Chance is 0.5 for the ROC AUC."
+        if not classifies:
+            note = (
+                "With 95% intervals. Chance is 0.5 for C. HR is the hazard ratio: per SD of the score in those "
+                "patients, or between the risk groups of the locked cut-off."
+            )
+        members = content.rows("meta_analysis_cohorts")
+        if (members.loc[members["signature"].isin(names), "batches"] > 1).any():
+            note += " Where a cohort has batches, the verdict rests on the figures within them."
         outcomes = {content.outcome(name, cohort) for name in names for cohort in content.study.cohorts}
         if len(outcomes) == 1:
             rows = [Row([row.cells[0], *row.cells[2:]], row.style) for row in rows]
@@ -88,14 +94,7 @@ def held_out(content: Content) -> Section:
 def _results(content: Content, name: str, columns: dict[str, str]) -> Iterator[Row]:
     metrics = content.rows("validation_metrics", signature=name)
     yield Row([Cell(name, link=content.anchor(name))], "heading")
-    pooled = content.rows("meta_analysis", signature=name, subset="external")
-    if pooled["cohorts"].max() > 1:
-        lead = pooled[pooled["metric"].isin(["c_index", "roc_auc"])].iloc[0]
-        cohorts = content.rows("meta_analysis_cohorts", signature=name, subset="external").dropna(subset="weight")
-        outcomes = dict.fromkeys(content.outcome(name, cohort) for cohort in cohorts["cohort"])
-        cells = [cell_of(pooled, metric) for metric in list(columns.values())[2:]]
-        sizes = [number(lead["patients"], 0), number(lead["events"], 0)]
-        yield Row([f"{lead['cohorts']} external cohorts, pooled", "; ".join(outcomes), *sizes, *cells], "lead")
+    yield from _pooled(content, name, columns)
     sets = list(held_out_sets(metrics))
     for title, rows in sets:
         if reason := why_unscored(rows):
@@ -104,19 +103,49 @@ def _results(content: Content, name: str, columns: dict[str, str]) -> Iterator[R
         cells = [cell_of(rows, metric, f"cv_{metric}") for metric in columns.values()]
         cohorts = [rows["cohort"].iloc[0]]
         if rows["subset"].iloc[0] == "train":
-            cohorts = [cohort for cohort, entry in content.study.cohorts.items() if entry.role == "discovery"]
+            cohorts = content.signatures[name].trained_on
+            title += ", within batches" * content.trained_in_batches(name)
             folds = content.rows("cv_folds", signature=name, repeat=1)
-            cells[:2] = [Cell(number(folds[size].sum(min_count=1), 0)) for size in ("patients", "events")]
+            cells[:2] = [Cell(number(folds[count].sum(min_count=1), 0)) for count in ("patients", "events")]
         notes = [cell.note for cell in cells]
         cells = [Cell(cell.text) if cell.note in notes[:at] else cell for at, cell in enumerate(cells)]
         apparent = rows["apparent"].any()
         outcomes = dict.fromkeys(content.outcome(name, cohort) for cohort in cohorts)
         yield Row([title + ", apparent" * int(apparent), "; ".join(outcomes), *cells], "apparent" if apparent else "")
+        yield from _within_batches(content, name, rows, columns)
     assay = content.signatures[name].assay
     if lacking := [cohort for cohort, entry in content.study.cohorts.items() if assay not in entry.assays]:
         yield Row([f"Not scored in {listed(lacking)}, for want of {'PSI' if assay == 'psi' else 'gene expression'}."])
     if not sets:
-        yield Row(["Not measured in any held-out patient. Add a validation cohort, a test split or resampling."])
+        remedy = (
+            "a validation cohort" if content.is_imported(name) else "a validation cohort, a test split or resampling"
+        )
+        yield Row([f"Not measured in any held-out patient. That takes {remedy}."])
+
+
+def _pooled(content: Content, name: str, columns: dict[str, str]) -> Iterator[Row]:
+    pooled = content.rows("meta_analysis", signature=name, subset="external").set_index("metric", drop=False)
+    members = content.rows("meta_analysis_cohorts", signature=name, subset="external").dropna(subset="weight")
+    for lead in pooled[pooled["metric"].isin(["c_index", "roc_auc"]) & (pooled["cohorts"] > 1)].itertuples():
+        cohorts, cells = members[members["metric"] == lead.metric], []
+        for metric in list(columns.values())[2:]:
+            cell, own = cell_of(pooled, metric), list(members.loc[members["metric"] == metric, "cohort"])
+            if own and own != list(cohorts["cohort"]):
+                cell = Cell(cell.text, f"in {listed(own)} ({size(*pooled.loc[metric, ['patients', 'events']])})")
+            cells.append(cell)
+        title = f"{lead.cohorts} external cohorts, pooled" + " within batches" * bool((cohorts["batches"] > 1).any())
+        outcomes = dict.fromkeys(content.outcome(name, cohort) for cohort in cohorts["cohort"])
+        yield Row([title, "; ".join(outcomes), number(lead.patients, 0), number(lead.events, 0), *cells], "lead")
+
+
+def _within_batches(content: Content, name: str, metrics: pd.DataFrame, columns: dict[str, str]) -> Iterator[Row]:
+    """The figures that the verdict quotes, where they are not those of the row above."""
+    own = content.rows("meta_analysis_cohorts", signature=name, **metrics.iloc[0][["cohort", "subset"]])
+    for lead in own[own["batches"] > 1].head(1).itertuples():
+        cells = [cell_of(own, metric) for metric in list(columns.values())[2:]]
+        yield Row(
+            [f"within {lead.batches} batches", "", number(lead.patients, 0), number(lead.events, 0), *cells], "level"
+        )
 
 
 def comparison(content: Content) -> Section:
@@ -136,5 +165,10 @@ def comparison(content: Content) -> Section:
         ]
     header = ["Signatures", "Measure", "First", "Second", "Difference (95% CI)", "p"]
     note = "On the patients that both scored, and not adjusted for multiple comparisons."
+    pairs = content.rows("signature_comparisons", adjusted=True).dropna(subset="value")
+    if weightless := [
+        n for n in content.signatures if n in {*pairs["signature"], *pairs["other"]} and content.has_no_weight(n)
+    ]:
+        note += f" With covariates, {listed(weightless)} earned no weight, so those rows show the covariates alone."
     paired = section("paired", "Paired differences", [Table("", header, rows, note, 2)], folded=len(rows) > 12)
     return section("comparison", "Comparison", [content.gallery("comparison"), paired])

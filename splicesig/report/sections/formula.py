@@ -1,0 +1,192 @@
+"""A signature written out, so that a reader can compute every stored score and risk group from the page."""
+
+from collections.abc import Iterator
+from math import ceil, log10
+
+import numpy as np
+import pandas as pd
+
+from splicesig.phrases import counted, listed
+from splicesig.report.blocks import Block, Row, Table, Text, section
+from splicesig.report.content import Content
+from splicesig.report.sections.methods_patients import expression_units
+from splicesig.report.whom import alike
+from splicesig.report.wording import number, significant, years
+from splicesig.signature.file import Linear, Signature
+
+TERMS_WRITTEN_OUT = 10
+TOLERANCE = 1e-3
+"""The most that rounding the printed numbers may move a score. It is usually a hundredth of this."""
+MINUS, TIMES = "\N{MINUS SIGN}", "\N{MULTIPLICATION SIGN}"
+TERM = f"coefficient {TIMES} (value {MINUS} centre) / scale"
+_DERIVED = {
+    "gene-pairs": "A pair's value is 1 where the first gene's expression exceeds the second's in a sample, and else 0.",
+    "regulator-activity": (
+        "A regulator's value is the sum over its targets of expression minus the gene's median, negated for repressed "
+        "targets. The signature's file lists the targets and their training medians."
+    ),
+    "min-max": "Each sample is first scaled from 0 to 1, over the genes that the signature's file lists.",
+}
+
+
+def formula(content: Content, name: str) -> Iterator[Block]:
+    locked, anchor = content.signatures[name], content.anchor(name)
+    scaling = content.rows("cohort_scaling", signature=name)
+    digits, cutoff = _precision(locked, scaling, content.rows("risk_scores", signature=name))
+    if isinstance(locked.model, Linear):
+        but = f"\n\nIn {listed(scaling['cohort'].unique())}, use that cohort's own centres and scales, below."
+        yield Text(_equation(locked.model, digits) + but * bool(len(scaling)), "formula")
+    yield Text(" ".join([*_values(content, name), *_scaling(locked, scaling)]))
+    yield Text(" ".join([*_groups(locked, cutoff, digits), *_risk(content, name)]))
+    yield Text(locked.note or "", "aside")
+    yield _classes(content, name)
+    terms = _terms(content, name, digits)
+    title = f"All {counted(len(terms.rows), 'feature')}"
+    yield section(f"{anchor}-features", title, [terms], folded=True) if len(terms.rows) > TERMS_WRITTEN_OUT else terms
+    own = [_own_scale(str(cohort), rows, digits) for cohort, rows in scaling.groupby("cohort", sort=False)]
+    yield section(f"{anchor}-scaling", "Centres and scales of the standardized cohorts", own, folded=True)
+    yield content.gallery("signature", name)
+    yield Text(f"signatures/{name}.json holds the signature in full; splicesig score applies it.", "aside")
+
+
+def _precision(locked: Signature, scaling: pd.DataFrame, scores: pd.DataFrame) -> tuple[int, float | None]:
+    """The significant digits, and the cut-off, with which rounding moves no patient to the other group.
+
+    A median is often a patient's own score, which no number of digits would keep on its side.
+    """
+    if not isinstance(locked.model, Linear):
+        return 6, locked.cutoff
+    weights = {term.feature: abs(term.coefficient) for term in locked.model.terms}
+    offsets = (scaling["center"].abs() / scaling["scale"]).groupby(scaling["feature"]).max()
+    # A bound on how much the score moves with the relative error of its numbers, for values within 10 SDs.
+    reach = sum(
+        weights[term.feature] * (10 + max(abs(term.center) / term.scale, offsets.get(term.feature, 0)))
+        for term in locked.model.terms
+    )
+    low, high = (scores.loc[scores["risk_group"] == group, "score"].to_numpy() for group in ("low", "high"))
+    below, above = low.max(initial=-np.inf), high.min(initial=np.inf)
+    digits = int(np.clip(ceil(log10(5 * reach / min(TOLERANCE, (above - below) / 4))), 4, 15))
+    margin = 2 * 5 * reach / 10**digits
+    if locked.cutoff is None or below + margin > above - margin:
+        return digits, locked.cutoff
+    return digits, float(np.clip(locked.cutoff, below + margin, above - margin))
+
+
+def _equation(model: Linear, digits: int) -> str:
+    if len(model.terms) > TERMS_WRITTEN_OUT or model.scaling == "cohort":
+        return f"score = sum over {counted(len(model.terms), 'feature')} of {TERM}"
+
+    def signed(value: float) -> str:
+        return ("+ " if value >= 0 else f"{MINUS} ") + significant(abs(value), digits)
+
+    lines = []
+    for term in model.terms:
+        value = f"([{term.feature}] {signed(-term.center)})" if term.center else f"[{term.feature}]"
+        divided = f" / {significant(term.scale, digits)}" if term.scale != 1 else ""
+        lines.append(f"{signed(term.coefficient)} {TIMES} {value}{divided}")
+    return "score = " + "\n        ".join(lines).removeprefix("+ ")
+
+
+def _values(content: Content, name: str) -> Iterator[str]:
+    locked = content.signatures[name]
+    if not isinstance(locked.model, Linear):
+        yield f"The score is the classifier's probability that {locked.label} is {locked.positive_class}."
+    if locked.assay == "psi":
+        yield "PSI is a share from 0 to 1, not a percentage."
+    else:
+        yield "Expression is on a log scale, as in the table expression."
+        cohorts = content.rows("risk_scores", signature=name)["cohort"].unique()
+        for units, names in alike((cohort, expression_units(content, cohort)) for cohort in cohorts).items():
+            yield f"In {listed(names)} it was {units}."
+    if locked.transform is not None:
+        yield _DERIVED[locked.transform.kind]
+    if isinstance(locked.model, Linear) and locked.model.scaling != "cohort":
+        if all(term.mean == term.center for term in locked.model.terms):
+            yield "The centre is the training mean, and stands in for a missing value."
+        elif any(term.mean is not None for term in locked.model.terms):
+            yield "The training mean stands in for a missing value."
+
+
+def _scaling(locked: Signature, scaling: pd.DataFrame) -> Iterator[str]:
+    if isinstance(locked.model, Linear) and locked.model.scaling == "cohort":
+        yield "It was trained on pooled cohorts, so it has no centre and scale but each cohort's own."
+    if scaling.empty:
+        return
+    cohorts = scaling["cohort"].unique()
+    yield (
+        f"{'The cohort' if len(cohorts) == 1 else 'Each of the cohorts'} {listed(cohorts)} was standardized by itself. "
+        f"There, each term is {TERM} with that cohort's own centre and scale, and its own mean "
+        "stands in for a missing value."
+    )
+    if locked.transform is not None:
+        yield "The medians are then the cohort's own too."
+
+
+def _groups(locked: Signature, cutoff: float | None, digits: int) -> Iterator[str]:
+    if cutoff is None or locked.cutoff is None:
+        return
+    called = "A patient is high-risk" if isinstance(locked.model, Linear) else "A sample is called positive"
+    printed, exact = (significant(round(value, digits + 2), digits) for value in (cutoff, locked.cutoff))
+    yield f"{called} above a score of {printed}."
+    if printed != exact:
+        yield f"The locked cut-off, {exact}, is so near a patient's score that rounding could change their group."
+
+
+def _risk(content: Content, name: str) -> Iterator[str]:
+    locked = content.signatures[name]
+    if not locked.baseline or (isinstance(locked.model, Linear) and locked.model.scaling == "cohort"):
+        return
+    hazards = ", ".join(f"{significant(at.cumulative_hazard)} at {years(at.horizon_years)}" for at in locked.baseline)
+    yield f"The risk of an event is 1 {MINUS} exp({MINUS}H {TIMES} exp(score)), where H is {hazards}."
+    records = ((cohort, content.record("risk_scores", cohort, name)) for cohort in content.study.cohorts)
+    for why, cohorts in alike((cohort, record.get("risk_withheld")) for cohort, record in records).items():
+        if why:
+            yield f"That does not hold in {listed(cohorts)}: {why}."
+
+
+def _classes(content: Content, name: str) -> Table:
+    rows = [
+        Row([row.cohort, row.value, "positive" if row.positive else "negative", number(row.samples, 0)])
+        for row in content.rows("classes", signature=name).itertuples()
+    ]
+    return Table("Classes", ["Cohort", "Label", "Class", "Samples"], rows, text_columns=3)
+
+
+def _terms(content: Content, name: str, digits: int) -> Table:
+    locked = content.signatures[name]
+    features = pd.Series(locked.features, dtype=object)
+    described = content.rows("features", assay=locked.assay)
+    described = described[described["feature"].isin(features)].dropna(subset="gene")
+    genes = features.map(dict(zip(described["feature"], described["gene"], strict=True)))
+    columns = {"Feature": features, "Gene": genes.where(genes != features)}
+    if isinstance(locked.model, Linear):
+        terms = pd.DataFrame([term.model_dump() for term in locked.model.terms])
+        shown = {"Coefficient": "coefficient"}
+        if locked.model.scaling != "cohort":
+            shown |= {"Centre": "center", "Scale": "scale"}
+            shown |= {} if terms["mean"].equals(terms["center"]) else {"Training mean": "mean"}
+        columns |= {title: _printed(terms[column], digits) for title, column in shown.items()}
+    frequency = content.rows("selection_frequencies", signature=name).set_index("feature")["frequency"]
+    columns["Folds that chose it"] = features.map(frequency).map("{:.0%}".format, na_action="ignore")
+    table = pd.DataFrame(columns).dropna(axis=1, how="all").fillna("")
+    return Table("", list(table), [Row(row) for row in table.to_numpy().tolist()], text_columns=1 + ("Gene" in table))
+
+
+def _own_scale(cohort: str, rows: pd.DataFrame, digits: int) -> Table:
+    """Imported coefficients expect the training cohort's scale, so their centre and scale are not the mean and SD."""
+    usable = rows.dropna(subset="sd")
+    is_plain = len(usable) == len(rows) and np.array_equal(rows[["mean", "sd"]], rows[["center", "scale"]])
+    shown = {"Centre": "center", "Scale": "scale"} | ({} if is_plain else {"Mean": "mean", "SD": "sd"})
+    table = pd.DataFrame({"Feature": rows["feature"]} | {k: _printed(rows[v], digits) for k, v in shown.items()})
+    note = (
+        "The centre and scale are the mean and SD in this cohort, apart from any test split."
+        if is_plain
+        else "The centre and scale bring this cohort's mean and SD, apart from any test split, to those of training."
+    )
+    if len(usable) < len(rows):
+        note += " A feature without an SD is constant or hardly measured here: each value counts as the mean shown."
+    return Table(cohort, list(table), [Row(row) for row in table.fillna("").to_numpy().tolist()], note)
+
+
+def _printed(values: pd.Series, digits: int) -> pd.Series:
+    return values.map(lambda value: significant(value, digits), na_action="ignore")

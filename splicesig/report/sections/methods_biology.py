@@ -1,0 +1,46 @@
+"""Methods: the analyses under `biology:` that got as far as a test."""
+
+from collections.abc import Iterator
+from operator import itemgetter
+
+from splicesig.phrases import listed
+from splicesig.report.content import Content
+
+_FDR = "false discovery rates (Benjamini and Hochberg 1995)"
+
+
+def of_biology(content: Content) -> Iterator[str]:
+    if cohorts := list(content.rows("tumour_events")["cohort"].unique()):
+        used = content.settings("splicing_switches", cohorts[0])["settings"]
+        yield (
+            f"In {listed(cohorts)}, events were compared between tumours and normal tissue by Boruta (Kursa and "
+            f"Rudnicki 2010) and by Wilcoxon's test with {_FDR}. A switch is two confirmed events of one gene that "
+            f"differ in opposite directions at FDR {used['fdr']:g}, with Spearman's r of "
+            f"{used['correlation']:g} or less."
+        )
+    if cohorts := list(content.rows("factor_nodes")["cohort"].unique()):
+        used, covariates = itemgetter("settings", "covariates")(content.settings("factor_network", cohorts[0]))
+        adjusted = f" adjusted for {listed(covariates)}" * bool(covariates)
+        yield (
+            f"In {listed(cohorts)}, splicing factors (p < {used['factor_p']:g}) and events (p < {used['event_p']:g}) "
+            f"were related to the outcome in unstratified Cox models{adjusted}, and linked where Spearman's |r| "
+            f"exceeded {used['correlation']:g} at p < {used['link_p']:g}."
+        )
+    if len(rows := content.rows("over_representation")):
+        yield (
+            f"For {listed(rows['signature'].unique())}, the gene sets of {listed(rows['collection'].unique())} were "
+            f"tested for over-representation against the genes tested, by Fisher's one-sided exact test with {_FDR}."
+        )
+    if len(rows := content.rows("gsea")):
+        used = content.settings("gsea", rows["cohort"].iloc[0], rows["signature"].iloc[0])["settings"]
+        groups = (f"{name} in {listed(own['cohort'].unique())}" for name, own in rows.groupby("signature", sort=False))
+        yield (
+            f"Gene set enrichment analysis (Subramanian et al. 2005) by GSEApy (Fang et al. 2023), with "
+            f"{used['permutations']:,} permutations of the samples, compared the sets of "
+            f"{listed(rows['collection'].unique())} between the risk groups of {'; '.join(groups)}."
+        )
+    if len(content.rows("interaction_genes")):
+        yield (
+            f"The genes of {listed(content.settings('interaction_network')['signatures'])} were looked up in the "
+            "supplied network of interactions, for direct links and those through one other gene."
+        )

@@ -1,0 +1,99 @@
+"""Methods: who was studied, how they were measured, and who was held out."""
+
+from collections.abc import Iterator
+
+from splicesig.phrases import counted, listed
+from splicesig.readers.scale import IN_WORDS
+from splicesig.report.content import Content
+from splicesig.report.whom import alike
+
+TRAINED_IT = "trained the signature"
+
+
+def of_patients(content: Content) -> Iterator[str]:
+    cohorts = content.rows("cohorts")
+    for row in cohorts.itertuples():
+        size = counted(row.patients, "patient")
+        if row.endpoint:
+            size += f" and {counted(row.events, 'event')} (endpoint: {row.endpoint})"
+        keep = content.settings("samples", row.cohort)["cohort"]["keep"]
+        criteria = listed(f"{column} {listed(map(str, values), 'or')}" for column, values in keep.items())
+        yield f"The {row.role} cohort {row.cohort}{f', restricted to {criteria},' * bool(keep)} had {size}."
+    for describe in (_psi, _expression):
+        for how, names in alike((name, describe(content, name)) for name in cohorts["cohort"]).items():
+            if how:
+                yield f"In {listed(names)}, {how}."
+    used = [content.settings("samples", name) for name in cohorts["cohort"]]
+    if any(each["survival"] for each in used):
+        yield "Survival analysis took one sample of each patient with a known outcome."
+        if covariates := next((each["covariates"] for each in used if each["cohort"]["role"] == "discovery"), None):
+            yield f"Discovery patients also needed a value for {listed(covariates)}."
+    yield from _splits(content)
+    yield from _overlap(content)
+
+
+def _psi(content: Content, cohort: str) -> str:
+    used, psi = content.settings("psi", cohort), "per cent spliced in (PSI)"
+    if rmats := used.get("rmats"):
+        return f"{psi} came from rMATS (Shen et al. 2014), and was left missing under {rmats['min_reads']} reads"
+    if not used or used["matrix"]:
+        return f"{psi} was taken from the supplied file" * bool(used)
+    source = "the supplied transcript abundances"
+    if "reads" in (quantified := content.settings("transcripts", cohort)) and "kallisto" in quantified:
+        source = f"transcript abundances by {quantified['kallisto'].replace(', version', '')} (Bray et al. 2016)"
+    return (
+        f"{psi} was computed from {source} for the annotation's local splicing events, as SUPPA defines them "
+        f"(Alamancos et al. 2015), and left missing where an event's transcripts had under {used['min_tpm']:g} TPM"
+    )
+
+
+def _expression(content: Content, cohort: str) -> str:
+    units = expression_units(content, cohort)
+    return units and f"gene expression was {units}"
+
+
+def expression_units(content: Content, cohort: str) -> str:
+    """How the values in the table `expression` came about; empty for a cohort without them."""
+    if not (record := content.record("expression", cohort)):
+        return ""
+    if not (used := content.settings("expression", cohort)):
+        return "log2(TPM + 1), with TPM summed over each gene's transcripts"
+    probes = ", and then averaged over each gene's probes" * bool(used["probes"])
+    return f"supplied as {IN_WORDS[record['scale']]}{probes}"
+
+
+def _splits(content: Content) -> Iterator[str]:
+    splits = content.rows("splits").merge(content.rows("samples")[["cohort", "sample", "patient"]])
+    for cohort, rows in splits.groupby("cohort", sort=False):
+        if not (held := rows.loc[rows["subset"] == "test", "patient"].nunique()):
+            continue
+        share = f"{held:,} of the {rows['patient'].nunique():,} patients of {cohort}"
+        if column := content.settings("splits", cohort)["column"]:
+            yield f"The clinical column {column} set aside {share} for testing."
+            continue
+        compared = content.rows("split_balance", cohort=cohort)
+        # An age that is no number is compared as a factor, and not stratified by.
+        known = set(compared.loc[(compared["variable"] != "age") | (compared["method"] == "t"), "variable"])
+        keys = ["outcome", *(name for name in ("stage", "sex", "age") if name in known)]
+        yield f"Before anything was learned, {share} were set aside for testing, stratified by {listed(keys)}."
+
+
+def _overlap(content: Content) -> Iterator[str]:
+    splits, excluded = content.rows("splits"), content.rows("exclusions")
+    searched = splits[splits["cohort"].isin(content.rows("materializations", asset="duplicates")["cohort"])]
+    if (splits["subset"] == "train").any() and (searched["subset"] != "train").any():
+        count = excluded["reason"].str.startswith("also in training").sum()
+        yield (
+            "Test and validation patients were sought in training by their ids, records and molecular "
+            f"profiles, which excluded {counted(count, 'sample') if count else 'none'}."
+        )
+    for name in content.signatures:
+        records = {cohort: content.record("training_overlap", cohort, name) for cohort in content.study.cohorts}
+        if checked := [cohort for cohort, r in records.items() if r.get("checked") and not r["trained_it"]]:
+            count = excluded.loc[excluded["signature"] == name, "reason"].str.startswith(TRAINED_IT).sum()
+            yield (
+                f"The patients who trained {name} were sought in {listed(checked)}, which excluded "
+                f"{counted(count, 'sample') if count else 'none'}."
+            )
+        if unchecked := [cohort for cohort, record in records.items() if record and not record["checked"]]:
+            yield f"Whether patients of {listed(unchecked)} trained {name} could not be checked."

@@ -1,0 +1,144 @@
+"""Methods: how the locked signatures were judged, and on whom."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from splicesig.phrases import listed
+from splicesig.report.content import Content
+from splicesig.report.whom import alike, held_out, places, where
+from splicesig.report.wording import in_words
+from splicesig.signature.scoring import MIN_COVERAGE
+
+# Each sentence needs a value of its metric. {} stands for whom it was computed on, and {when} for its horizons.
+_METRICS = {
+    "hazard_ratio_per_sd": "The score's hazard ratio per SD{} came from a Cox model (Cox 1972; ties by Efron 1977).",
+    "c_index": "Discrimination was measured by Harrell's C{} (Harrell et al. 1982).",
+    "uno_c": "Uno's C{} weighs for censoring (Uno et al. 2011).",
+    "auc": "The cumulative/dynamic AUC with censoring weights (Blanche et al. 2013) was taken at {when}{}.",
+    "logrank_p": "Risk groups were compared by the log-rank test{}.",
+    "observed_over_expected": "Observed risk was divided by expected risk at {when}{}.",
+    "brier": "The Brier score (Graf et al. 1999) was taken at {when}{}.",
+    "roc_auc": "Classifiers were measured by the ROC AUC{}.",
+    "accuracy": "Accuracy, precision, recall and specificity were taken at the locked cut-off{}.",
+}
+_INTERVALS = {
+    "c_index": "that of Harrell's C in a cohort is Wilson's (Wilson 1927) at the variance that C has by chance",
+    "roc_auc": (
+        "that of a ROC AUC in a cohort is DeLong's (DeLong et al. 1988) on the logit scale, clustered by patient, "
+        "and that of a pooled one is symmetric"
+    ),
+    "accuracy": "those of shares are Wilson's (Wilson 1927)",
+}
+# These need a value in this table and column, outside the training patients, in whom the report does not show them.
+_ANALYSES = {
+    ("calibration", "observed"): "Calibration was plotted{}.",
+    ("decision_curves", "net_benefit"): "Decision curves (Vickers and Elkin 2006) were drawn{}.",
+    ("added_value", "difference"): (
+        "Cox models of the covariates without and with the score were locked on training patients, and compared{}."
+    ),
+    ("subgroups", "interaction_p"): "Subgroups were compared by likelihood-ratio tests of interaction{}.",
+    ("secondary_metrics", "value"): "Secondary endpoints were analysed with the same scores{}.",
+}
+
+
+def of_validation(content: Content) -> Iterator[str]:
+    metrics = content.rows("validation_metrics").dropna(subset="value")
+    scored = metrics[(metrics["metric"] == "patients") & (metrics["value"] > 0)]
+    if len(scored):
+        classifies = scored["signature"].map(content.classifies).astype(bool)
+        yield from _scoring(content, scored)
+        yield from _metrics(metrics, scored[~classifies], scored[classifies])
+        yield from _analyses(content, scored[~classifies])
+        yield from _adjusted(content, scored[~classifies])
+        yield from _batches(content)
+        yield from _pooling(content)
+    yield from _multiplicity(content)
+
+
+def _scoring(content: Content, scored: pd.DataFrame) -> Iterator[str]:
+    own = ((name, places(held_out(rows))) for name, rows in scored.groupby("signature", sort=False))
+    for whom, names in alike(own).items():
+        if whom:
+            yield f"Locked and without refitting, {listed(names)} scored held-out patients in {whom}."
+        else:
+            yield f"No held-out patient was scored by {listed(names, 'or')}, so all figures by cohort are apparent."
+    yield f"A sample needed {MIN_COVERAGE:.0%} of a signature measured to get a score."
+    if (content.rows("risk_scores")["coverage"] < 1 - 1e-9).any():
+        yield "A missing value counted as average."
+    scaled = content.rows("cohort_scaling").groupby("signature", sort=False)["cohort"]
+    for cohorts, names in alike((name, listed(each.unique())) for name, each in scaled).items():
+        yield f"For {listed(names)}, expression was standardized within {cohorts}, so absolute risk is withheld there."
+
+
+def _metrics(metrics: pd.DataFrame, survival: pd.DataFrame, classified: pd.DataFrame) -> Iterator[str]:
+    for metric, text in _METRICS.items():
+        if len(rows := metrics[metrics["metric"] == metric]):
+            horizons = sorted(rows["horizon_years"].dropna().unique())
+            when = f"year{'s' * (len(horizons) > 1)} {listed(f'{horizon:g}' for horizon in horizons)}"
+            yield text.format(where(rows, classified if metric in ("roc_auc", "accuracy") else survival), when=when)
+    if bounded := set(metrics.dropna(subset="low")["metric"]):
+        yield "; ".join(["Intervals are at 95%", *(text for name, text in _INTERVALS.items() if name in bounded)]) + "."
+
+
+def _analyses(content: Content, scored: pd.DataFrame) -> Iterator[str]:
+    curves = content.rows("survival_curves")
+    if len(rows := curves[curves["estimator"] == "kaplan-meier"]):
+        yield f"Survival curves are Kaplan-Meier estimates (Kaplan and Meier 1958){where(rows, scored)}."
+    if len(rows := curves[curves["estimator"] == "cumulative-incidence"]):
+        yield (
+            f"Events competed{where(rows, scored)}, so curves show the Aalen-Johansen cumulative incidence "
+            "(Aalen and Johansen 1978) and hazard ratios are cause-specific."
+        )
+    for (table, column), text in _ANALYSES.items():
+        if len(rows := _shown(content, table, column)):
+            yield text.format(where(rows, scored))
+    weightless = [name for name in scored["signature"].unique() if content.has_no_weight(name)]
+    if weightless:
+        yield f"Beside the covariates, {listed(weightless)} earned no weight in training, so both models are the same."
+    if len(rows := _shown(content, "signature_comparisons", "difference")):
+        yield f"Signatures were compared by paired differences in {places(rows)}, on the patients that both scored."
+
+
+def _shown(content: Content, table: str, column: str) -> pd.DataFrame:
+    rows = content.rows(table).dropna(subset=column)
+    return rows[rows["subset"] != "train"]
+
+
+def _adjusted(content: Content, scored: pd.DataFrame) -> Iterator[str]:
+    tests = _shown(content, "adjusted_tests", "p_value")
+    tests = tests[tests["role"] == "score"]
+    for names, rows in tests[tests["model"] == "covariates"].groupby("adjusted_for", sort=False):
+        yield f"The score was given a Wald test in a Cox model adjusted for {in_words(names)}{where(rows, scored)}."
+    for marker, rows in tests.groupby("marker", sort=False):
+        yield f"It was tested beside the known marker {marker}{where(rows, scored)}."
+
+
+def _batches(content: Content) -> Iterator[str]:
+    members = content.rows("meta_analysis_cohorts").dropna(subset="value")
+    if len(within := members[members["batches"] > 1]):
+        yield (
+            f"Batch was a stratum in {places(within)}: the verdict, and any pooled or adjusted figure, compares "
+            "patients within batches. A cohort's other figures compare all its patients."
+        )
+    elif "batch" not in content.rows("samples"):
+        yield "No cohort declared a batch, so no analysis allows for one."
+
+
+def _pooling(content: Content) -> Iterator[str]:
+    pooled, members = content.rows("meta_analysis"), content.rows("meta_analysis_cohorts")
+    members = members.merge(pooled.loc[pooled["cohorts"] > 1, ["signature", "subset"]].drop_duplicates())
+    for _, rows in members.dropna(subset="weight").groupby("subset"):
+        yield (
+            f"Estimates from {places(rows)} were pooled by random effects (REML; Viechtbauer 2005), with each patient "
+            "counted once."
+        )
+    lopsided = members[members["note"].fillna("").str.startswith("the cut-off splits")]
+    for name, rows in lopsided.groupby("signature", sort=False):
+        yield f"The risk groups of {name} were too lopsided to pool in {places(rows)}."
+
+
+def _multiplicity(content: Content) -> Iterator[str]:
+    if adjusted := content.holm_adjusted:
+        yield f"The primary signature was {content.study.signatures[0]}."
+        yield f"The verdict's tests of {listed(adjusted)} were Holm-adjusted (Holm 1979)."

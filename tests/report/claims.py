@@ -1,0 +1,321 @@
+"""Each sentence of a verdict or of the methods, with the query that must bear it out.
+
+A claim is a pattern, and SQL that gives true. The pattern's named groups fill the SQL, as does `{own}`, a condition on
+the signature that is spoken of. `{GROUP_list}` is a list in the text, such as "a, b and c", as a sorted SQL list.
+"""
+
+import re
+
+HELD_OUT = "subset <> 'train' AND NOT apparent"
+PLACE = (
+    "CASE subset WHEN 'test' THEN 'the test split of ' || cohort "
+    "WHEN 'train' THEN 'the training patients of ' || cohort ELSE cohort END"
+)
+CI = r"(?P<value>[\d.]+) \(95% CI (?P<low>[\d.]+) to (?P<high>[\d.]+)\)"
+SIZE = r"\((?P<patients>\d+) (?:patients|samples), (?P<events>\d+) (?:events|positive)\)"
+WHERE = r"(?:the external cohort \w+|(?:(?P<cohorts>\d+)|the) (?:external cohorts|(?P<test>test) splits?)) " + SIZE
+WHOM = r"(?: in (?P<whom>.+))?"
+ROUNDS = "abs(value - {value}) < 0.0051 AND abs(low - {low}) < 0.0051 AND abs(high - {high}) < 0.0051"
+POOLED = (
+    "FROM meta_analysis WHERE {own} AND subset = if('{test}' = '', 'external', 'test') AND patients = {patients} "
+    "AND events = {events} AND cohorts = greatest(1, 0{cohorts}) AND " + ROUNDS
+)
+
+
+def some(rows):
+    return f"EXISTS ({rows})"
+
+
+def same(group, expression, rows):
+    """The list in the text names exactly these."""
+    return f"(SELECT list_sort(list(DISTINCT {expression})) {rows}) = {{{group}_list}}"
+
+
+def covers(rows):
+    """These rows are of the patients whom the sentence names: by default, of all who were scored."""
+    scored = "FROM validation_metrics WHERE metric = 'patients' AND value > 0"
+    places = f"SELECT list_sort(list(DISTINCT {PLACE}))"
+    return (
+        f"({places} {rows}) = CASE '{{whom}}' WHEN '' THEN ({places} {scored}) "
+        f"WHEN 'held-out patients' THEN ({places} {scored} AND {HELD_OUT}) ELSE {{whom_list}} END"
+    )
+
+
+def measured(metric, timed=False):
+    rows = f"FROM validation_metrics WHERE metric = '{metric}' AND value IS NOT NULL"
+    return covers(rows) + f" AND {same('years', 'horizon_years::INT::TEXT', rows)}" * timed
+
+
+def shown(table, column):
+    return covers(f"FROM {table} WHERE {column} IS NOT NULL AND subset <> 'train'")
+
+
+def funnel(condition):
+    return some(f"FROM feature_funnel WHERE {{own}} AND {condition}")
+
+
+def settings(asset, condition):
+    return some(f"FROM materializations WHERE asset = '{asset}' AND coalesce({{own}}, true) AND {condition}")
+
+
+TRAINING = "FROM splits JOIN samples USING (cohort, sample) WHERE subset = 'train'"
+FITTED = some("FROM signatures WHERE {own} AND status = 'ok'")
+NO_BATCH = "NOT " + some("FROM information_schema.columns WHERE table_name = 'samples' AND column_name = 'batch'")
+SET_ASIDE = "(SELECT count(*) = {all} AND count_if(subset = 'test') = {held} FROM splits WHERE cohort = '{cohort}')"
+FAILED = "FROM failures WHERE cohort = '{cohort}'"
+
+VERDICT = {
+    r"(?P<verdict>Validated|Internal evidence only|No evidence|Not tested|Not confirmed)": some(
+        "FROM verdicts WHERE {own} AND verdict = lower('{verdict}') "
+        "AND (verdict = 'validated') = coalesce(external_p < 0.05, false) "
+        "AND (verdict = 'not tested') = (coalesce(external_p, test_p, permutation_p, cv_p) IS NULL)"
+    ),
+    rf"In {WHERE}, the hazard ratio per SD is {CI}, and C is (?P<c>[\d.]+) "
+    rf"\(95% CI (?P<c_low>[\d.]+) to (?P<c_high>[\d.]+)\)": (
+        some(POOLED + " AND metric = 'hazard_ratio_per_sd'")
+        + " AND "
+        + some(
+            POOLED.replace("{value}", "{c}").replace("{low}", "{c_low}").replace("{high}", "{c_high}")
+            + " AND metric = 'c_index'"
+        )
+    ),
+    rf"In {WHERE}, ROC AUC is {CI}": some(POOLED + " AND metric = 'roc_auc'"),
+    r"In (?P<names>.+), these figures are within batches": same(
+        "names", "cohort", "FROM meta_analysis_cohorts WHERE {own} AND batches > 1"
+    ),
+    rf"Cross-validation of all of discovery {SIZE} gives C {CI}": (
+        some(f"FROM validation_metrics WHERE {{own}} AND metric = 'cv_c_index' AND NOT apparent AND {ROUNDS}")
+        + f" AND (SELECT count(*) = {{patients}} AND sum(event) = {{events}} {TRAINING})"
+    ),
+    r"Against permuted outcomes, p = (?P<p>[\d.]+)": (
+        "(SELECT abs((count_if(value >= observed) + 1) / (count(*) + 1) - {p}) < 0.00051 "
+        "FROM null_distributions WHERE {own} AND kind = 'permutation')"
+    ),
+    "No external cohort has measured it": "NOT " + some("FROM risk_scores WHERE {own} AND subset = 'external'"),
+    "Nothing has tested it against chance|That takes enough held-out patients.*": (
+        f"NOT {some('FROM cv_folds WHERE {own}')} AND NOT " + some("FROM risk_scores WHERE {own} AND subset <> 'train'")
+    ),
+    "The study names no covariates, so added value was not tested": "NOT "
+    + some("FROM adjusted_tests WHERE model = 'covariates'"),
+    rf"It adds to (?P<names>[\w ]+)(?:, as far as each cohort has them)?: in "
+    rf"{WHERE}, the adjusted hazard ratio per SD is {CI}, p < 0.001": (
+        some(POOLED + " AND metric = 'adjusted_hazard_ratio' AND p_value < 0.001")
+        + " AND "
+        + same(
+            "names",
+            "name",
+            "FROM (SELECT unnest(string_split(adjusted_for, ', ')) AS name FROM meta_analysis_cohorts WHERE {own})",
+        )
+    ),
+    r"In (?P<cohort>\w+) it is adjusted for (?P<kept>\w+) only, for want of (?P<lost>\w+)": (
+        some("FROM meta_analysis_cohorts WHERE {own} AND cohort = '{cohort}' AND adjusted_for = '{kept}'")
+        + " AND (SELECT count({lost}) < count(*) / 2 FROM samples WHERE cohort = '{cohort}')"
+    ),
+    r"In this study, (?P<names>.+) have each judged (?P<count>\d+) distinct signatures, this one included": (
+        same("names", "cohort", "FROM risk_scores WHERE {own} AND subset <> 'train'")
+        + " AND (SELECT count(DISTINCT signature) = {count} FROM risk_scores)"
+    ),
+    r"(?P<events>\d+) events give 80% power for a hazard ratio of (?P<ratio>[\d.]+) or more .*": (
+        some("FROM meta_analysis WHERE {own} AND events = {events}")
+        + " AND abs(exp(5.603 / sqrt({events})) - {ratio}) < 0.051"
+    ),
+    r"This leaves out (?P<cohort>\w+) \(it failed\)": some(FAILED),
+    r"Incomplete: (?P<asset>\w+) for (?P<cohort>\w+) failed, .*": some(FAILED + " AND asset = '{asset}'"),
+    "Overlap with its training patients could not be checked, since a table of coefficients names none": some(
+        "FROM signatures WHERE {own} AND recipe = 'imported'"
+    ),
+    r"Failed check \(patients did not train it in (?P<cohort>\w+)\): (?P<count>\d+) of the (?P<all>\d+) samples .*": (
+        "(SELECT count(*) = {count} FROM exclusions WHERE {own} AND cohort = '{cohort}') "
+        "AND (SELECT patients = {all} - {count} FROM meta_analysis WHERE {own} AND metric = 'c_index')"
+    ),
+    r"No signature: the (?P<stage>\w+) step '(?P<step>.+)' kept 0 of (?P<count>\d+) features.*": (
+        funnel("stage = '{stage}' AND step = '{step}' AND kept = 0") + " AND " + funnel("kept = {count}")
+    ),
+    r"Local FDR: (?P<count>\d+) z-values are too few.*": "(SELECT count(p_value) = {count} FROM screen WHERE {own})",
+    "There is no evidence to weigh": "NOT " + FITTED,
+}
+
+PATIENTS = {
+    r"The (?P<role>\w+) cohort (?P<cohort>\w+) had (?P<patients>\d+) patients "
+    r"and (?P<events>\d+) events \(endpoint: (?P<endpoint>.+)\)": some(
+        "FROM cohorts WHERE (role, cohort, patients, events, endpoint) = "
+        "('{role}', '{cohort}', {patients}, {events}, '{endpoint}')"
+    ),
+    r"In (?P<names>.+), per cent spliced in \(PSI\) was taken from the supplied file": same(
+        "names", "cohort", "FROM psi"
+    ),
+    r"In (?P<names>.+), gene expression was supplied as logarithms, used as they are": same(
+        "names", "cohort", "FROM expression"
+    ),
+    "Survival analysis took one sample of each patient with a known outcome": (
+        some("FROM signatures WHERE task = 'survival'")
+        + " AND (SELECT count(DISTINCT patient) = count(time_years) FROM samples WHERE eligible)"
+    ),
+    r"Discovery patients also needed a value for (?P<names>.+)": settings(
+        "samples", "list_sort((settings -> 'covariates')::TEXT[]) = {names_list}"
+    ),
+    r"Before anything was learned, (?P<held>\d+) of the (?P<all>\d+) patients of (?P<cohort>\w+) "
+    r"were set aside for testing, stratified by outcome, (?P<names>.+)": (
+        SET_ASIDE
+        + " AND "
+        + same("names", "variable", "FROM split_balance WHERE variable NOT IN ('event', 'time_years')")
+    ),
+    r"The clinical column (?P<column>\w+) set aside (?P<held>\d+) of the "
+    r"(?P<all>\d+) patients of (?P<cohort>\w+) for testing": (
+        SET_ASIDE + " AND (SELECT bool_and({column} = subset) FROM splits JOIN samples USING (cohort, sample))"
+    ),
+    "Test and validation patients were sought in training .*, which excluded none": (
+        "(SELECT count(DISTINCT subset = 'train') = 2 FROM splits) AND NOT "
+        + some("FROM exclusions WHERE reason LIKE 'also in%'")
+    ),
+    r"The patients who trained (?P<who>\w+) were sought in (?P<cohort>\w+), which excluded (?P<count>\d+) samples": (
+        "(SELECT count(*) = {count} FROM exclusions WHERE signature = '{who}' AND cohort = '{cohort}')"
+    ),
+}
+
+DISCOVERY = {
+    r"Discovery used the (?P<assay>PSI|gene expression) of (?P<patients>\d+) "
+    r"training \w+ \((?P<events>\d+) \w+\) of (?P<names>.+)": (
+        f"(SELECT count(*) = {{patients}} AND sum(event) = {{events}} {TRAINING}) "
+        f"AND {same('names', 'cohort', TRAINING)} AND "
+        + some("FROM signatures WHERE {own} AND '{assay}' ILIKE '%' || assay")
+    ),
+    r"Features were kept that had (?P<rule>no missing values|at least \d+%).* "
+    r"(?:at least (?P<sd>[\d.]+)|variation) among training patients": (
+        funnel("step LIKE '{rule}%'") + " AND (SELECT min(sd) >= 0{sd} FROM filtered_features WHERE {own})"
+    ),
+    r"Any missing values were imputed from the (?P<count>\d+) nearest samples": settings(
+        "filtered_features", "settings LIKE '%\"neighbours\": {count}%'"
+    ),
+    "Each feature was standardized within each cohort": some(
+        "FROM cohort_scaling JOIN cohorts USING (cohort) WHERE {own} AND role = 'discovery'"
+    ),
+    r"Each was standardized and tested in a Cox model .*?(?:, and kept at p < (?P<p>\S+))?": (
+        some("FROM screen WHERE {own} AND coefficient IS NOT NULL")
+        + " AND ('{p}' <> '') = "
+        + funnel("step LIKE 'p below {p}%'")
+    ),
+    r"Selection took the (?P<count>\d+) with .*": funnel("step = 'smallest p-values' AND kept = {count}"),
+    "The deviance residuals of .* by ridge regression, .*": funnel("step LIKE '%ridge%'"),
+    r"Forward selection then chose and weighted (?P<count>\d+) of them .*": some(
+        "FROM signatures WHERE {own} AND n_features = {count}"
+    ),
+    "The weights were scaled by .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),
+    "The selected features were fitted in one Cox model, .*": some("FROM joint_model WHERE {own} AND model = 'final'"),
+    "The features were those of a fixed list of genes: (?P<names>.+)": same(
+        "names", "gene", "FROM signature_features JOIN features USING (feature)"
+    ),
+    "The score was the probability from a ridge logistic regression, .*": some(
+        "FROM signatures WHERE {own} AND status = 'ok' AND task = 'classification'"
+    ),
+    r"The cut-off on the score was fixed at (?P<value>[\d.]+)": some(
+        "FROM signatures WHERE {own} AND cutoff = {value}"
+    ),
+    r"(?:Patients above the|The cut-off was learned from their scores, by the method) '?(?P<average>mean|median).*": (
+        "(SELECT abs({average}(score) - any_value(cutoff)) < 1e-9 FROM risk_scores "
+        "JOIN signatures USING (signature) WHERE {own} AND subset = 'train')"
+    ),
+    r"The Cox models of discovery were (?:adjusted for (?P<names>[\w ]+))?(?:, "
+    r"and )?(?:stratified by (?P<strata>.+))?": (
+        settings("samples", "list_sort((settings -> 'covariates')::TEXT[]) = {names_list}")
+        + f" AND ('{{strata}}' LIKE '%cohort%') = (SELECT count(DISTINCT cohort) > 1 {TRAINING})"
+        + " AND ('{strata}' LIKE '%batch%') = "
+        + some("FROM batch_checks WHERE subset = 'train' AND metric = 'batches' AND value > 1")
+    ),
+    "No feature was left, so there is no model and no cut-off": some(
+        "FROM signatures WHERE {own} AND n_features = 0 AND cutoff IS NULL"
+    ),
+    "Proportional hazards were tested in the training patients .*": some(
+        "FROM checks WHERE {own} AND name = 'proportional_hazards'"
+    ),
+    r"The whole recipe, .* in (?P<repeats>\d+) rounds? of (?P<folds>\d+)-fold cross-validation, .*": (
+        "(SELECT count(*) = {repeats} * {folds} FROM cv_folds WHERE {own})"
+    ),
+    r"Its statistic .* of (?P<permuted>\d+) permutations of the outcome and (?P<random>\d+) random signatures .*": (
+        "(SELECT count_if(kind = 'permutation') = {permuted} "
+        "AND count(*) = {permuted} + {random} FROM null_distributions WHERE {own})"
+    ),
+    r"A table of (?P<count>\d+) coefficients was imported, and not refitted": some(
+        "FROM signatures WHERE {own} AND recipe = 'imported' AND n_features = {count}"
+    ),
+    "Training patients gave each feature's mean and SD.*": some("FROM risk_scores WHERE {own} AND subset = 'train'"),
+    "A locked signature file was imported unchanged": FITTED + " AND NOT " + funnel("true"),
+} | {pattern: sql for pattern, sql in VERDICT.items() if pattern.startswith(("No signature", "Local FDR"))}
+
+ANALYSES = {
+    r"Locked and without refitting, (?P<names>.+) scored held-out patients in (?P<whom>.+)": (
+        same("names", "signature", "FROM risk_scores WHERE subset <> 'train'")
+        + " AND "
+        + same("whom", PLACE, "FROM risk_scores WHERE subset <> 'train'")
+    ),
+    "No held-out patient was scored by .*": "(SELECT bool_and(subset = 'train') FROM risk_scores)",
+    r"A sample needed (?P<share>\d+)% of a signature measured to get a score": (
+        "(SELECT min(coverage) >= {share} / 100 FROM risk_scores)"
+    ),
+    "A missing value counted as average": some("FROM risk_scores WHERE coverage < 1"),
+    r"For (?P<names>.+), expression was standardized within (?P<cohorts>.+), so absolute risk is withheld there": (
+        f"{same('names', 'signature', 'FROM cohort_scaling')} "
+        f"AND {same('cohorts', 'cohort', 'FROM cohort_scaling')} AND NOT "
+        + some("FROM calibration JOIN cohort_scaling USING (signature, cohort)")
+    ),
+    rf"The score's hazard ratio per SD{WHOM} came from .*": measured("hazard_ratio_per_sd"),
+    rf"Discrimination was measured by Harrell's C{WHOM} \(.*": measured("c_index"),
+    rf"Uno's C{WHOM} weighs .*": measured("uno_c"),
+    rf"The cumulative/dynamic AUC .* at years? (?P<years>\d+){WHOM}": measured("auc", timed=True),
+    rf"Risk groups were compared by the log-rank test{WHOM}": measured("logrank_p"),
+    rf"Observed risk was divided by expected risk at years? (?P<years>\d+){WHOM}": measured(
+        "observed_over_expected", timed=True
+    ),
+    rf"The Brier score .* at years? (?P<years>\d+){WHOM}": measured("brier", timed=True),
+    rf"Classifiers were measured by the ROC AUC{WHOM}": measured("roc_auc"),
+    rf"Accuracy, precision, recall and specificity were taken at the locked cut-off{WHOM}": measured("accuracy"),
+    "Intervals are at 95%.*": some("FROM validation_metrics WHERE low IS NOT NULL"),
+    rf"Survival curves are Kaplan-Meier estimates \(.*\){WHOM}": covers(
+        "FROM survival_curves WHERE estimator = 'kaplan-meier'"
+    ),
+    rf"Calibration was plotted{WHOM}": shown("calibration", "observed"),
+    rf"Decision curves .* were drawn{WHOM}": shown("decision_curves", "net_benefit"),
+    rf"Cox models of the covariates .*, and compared{WHOM}": shown("added_value", "difference"),
+    rf"Subgroups were compared by likelihood-ratio tests of interaction{WHOM}": shown("subgroups", "interaction_p"),
+    rf"Signatures were compared by paired differences{WHOM}, on .*": shown("signature_comparisons", "difference"),
+    rf"The score was given a Wald test in a Cox model adjusted for (?P<names>.+?){WHOM}": covers(
+        "FROM adjusted_tests WHERE subset <> 'train' AND p_value IS NOT NULL "
+        "AND list_sort(string_split(adjusted_for, ', ')) = {names_list}"
+    ),
+    r"Batch was a stratum in (?P<whom>.+): .*": covers("FROM meta_analysis_cohorts WHERE batches > 1"),
+    "A cohort's other figures compare all its patients": some(
+        "FROM validation_metrics a JOIN meta_analysis_cohorts b USING (signature, cohort, subset, metric) "
+        "WHERE batches > 1 AND a.value <> b.value"
+    ),
+    "No cohort declared a batch, .*": NO_BATCH,
+    r"Estimates from (?P<whom>.+) were pooled by random effects .*": covers(
+        "FROM meta_analysis_cohorts WHERE weight < 1"
+    ),
+    r"The primary signature was (?P<who>\w+)": some("FROM verdicts WHERE position = 1 AND signature = '{who}'"),
+    r"The verdict's tests of (?P<names>.+) were Holm-adjusted .*": same(
+        "names", "signature", "FROM verdicts WHERE position > 1 AND coalesce(external_p, test_p) IS NOT NULL"
+    ),
+    r"For (?P<names>.+), the gene sets of (?P<files>.+) were tested for over-representation .*": (
+        f"{same('names', 'signature', 'FROM over_representation')} "
+        f"AND {same('files', 'collection', 'FROM over_representation')}"
+    ),
+    r"The analysis was run by splicesig (?P<version>\S+), with seed (?P<seed>\d+)": (
+        "(SELECT bool_and((versions ->> 'splicesig') = '{version}' AND seed = {seed}) FROM materializations)"
+    ),
+    "Part of the run failed, and these methods describe the rest": some("FROM failures"),
+}
+
+
+def sentences(text):
+    return re.split(r"(?<!et al)\. (?=[A-Z\d])", text.removesuffix(".")) if text else []
+
+
+def evidence_for(sentence, claims, name=""):
+    """The query that must give true; None for a sentence that makes no known claim."""
+    for pattern, sql in claims.items():
+        if match := re.fullmatch(pattern, sentence):
+            groups = match.groupdict("")
+            lists = {f"{key}_list": sorted(filter(None, re.split(", | and ", text))) for key, text in groups.items()}
+            own = f"signature = '{name}'" if name else "true"
+            return "SELECT " + sql.format(own=own, **groups, **lists)
+    return None

@@ -1,0 +1,119 @@
+"""Over many shapes of study, the verdict and the methods say only what the warehouse bears out."""
+
+import re
+from pathlib import Path
+
+import duckdb
+import pytest
+
+import splicesig.discovery
+from splicesig.report import references
+from splicesig.simulation import demo
+from tests.report.claims import ANALYSES, DISCOVERY, PATIENTS, VERDICT, evidence_for, sentences
+from tests.report.shapes import SHAPES, table_of, text_of
+
+CITATION = r"[A-Z][A-Za-z]+(?: et al\.| and [A-Z][a-z]+)? (?:19|20)\d\d"
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_every_sentence_is_borne_out(shape, name):
+    built = shape(name)
+    assert len(built("FROM failures")) == (name == "failed")
+    texts = [(built.text("methods-patients"), PATIENTS, "")]
+    texts += [(built.text(f"methods-{part}"), ANALYSES, "") for part in ("validation", "biology", "software")]
+    paragraphs = map(text_of, built.part("methods-discovery").iter("p"))
+    rows = built("FROM verdicts JOIN signatures USING (signature) ORDER BY position").itertuples()
+    for row, paragraph in zip(rows, paragraphs, strict=True):
+        assert paragraph.startswith(f"Signature {row.signature}. {row.methods}")
+        texts += [(row.summary, VERDICT, row.signature), (paragraph.split(". ", 1)[1], DISCOVERY, row.signature)]
+    with duckdb.connect(built.folder / "results" / "warehouse.duckdb", read_only=True) as warehouse:
+        for text, claims, signature in texts:
+            for sentence in sentences(text):
+                assert (sql := evidence_for(sentence, claims, signature)), f"No query checks: {sentence}"
+                assert warehouse.sql(sql).fetchall() == [(True,)], f"{sentence}\n{sql}"
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "unsaid"),
+    [
+        ("alone", ["No held-out patient", "splicesig 0."], ["Calibration", "Decision curves", "protein-coding"]),
+        ("split", ["adjusted for age and stage, and stratified by batch", "Batch was a stratum"], ["pooled by"]),
+        ("many", ["supplied as logarithms", "adjusted for age in west", "over-representation"], ["Calibration"]),
+        ("pooled", ["stratified by cohort", "pooled by random effects"], ["covariate", "Brier"]),
+        ("empty", ["no model and no cut-off"], ["fitted", "AIC", "high-risk", "empirical null", "Harrell"]),
+        ("classifier", ["ROC AUC"], ["Cox", "Survival analysis"]),
+    ],
+)
+def test_the_methods_leave_out_nothing_that_was_done_and_add_nothing(shape, name, said, unsaid):
+    text = shape(name).text("methods")
+    assert [phrase for phrase in said if phrase not in text] == []
+    assert [phrase for phrase in unsaid if phrase in text] == []
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_the_references_are_the_works_that_were_cited(shape, name):
+    listed = shape(name).text("methods-references")
+    cited = set(re.findall(CITATION, shape(name).text("methods").replace(listed, "")))
+    assert cited
+    assert set(re.findall(CITATION, re.sub("[()]", "", listed))) == cited
+
+
+def test_every_work_that_a_method_may_cite_has_a_reference():
+    folders = Path(splicesig.discovery.__file__).parent, Path(references.__file__).with_name("sections")
+    sources = [*folders[0].rglob("*.py"), *folders[1].glob("methods*.py")]
+    code = " ".join(re.sub(r'(?s)""".*?"""|"\n\s*f?"', "", path.read_text("utf-8")) for path in sources)
+    assert set(re.findall(CITATION, code)) == set(references.JOURNALS)
+
+
+@pytest.mark.parametrize("name", ["many", "imported", "failed", "alone"])
+def test_a_card_gives_the_stored_verdict_once_and_has_a_style(shape, name):
+    built, style = shape(name), Path(references.__file__).with_name("report.css").read_text()
+    rows = built("FROM verdicts ORDER BY position").fillna({"warnings": ""}).itertuples()
+    for row, card in zip(rows, built.page.iter("article"), strict=True):
+        assert f".{card.get('class').split()[1]}" in style
+        assert [text_of(each) for each in card.findall("p[@class='warning']")] == row.warnings.splitlines()
+        summary = row.summary.replace("`", "").removeprefix(f"{row.verdict.capitalize()}. ")
+        assert " ".join(map(text_of, card.iter("p"))) == summary
+
+
+def test_results_lead_with_the_ratio_per_sd_and_hold_the_figures_within_batches(shape):
+    built = shape("many")
+    rows = [[text_of(cell) for cell in row] for row in built.part("held-out").iter("tr")]
+    assert rows[0][3] == "HR per SD"
+    assert [row[0] for row in rows[2:6]] == [
+        "2 external cohorts, pooled within batches",
+        "south, external",
+        "within 2 batches",
+        "west, external",
+    ]
+    own = built("FROM meta_analysis_cohorts WHERE signature = 'main' AND cohort = 'south'").set_index("metric")
+    assert rows[4][3] == "{value:.2f} ({low:.2f} to {high:.2f})".format(**own.loc["hazard_ratio_per_sd"])
+    assert table_of(next(built.part("signature-1-pooled").iter("table")))["Measure"][0] == "Hazard ratio per SD"
+    assert "In west (120 patients, 85 events), the adjusted ratio is adjusted for age." in built.text(
+        "signature-1-pooled"
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "absent"),
+    [
+        ("alone", [13, 14, 16, 17]),
+        ("split", []),
+        ("empty", [11, 14, 15, 16, 17]),
+        ("imported", [8, 13, 14, 16, 17, 18]),
+    ],
+)
+def test_the_checklist_points_only_to_analyses_that_the_report_has(shape, name, absent):
+    answers = table_of(next(shape(name).part("remark").iter("table")))["In this report"]
+    assert [at + 1 for at in answers.index[answers == "Not in this report"]] == absent
+
+
+def test_the_digests_of_training_patients_stay_out_of_the_report(shape):
+    built = shape("imported")
+    assert len(built("FROM input_files WHERE path = 'main.private'"))
+    assert not re.search(r"\.private|north-\d{3}", text_of(built.page))
+
+
+def test_the_description_stands_at_the_top_and_the_demos_says_simulated(shape):
+    assert "Made up." in text_of(shape("split").page.find("header"))
+    assert re.search("(?m)^description: .* simulated", Path(demo.__file__).with_name("study.yaml").read_text())

@@ -1,0 +1,91 @@
+"""The printed formula is applied as a reader would: from the page alone, to the measured values."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.report.shapes import table_of, text_of
+
+MINUS, TIMES = "\N{MINUS SIGN}", "\N{MULTIPLICATION SIGN}"
+TERM = re.compile(rf"(- )?([\d.e-]+) {TIMES} \(?\[(.+?)\](?: ([-+] [\d.e-]+)\))?(?: / ([\d.e-]+))?")
+
+
+def numbers(table):
+    return table.set_index("Feature").apply(lambda cells: pd.to_numeric(cells.str.replace(MINUS, "-"), errors="coerce"))
+
+
+def printed_terms(part):
+    """Coefficient, Centre, Scale and Mean, for the training scale under None and for each cohort with its own."""
+    tables = {table.findtext("caption"): numbers(table_of(table)) for table in part.iter("table")}
+    terms = tables[None]
+    equation = text_of(part.find("p[@class='formula']")).replace(MINUS, "-")
+    for minus, weight, feature, offset, scale in TERM.findall(equation):
+        written = [float(weight) * (-1 if minus else 1), -float(offset.replace(" ", "") or 0), float(scale or 1)]
+        assert written == list(terms.loc[feature, ["Coefficient", "Centre", "Scale"]])
+    assert len(TERM.findall(equation)) == (0 if "sum over" in equation else len(terms))
+    for table in tables.values():
+        table["Coefficient"] = terms["Coefficient"]
+        table["Mean"] = table.get("Mean", table.get("Training mean", table.get("Centre")))
+    return tables
+
+
+@pytest.mark.parametrize(
+    ("name", "position", "standardized"),
+    [
+        ("alone", 1, set()),
+        ("split", 1, set()),
+        ("imported", 1, set()),
+        ("many", 1, {"south", "west"}),
+        ("many", 2, {"south", "west"}),
+        ("pooled", 1, {"north", "south"}),
+        ("pooled", 2, {"north", "south"}),
+    ],
+)
+def test_the_formula_gives_every_stored_score_and_group(shape, name, position, standardized):
+    built = shape(name)
+    signature, assay = built(
+        f"SELECT signature, assay FROM signatures JOIN verdicts USING (signature) WHERE position = {position}"
+    ).iloc[0]
+    anchor = f"signature-{position}-formula"
+    tables, text = printed_terms(built.part(anchor)), built.text(anchor).replace(MINUS, "-")
+    assert ("PSI is a share from 0 to 1" if assay == "psi" else "supplied as logarithms") in text
+    assert set(tables) - {None} == standardized
+    assert ("standardized by itself" in text) == bool(standardized)
+    cutoff = float(re.search(r"high-risk above a score of (\S+?)\.(?: |$)", text)[1])
+
+    cohorts = built(f"FROM risk_scores WHERE signature = '{signature}'").groupby("cohort")
+    assert cohorts.ngroups
+    for cohort, stored in cohorts:
+        terms = tables.get(cohort, tables[None])
+        values = built(f"FROM {assay} WHERE cohort = '{cohort}'").pivot(
+            index="sample", columns="feature", values="value"
+        )
+        values = values.reindex(stored["sample"], columns=terms.index).astype(float)
+        if "SD" in terms:
+            values.loc[:, terms["SD"].isna()] = np.nan
+        score = (values.fillna(terms["Mean"]) - terms["Centre"]) / terms["Scale"] @ terms["Coefficient"]
+        np.testing.assert_allclose(score, stored["score"], rtol=0, atol=1e-3)
+        assert list(np.where(score > cutoff, "high", "low")) == list(stored["risk_group"])
+
+
+def test_a_cutoff_that_is_a_patients_own_score_is_printed_clear_of_it(shape):
+    built = shape("alone")
+    assert len(built("FROM risk_scores JOIN signatures USING (signature) WHERE score = cutoff")) == 1
+    assert "rounding could change their group" in built.text("signature-1-formula")
+
+
+def test_the_stored_means_and_sds_are_those_of_the_patients_outside_the_test_split(shape):
+    rows = shape("pooled")(
+        "SELECT avg(value) - any_value(mean) AS mean, stddev(value) - any_value(sd) AS sd FROM cohort_scaling "
+        "JOIN expression USING (cohort, feature) JOIN splits USING (cohort, sample) WHERE subset = 'train' "
+        "GROUP BY signature, cohort, feature"
+    )
+    assert len(rows) == 2 * (3 + 4)
+    np.testing.assert_allclose(rows, 0, atol=1e-5)
+
+
+def test_no_risk_formula_is_offered_where_risk_is_withheld(shape):
+    assert "That does not hold in south and west" in shape("many").text("signature-1-formula")
+    assert "The risk of an event" not in shape("pooled").text("signature-1-formula")
