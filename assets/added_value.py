@@ -1,17 +1,20 @@
 """What a signature adds to the clinical variables, to known markers and to other signatures."""
 
+from dataclasses import dataclass, field
 from itertools import combinations
 
 import pandas as pd
 from pydantic import TypeAdapter
 
-from splicesig.assets.declare import asset, of_discovery, optional
-from splicesig.assets.discovery import locked_signature, signature
+from splicesig.assets.definition import asset, of_discovery, optional
 from splicesig.assets.markers import known_markers, marker_values
 from splicesig.assets.resampling import resampling
+from splicesig.assets.samples import splits
 from splicesig.assets.scored import SCORED, is_judged, is_scored_for_survival, is_survival, made_with, scored_sets
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature, signature, source_of, target_of
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
+from splicesig.study.validation import Markers
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation import added_value as gains
 from splicesig.validation.absolute_risk import absolute_risk_tables
@@ -24,22 +27,28 @@ from splicesig.validation.nomogram import nomogram
 _MODELS: TypeAdapter[ClinicalModels | str] = TypeAdapter(ClinicalModels | str)
 
 
+@dataclass(frozen=True)
+class Adjusting:
+    covariates: list[str]
+    horizons: list[float]
+    markers: Markers = field(default_factory=Markers)
+
+
 @asset(
     by="signature",
-    group="validation",
+    group_name="validation",
     tables=["clinical_models", "nomogram"],
-    needs=[signature, optional(resampling), *(optional(of_discovery(need)) for need in SCORED)],
+    deps=[signature, optional(resampling), *(optional(of_discovery(dep)) for dep in SCORED)],
     applies=lambda at: is_survival(at) and bool(at.study.covariates),
-    settings=lambda at: {"covariates": at.study.covariates, "horizons": at.study.horizons},
+    settings=lambda at: Adjusting(at.study.covariates, at.study.horizons),
 )
-def clinical_models(step: Step) -> Result:
+def clinical_models(step: Step, settings: Adjusting) -> Result:
     """Cox models of the covariates without and with the score, locked on training patients."""
-    study = step.study
-    cohorts = [cohort for cohort in study.discovery if is_judged(step, cohort, step.signature)]
+    cohorts = sorted(each.cohort for each in step.each(splits) if is_judged(step, each.cohort, step.signature))
     training = [scored for cohort in cohorts for scored in scored_sets(step, cohort) if scored.subset == "train"]
-    fitted_here = not step.spec.imported or not made_with(step, step.signature).isdisjoint(cohorts)
+    fitted_here = source_of(step) == "recipe" or not made_with(step, step.signature).isdisjoint(cohorts)
     try:
-        models = lock_models(training, study.covariates, study.horizons, step.table("cv_scores"), fitted_here)
+        models = lock_models(training, settings.covariates, settings.horizons, step.table("cv_scores"), fitted_here)
     except NotEstimable as reason:
         return Result({"clinical_models": pd.DataFrame({"note": [str(reason)]})}, record={"models": str(reason)})
     return Result(
@@ -60,16 +69,20 @@ def _if_locked(models: ClinicalModels | str) -> ClinicalModels | None:
 
 @asset(
     by="signature and cohort",
-    group="validation",
+    group_name="validation",
     tables=["added_value", "adjusted_tests", "auc_curves", "calibration", "decision_curves"],
-    needs=[*SCORED, clinical_models, marker_values],
+    deps=[*SCORED, clinical_models, marker_values],
     applies=is_scored_for_survival,
-    settings=lambda at: {"covariates": at.study.covariates, "horizons": at.study.horizons, "markers": at.study.markers},
+    settings=lambda at: Adjusting(at.study.covariates, at.study.horizons, at.study.markers),
 )
-def added_value(step: Step) -> Result:
+def added_value(step: Step, settings: Adjusting) -> Result:
     """The score beside the covariates and known markers: tests, gain in accuracy, calibration and net benefit."""
-    covariates, horizons = step.study.covariates, step.study.horizons
-    locked, models, markers = locked_signature(step), _locked_models(step, step.signature), known_markers(step)
+    covariates, horizons = settings.covariates, settings.horizons
+    locked, models, markers = (
+        locked_signature(step),
+        _locked_models(step, step.signature),
+        known_markers(step, settings.markers),
+    )
     parts = []
     for scored in scored_sets(step):
         tables = absolute_risk_tables(locked, _if_locked(models), scored, horizons)
@@ -81,24 +94,30 @@ def added_value(step: Step) -> Result:
     return Result(stack_tables(parts))
 
 
+@dataclass(frozen=True)
+class Comparing:
+    signatures: list[str]
+    horizons: list[float]
+
+
 @asset(
     by="cohort",
-    group="validation",
+    group_name="validation",
     tables=["signature_comparisons"],
-    needs=[*map(optional, SCORED), optional(clinical_models)],
+    deps=[*map(optional, SCORED), optional(clinical_models)],
     applies=lambda at: len(at.study.signatures) > 1,
-    settings=lambda at: {"signatures": list(at.study.signatures), "horizons": at.study.horizons},
+    settings=lambda at: Comparing(list(at.study.signatures), at.study.horizons),
 )
-def signature_comparisons(step: Step) -> Result:
+def signature_comparisons(step: Step, settings: Comparing) -> Result:
     """Each pair of signatures with the same outcome, on the held-out patients that both scored."""
-    specs = step.study.signatures
     rivals = [
         Rival(name, scored, _if_locked(_locked_models(step, name)))
-        for name in specs
+        for name in settings.signatures
         if is_judged(step, step.cohort, name) and locked_signature(step, name).model
         for scored in scored_sets(step, name=name)
         if scored.subset != "train"
     ]
-    outcomes = {name: (spec.label, set(spec.positive or ())) for name, spec in specs.items()}
+    targets = {rival.name: target_of(step, rival.name) for rival in rivals}
+    outcomes = {name: (target.label, set(target.positive or ())) for name, target in targets.items()}
     pairs = [pair for pair in combinations(rivals, 2) if outcomes[pair[0].name] == outcomes[pair[1].name]]
-    return Result({"signature_comparisons": stack([compare(*pair, step.study.horizons) for pair in pairs])})
+    return Result({"signature_comparisons": stack([compare(*pair, settings.horizons) for pair in pairs])})

@@ -1,34 +1,50 @@
 """What the splicing and the signatures mean, by the user's own knowledge files. Nothing here shapes a signature."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
+from pydantic import BaseModel
 
-from splicesig.assets.cohorts import samples, splits
-from splicesig.assets.declare import Need, Partition, asset, of_discovery
-from splicesig.assets.discovery import filtered_features, locked_signature, screen, signature
+from splicesig.assets.definition import Dep, Partition, asset, of_discovery
+from splicesig.assets.discovery import filtered_features, screen
 from splicesig.assets.measurements import ASSAYS, expression, psi
 from splicesig.assets.patients import MEASUREMENTS, survival_of
+from splicesig.assets.samples import samples, splits
 from splicesig.assets.scoring import is_scored, risk_scores
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature, signature, target_of
 from splicesig.biology.findings import Findings
 from splicesig.biology.gene_sets import read_collections
 from splicesig.biology.genes import by_gene, parent_genes, require_same_names, signature_genes
 from splicesig.matrix import Matrix
 from splicesig.readers.knowledge import read_gene_list, read_interactions
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 from splicesig.settings import Assay
+from splicesig.study.biology import FactorNetwork, Gsea, Interactions, OverRepresentation, Switches
 from splicesig.study.biology_scope import cohorts_of, signatures_of
 
+A = TypeVar("A", bound=BaseModel)
 
-def _settings(analysis: str, *of_study: str) -> Callable[[Partition], dict[str, Any]]:
-    """Without the lists of places, so that adding a place recomputes no other."""
 
-    def settings(at: Partition) -> dict[str, Any]:
-        own = {key: value for key, value in getattr(at.study.biology, analysis) if key not in ("cohorts", "signatures")}
-        files = {"names": [path.name for path in own["gene_sets"]]} if "gene_sets" in own else {}
-        return own | files | {key: getattr(at.study, key) for key in of_study}
+@dataclass(frozen=True)
+class Analysis(Generic[A]):
+    settings: A
+    """Without its lists of places, so that adding a place recomputes no other."""
+    file_names: list[str]
+    """A collection of gene sets is named after its file."""
+    seed: int = 0
+    covariates: Sequence[str] = ()
+    signatures: Sequence[str] = ()
+
+
+def _analysis(name: str, *of_study: str) -> Callable[[Partition], Analysis[Any]]:
+    def settings(at: Partition) -> Analysis[Any]:
+        own = getattr(at.study.biology, name)
+        own = own.model_copy(update={key: [] for key in ("cohorts", "signatures") if hasattr(own, key)})
+        names = [path.name for path in getattr(own, "gene_sets", ())]
+        return Analysis(own, names, **{key: getattr(at.study, key) for key in of_study})
 
     return settings
 
@@ -62,39 +78,37 @@ def _expression(step: Step, rows: pd.DataFrame) -> Matrix:
 
 @asset(
     by="cohort",
-    group="biology",
+    group_name="biology",
     tables=["splicing_switches", "tumour_events", "biology"],
-    needs=[samples, splits, psi],
+    deps=[samples, splits, psi],
     applies=lambda at: at.cohort in cohorts_of(at.study, "switches"),
-    settings=_settings("switches", "seed"),
+    settings=_analysis("switches", "seed"),
 )
-def splicing_switches(step: Step) -> Result:
+def splicing_switches(step: Step, analysis: Analysis[Switches]) -> Result:
     """Pairs of events in one gene that tell tumours from normal tissue and move in opposite directions."""
     from splicesig.biology.switches import find_switches
 
-    settings = step.study.biology.switches
-    assert settings
+    settings = analysis.settings
     rows = _not_held_out(step).query("tissue in ('tumour', 'normal')")
     matrix, described = _events(step, rows)
     genes, tumour = parent_genes(matrix.features, described, "psi"), (rows["tissue"] == "tumour").to_numpy()
-    return _result("switches", find_switches(matrix, tumour, genes, settings, step.study.seed))
+    return _result("switches", find_switches(matrix, tumour, genes, settings, analysis.seed))
 
 
 @asset(
     by="cohort",
-    group="biology",
+    group_name="biology",
     tables=["factor_links", "factor_nodes", "biology"],
-    needs=[samples, splits, psi, expression],
+    deps=[samples, splits, psi, expression],
     applies=lambda at: at.cohort in cohorts_of(at.study, "factor_network"),
-    settings=_settings("factor_network", "covariates"),
+    settings=_analysis("factor_network", "covariates"),
 )
-def factor_network(step: Step) -> Result:
+def factor_network(step: Step, analysis: Analysis[FactorNetwork]) -> Result:
     """Survival-related splicing factors, linked to the survival-related events that they correlate with."""
     from splicesig.biology.factors import link_factors
 
-    settings = step.study.biology.factor_network
-    assert settings
-    rows = _not_held_out(step).query("eligible").dropna(subset=["expression_sample", *step.study.covariates])
+    settings = analysis.settings
+    rows = _not_held_out(step).query("eligible").dropna(subset=["expression_sample", *analysis.covariates])
     measured, listed = _expression(step, rows), read_gene_list(settings.factors)
     require_same_names(settings.factors, set(listed), set(measured.features))
     matrix, described = _events(step, rows)
@@ -103,7 +117,7 @@ def factor_network(step: Step) -> Result:
         matrix,
         described.set_index("feature")["gene"],
         survival_of(rows),
-        rows[step.study.covariates].reset_index(drop=True),
+        rows[list(analysis.covariates)].reset_index(drop=True),
         settings,
     )
     return _result("factor_network", findings, f"factors-{step.cohort}")
@@ -111,21 +125,20 @@ def factor_network(step: Step) -> Result:
 
 @asset(
     by="signature",
-    group="biology",
+    group_name="biology",
     tables=["over_representation", "biology"],
-    needs=[filtered_features, screen, signature, *map(of_discovery, MEASUREMENTS)],
+    deps=[filtered_features, screen, signature, *map(of_discovery, MEASUREMENTS)],
     applies=lambda at: at.signature in signatures_of(at.study, "over_representation"),
-    settings=_settings("over_representation"),
+    settings=_analysis("over_representation"),
 )
-def over_representation(step: Step) -> Result:
+def over_representation(step: Step, analysis: Analysis[OverRepresentation]) -> Result:
     """Gene sets that hold more of the signature's genes, or of the screen's, than of the genes that were tested."""
     from splicesig.biology.over_representation import over_represent, screened_genes
 
-    settings = step.study.biology.over_representation
-    assert settings
+    settings = analysis.settings
     described, screened = step.table("features"), step.table("screen").dropna(subset="p_value")
     candidates = screened if len(screened) else step.table("filtered_features")
-    tested = parent_genes(candidates["feature"], described, step.assay)
+    tested = parent_genes(candidates["feature"], described, target_of(step).assay)
     lists = {
         "signature": signature_genes(locked_signature(step), described),
         "screen": screened_genes(tested, screened.set_index("feature")["p_value"], settings.screen_p),
@@ -140,18 +153,17 @@ def _has_gsea(at: Partition) -> bool:
 
 @asset(
     by="signature and cohort",
-    group="biology",
+    group_name="biology",
     tables=["gsea", "gsea_curves", "biology"],
-    needs=[signature, risk_scores, samples, expression, *MEASUREMENTS],
+    deps=[signature, risk_scores, samples, expression, *MEASUREMENTS],
     applies=lambda at: _has_gsea(at) and is_scored(at),
-    settings=_settings("gsea", "seed"),
+    settings=_analysis("gsea", "seed"),
 )
-def gsea(step: Step) -> Result:
+def gsea(step: Step, analysis: Analysis[Gsea]) -> Result:
     """Gene sets whose expression differs between the signature's high-risk and low-risk samples."""
     from splicesig.biology.gsea import compare_risk_groups
 
-    settings = step.study.biology.gsea
-    assert settings
+    settings = analysis.settings
     scores = step.table("risk_scores")[["sample", "risk_group"]]
     rows = step.read(samples).table("samples")[["sample", "expression_sample"]].merge(scores).dropna()
     if rows.empty:
@@ -159,38 +171,37 @@ def gsea(step: Step) -> Result:
     measured, high = _expression(step, rows), (rows["risk_group"] == "high").to_numpy()
     own = signature_genes(locked_signature(step), step.table("features"))
     collections = read_collections(settings, set(measured.features))
-    return _result("gsea", compare_risk_groups(measured, high, own, collections, settings, step.study.seed))
+    return _result("gsea", compare_risk_groups(measured, high, own, collections, settings, analysis.seed))
 
 
 def _connected(at: Partition) -> list[str]:
     return signatures_of(at.study, "interactions")
 
 
-def _names_genes(assay: Assay) -> Need:
+def _names_genes(assay: Assay) -> Dep:
     """Gene names come from the cohorts that the signatures were found in, or else from any."""
 
     def cohorts(at: Partition) -> list[str]:
         return [name for name in at.study.discovery if at.study.cohorts[name].has(assay)] or list(at.study.cohorts)
 
-    return Need(ASSAYS[assay], cohorts, when=lambda at: assay in map(at.study.assay_of, _connected(at)))
+    return Dep(ASSAYS[assay], cohorts, when=lambda at: assay in map(at.study.assay_of, _connected(at)))
 
 
 @asset(
     by="study",
-    group="biology",
+    group_name="biology",
     tables=["interaction_links", "interaction_genes", "biology"],
-    needs=[Need(signature, signatures=_connected), _names_genes("psi"), _names_genes("expression")],
+    deps=[Dep(signature, signatures=_connected), _names_genes("psi"), _names_genes("expression")],
     applies=lambda at: at.study.biology.interactions is not None,
-    settings=lambda at: _settings("interactions")(at) | {"signatures": _connected(at)},
+    settings=lambda at: replace(_analysis("interactions")(at), signatures=_connected(at)),
 )
-def interaction_network(step: Step) -> Result:
+def interaction_network(step: Step, analysis: Analysis[Interactions]) -> Result:
     """Known interactions between two signatures' genes, direct or through one intermediary gene."""
     from splicesig.biology.interactions import connect
 
-    settings = step.study.biology.interactions
-    assert settings
+    settings = analysis.settings
     described, network = step.table("features"), read_interactions(settings.network)
-    genes = {name: signature_genes(locked_signature(step, name), described) for name in _connected(step)}
+    genes = {name: signature_genes(locked_signature(step, name), described) for name in analysis.signatures}
     ours = set(described["gene"].dropna()).union(*genes.values())
     require_same_names(settings.network, {*network["first"], *network["second"]}, ours)
     return _result("interactions", connect(genes, network, settings.min_score), "interactions")

@@ -1,21 +1,24 @@
-"""A draft between two discovery assets. Only the filter changes its matrix, so only that asset stores one."""
+"""A draft between two discovery assets. Only the filter changes its training set, so only that asset stores it."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import pandas as pd
 from pydantic import TypeAdapter
 
-from splicesig.assets.patients import training_set
-from splicesig.assets.step import Step
+from splicesig.assets.patients import batches
 from splicesig.discovery.draft import Count, Draft
+from splicesig.discovery.training import TrainingSet
+from splicesig.matrix import Tables
+from splicesig.outcome import Labels, Survival
 from splicesig.resources.result import Result
 from splicesig.resources.rows import gather
 from splicesig.resources.store import Stored
 from splicesig.signature.file import Model, Transform
 
 _FITTED = TypeAdapter(tuple[Transform | None, Model | None, float | None])
+_OUTCOME = ("time", "event", "competing", "positive")
 
 
 def stored_draft(draft: Draft, before: Sequence[Stored] = ()) -> Result:
@@ -23,10 +26,11 @@ def stored_draft(draft: Draft, before: Sequence[Stored] = ()) -> Result:
     earlier = sum((Counter(stored.about["tables"]) for stored in before), Counter[str]())
     return Result(
         {name: rows[earlier[name] :] for name, rows in draft.tables.items() if len(rows) > earlier[name]},
-        private={"candidates": pd.DataFrame({"feature": draft.features}, dtype=str)},
+        private={"candidates": pd.DataFrame({"feature": draft.features}, dtype=str)}
+        | ({} if before else _patients(draft.training)),
         matrix=None if before else draft.training.matrix,
         record={
-            "cohorts": draft.training.cohort.tolist(),
+            "assay": draft.training.assay,
             "fitted": _FITTED.dump_python((draft.transform, draft.model, draft.cutoff), mode="json"),
             "funnel": [asdict(count) for count in draft.funnel],
             "notes": draft.notes,
@@ -36,15 +40,34 @@ def stored_draft(draft: Draft, before: Sequence[Stored] = ()) -> Result:
     )
 
 
-def loaded_draft(step: Step, before: Sequence[Stored]) -> Draft:
+def _patients(training: TrainingSet) -> Tables:
+    outcome = {name: value for name, value in vars(training.outcome).items() if name in _OUTCOME and value is not None}
+    who = {"cohort": training.cohort, "patient": training.patient, "batch": training.batch}
+    # A table without columns would lose its rows.
+    return {"patients": pd.DataFrame(who | outcome), "covariates": training.covariates.assign(**{"": 0})}
+
+
+def _training(filtered: Stored) -> TrainingSet:
+    rows = filtered.table("patients")
+    outcome = {name: rows[name].to_numpy() for name in _OUTCOME if name in rows}
+    return TrainingSet(
+        filtered.matrix(),
+        Labels(**outcome) if "positive" in outcome else Survival(**outcome),
+        filtered.table("covariates").drop(columns=""),
+        filtered.record["assay"],
+        rows["cohort"].to_numpy(),
+        rows["patient"].to_numpy(),
+        batch=batches(rows),
+    )
+
+
+def loaded_draft(before: Sequence[Stored]) -> Draft:
     """The draft as these assets, from the filter on, left it."""
-    matrix, record = before[0].matrix(), before[-1].record
-    everyone = training_set(step, features=[""])
-    kept = everyone.keys.get_indexer(pd.MultiIndex.from_arrays([record["cohorts"], matrix.samples]))
+    record = before[-1].record
     transform, model, cutoff = _FITTED.validate_python(record["fitted"])
     names = {name for stored in before for name in stored.about["tables"]}
     return Draft(
-        replace(everyone.take(kept), matrix=matrix),
+        _training(before[0]),
         pd.Index(before[-1].table("candidates")["feature"].to_numpy(), dtype=object),
         transform,
         model,

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from splicesig.assets.cohorts import samples, samples_by_subset, splits
-from splicesig.assets.declare import Need, asset, of_discovery, optional
+from splicesig.assets.definition import Dep, asset, of_discovery, optional
 from splicesig.assets.measurements import ASSAYS, expression, psi
-from splicesig.assets.step import Step
+from splicesig.assets.samples import samples_by_subset, secondary_outcomes, splits
 from splicesig.matrix import Matrix
 from splicesig.readers.names import MATCH
 from splicesig.resources.result import Check, Result
+from splicesig.resources.step import Step
 from splicesig.settings import Assay
 from splicesig.validation.duplicates import certain_pairs, find_duplicates, seen_in_training
 from splicesig.validation.estimate import stack
@@ -20,7 +20,7 @@ from splicesig.validation.records import Records
 MAX_FEATURES = 20_000
 """An even sample of this many tells two patients apart as well as all would, and bounds the memory needed."""
 
-_RECORDS = (samples, splits, psi, expression)
+_RECORDS = (splits, psi, expression)
 
 
 def _shared_features(step: Step, assay: Assay, cohorts: tuple[str, str]) -> tuple[pd.Index, pd.Index]:
@@ -43,9 +43,7 @@ def _compare(step: Step, rows: dict[str, pd.DataFrame], *cohorts: str) -> pd.Dat
                 matrix = step.read(measured, cohort).matrix(features, named[f"{assay}_sample"]).select(features)
                 matrices[cohort][assay] = Matrix(matrix.values, spellings[0], pd.Index(named["sample"], dtype=object))
     records = {
-        cohort: Records.of(
-            cohort, rows[cohort], matrices[cohort], step.read(samples, cohort).table("secondary_outcomes")
-        )
+        cohort: Records.of(cohort, rows[cohort], matrices[cohort], secondary_outcomes(step, cohort))
         for cohort in matrices
     }
     return find_duplicates(records[first], records[second])
@@ -66,9 +64,9 @@ def _notes(found: pd.DataFrame) -> list[str]:
 
 @asset(
     by="cohort",
-    group="patients",
+    group_name="patients",
     tables=["duplicates", "exclusions"],
-    needs=[*_RECORDS, *(optional(of_discovery(need)) for need in _RECORDS)],
+    deps=[*_RECORDS, *(optional(of_discovery(dep)) for dep in _RECORDS)],
     checks={"held_out_patients_are_new": "No held-out patient is also in training under another name."},
 )
 def duplicates(step: Step) -> Result:
@@ -82,25 +80,22 @@ def duplicates(step: Step) -> Result:
     # Two discovery cohorts find each other, and the first by name lists the pairs.
     trains = (rows[step.cohort]["subset"] != "external").any()
     listed = found[found["other_cohort"] >= step.cohort] if trains else found
+    detail = f"{len(excluded):,} held-out samples of {step.cohort} were also in training, and were left out."
+    could_be = (everyone["subset"] == "train").any() and (rows[step.cohort]["subset"] != "train").any()
     return Result(
         {"duplicates": listed, "exclusions": excluded},
         private={"pairs": pairs},
         counts={"pairs": len(listed), "excluded": len(excluded)},
         notes=_notes(listed),
-        checks={
-            "held_out_patients_are_new": Check(
-                excluded.empty,
-                f"{len(excluded):,} held-out samples of {step.cohort} were also in training, and were left out.",
-            )
-        },
+        checks={"held_out_patients_are_new": Check(excluded.empty, detail)} if could_be else {},
     )
 
 
 @asset(
     by="study",
-    group="patients",
+    group_name="patients",
     tables=["duplicates"],
-    needs=[Need(need, cohorts=lambda at: at.study.external, optional=True) for need in _RECORDS],
+    deps=[Dep(dep, cohorts=lambda at: at.study.external, optional=True) for dep in _RECORDS],
     applies=lambda at: len(at.study.external) > 1,
 )
 def external_duplicates(step: Step) -> Result:

@@ -1,33 +1,31 @@
 """The figures, in three assets so that a change redraws only what it touches."""
 
-import pkgutil
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache
-from importlib import import_module
 
 import pandas as pd
 
-import splicesig.assets
-from splicesig.assets.declare import ASSETS, Asset, Need, asset, of_discovery, optional
-from splicesig.assets.discovery import filtered_features, locked_signature, screen, selection, signature
-from splicesig.assets.patients import COHORT, measurements, members
+from splicesig.assets.added_value import added_value, clinical_models
+from splicesig.assets.biology import factor_network, gsea, interaction_network, over_representation, splicing_switches
+from splicesig.assets.classification import classifier_metrics, cohort_pca
+from splicesig.assets.definition import asset, of_discovery, optional
+from splicesig.assets.discovery import filtered_features, screen, selection
+from splicesig.assets.measurements import expression, psi
+from splicesig.assets.patients import COHORT, MEASUREMENTS, measurements, members
+from splicesig.assets.resampling import resampling
+from splicesig.assets.samples import samples
 from splicesig.assets.scoring import is_scored, risk_scores
-from splicesig.assets.step import Step
-from splicesig.report.drawing import Place, Source, draw_figures, tables_read
-from splicesig.report.registry import Scope
+from splicesig.assets.signature import locked_signature, signature, target_of
+from splicesig.assets.validation import validation_metrics
+from splicesig.assets.verdicts import meta_analysis
+from splicesig.report.drawing import Place, Source, draw_figures
+from splicesig.report.registry import FIGURE_MODULES, Scope
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 
-# A figure may read any table, so every other asset is declared first.
-for _module in pkgutil.iter_modules(splicesig.assets.__path__):
-    if _module.name not in ("catalog", "figures", "report"):
-        import_module(f"splicesig.assets.{_module.name}")
-
-SUMMARY_SCOPES: tuple[Scope, ...] = ("study", "cohort", "signature across cohorts")
-
-
-def _writers(tables: set[str]) -> list[Asset]:
-    return [other for other in ASSETS.values() if tables & set(other.tables)]
+_FIGURES = [f"splicesig.report.{name}" for name in FIGURE_MODULES]
+"""Figures are found by the names of their modules."""
 
 
 def _drawn(scoped: Iterable[tuple[Scope, Place]], source: Source) -> Result:
@@ -39,15 +37,16 @@ def _drawn(scoped: Iterable[tuple[Scope, Place]], source: Source) -> Result:
     )
 
 
-def _of_training(other: Asset) -> Need:
-    return optional(of_discovery(other) if "cohort" in other.by else other)
-
-
 @asset(
     by="signature",
-    group="report",
-    # Each method adds tables of its own to its stage's result.
-    needs=[filtered_features, screen, selection, signature, *map(_of_training, _writers(tables_read("signature")))],
+    group_name="report",
+    deps=[
+        *(filtered_features, screen, selection, signature),
+        *map(optional, (resampling, clinical_models, over_representation)),
+        *(optional(of_discovery(dep)) for dep in MEASUREMENTS),
+    ],
+    loads=_FIGURES,
+    illustrates={signature: "weights", screen: "screen"},
 )
 def discovery_figures(step: Step) -> Result:
     """How a signature was found, and how it fares under resampling, as SVG and PNG."""
@@ -56,44 +55,62 @@ def discovery_figures(step: Step) -> Result:
 
 @asset(
     by="signature and cohort",
-    group="report",
-    needs=[signature, risk_scores, *COHORT, *map(optional, _writers({"validation_metrics", *tables_read("subset")}))],
+    group_name="report",
+    deps=[
+        *(signature, risk_scores, samples, *COHORT),
+        *map(optional, (validation_metrics, classifier_metrics, added_value, clinical_models, resampling)),
+    ],
     applies=is_scored,
-    settings=lambda at: {"endpoint": at.study.endpoint_of(at.cohort)},
+    settings=lambda at: at.study.endpoint_of(at.cohort),
+    loads=_FIGURES,
+    illustrates={validation_metrics: "risk-groups", classifier_metrics: "classifier-curves"},
 )
-def validation_figures(step: Step) -> Result:
+def validation_figures(step: Step, endpoint: str) -> Result:
     """How a signature does in each subset of a cohort, as SVG and PNG."""
     source = cache(lambda name: _signature_values(step) if name == "signature_values" else step.table(name))
-    return _drawn((("subset", place) for place in _subsets(step, source)), source)
+    return _drawn((("subset", place) for place in _subsets(step, source, endpoint)), source)
 
 
-def _subsets(step: Step, source: Source) -> Iterator[Place]:
+def _subsets(step: Step, source: Source, endpoint: str) -> Iterator[Place]:
     metrics = Place(step.signature, step.cohort).rows(source("validation_metrics"))
     counted = metrics[(metrics["metric"] == "patients") & (metrics["value"] > 0)]
     for row in counted.itertuples():
-        yield Place(step.signature, step.cohort, row.subset, bool(row.apparent), step.study.endpoint_of(step.cohort))
+        yield Place(step.signature, step.cohort, row.subset, bool(row.apparent), endpoint)
 
 
 def _signature_values(step: Step) -> pd.DataFrame:
     """The value of each of the signature's features in each sample."""
-    locked = locked_signature(step)
-    rows = members(step, step.cohort).dropna(subset=f"{step.assay}_sample")
-    matrix = measurements(step, step.cohort, rows, locked.inputs)
+    locked, target = locked_signature(step), target_of(step)
+    rows = members(step, target, step.cohort).dropna(subset=target.column)
+    matrix = measurements(step, target.assay, step.cohort, rows, locked.inputs)
     if locked.transform is not None:
         matrix = locked.transform.apply(matrix)
     values = pd.DataFrame(matrix.reindex(locked.features).values, locked.features, matrix.samples)
     return values.rename_axis(index="feature", columns="sample").stack(future_stack=True).reset_index(name="value")
 
 
+@dataclass(frozen=True)
+class Places:
+    cohorts: list[str]
+    signatures: list[str]
+
+
+_SUMMARIZED = (
+    *(psi, expression, signature, resampling, validation_metrics, classifier_metrics, added_value, cohort_pca),
+    *(meta_analysis, splicing_switches, factor_network, gsea, interaction_network),
+)
+
+
 @asset(
     by="study",
-    group="report",
-    needs=list(map(optional, _writers(tables_read(*SUMMARY_SCOPES)))),
-    settings=lambda at: {"signatures": list(at.study.signatures), "cohorts": list(at.study.cohorts)},
+    group_name="report",
+    deps=list(map(optional, _SUMMARIZED)),
+    settings=lambda at: Places(list(at.study.cohorts), list(at.study.signatures)),
+    loads=_FIGURES,
 )
-def summary_figures(step: Step) -> Result:
+def summary_figures(step: Step, places: Places) -> Result:
     """The figures that span cohorts or signatures, as SVG and PNG."""
     scoped: list[tuple[Scope, Place]] = [("study", Place())]
-    scoped += [("cohort", Place(cohort=name)) for name in step.study.cohorts]
-    scoped += [("signature across cohorts", Place(name)) for name in step.study.signatures]
+    scoped += [("cohort", Place(cohort=name)) for name in places.cohorts]
+    scoped += [("signature across cohorts", Place(name)) for name in places.signatures]
     return _drawn(scoped, cache(step.table))

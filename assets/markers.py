@@ -1,16 +1,20 @@
 """The known markers of the study file, in each cohort."""
 
+from dataclasses import dataclass
+from pathlib import Path
+
 import pandas as pd
 
-from splicesig.assets.cohorts import samples
-from splicesig.assets.declare import Need, Partition, asset
+from splicesig.assets.definition import Dep, asset
 from splicesig.assets.measurements import expression
-from splicesig.assets.step import Step
+from splicesig.assets.samples import samples, samples_by_subset
 from splicesig.cohort.records import match_samples
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.readers.copy_number import read_copy_number
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
+from splicesig.study.validation import Markers
 from splicesig.validation.estimate import stack
 from splicesig.validation.markers import Marker, find_genes
 
@@ -18,24 +22,25 @@ _Found = tuple[pd.DataFrame, dict[str, str]]
 """Values with samples in rows and genes in columns, and why each other gene has none."""
 
 
-def _settings(at: Partition) -> object:
-    markers = at.study.markers
-    return {"markers": markers, "copy_number": at.source.copy_number if markers.copy_number else None}
+@dataclass(frozen=True)
+class Marking:
+    markers: Markers
+    copy_number: Path | None
 
 
 @asset(
     by="cohort",
-    group="patients",
+    group_name="patients",
     tables=["marker_values"],
-    needs=[samples, Need(expression, when=lambda at: bool(at.study.markers.expression))],
+    deps=[samples, Dep(expression, when=lambda at: bool(at.study.markers.expression))],
     applies=lambda at: bool(at.study.markers.expression or at.study.markers.copy_number),
-    settings=_settings,
+    settings=lambda at: Marking(at.study.markers, at.source.copy_number if at.study.markers.copy_number else None),
 )
-def marker_values(step: Step) -> Result:
+def marker_values(step: Step, settings: Marking) -> Result:
     """The expression and copy number of the genes that are known markers."""
     rows, parts, absent = step.read(samples).table("samples"), [], dict[str, str]()
     for assay, find in (("expression", _expression), ("copy number", _copy_number)):
-        values, reasons = find(step, rows)
+        values, reasons = find(step, settings, rows)
         long = values.rename_axis(index="sample", columns="gene").stack(future_stack=True).dropna()
         parts.append(long.rename("value").reset_index().assign(assay=assay))
         absent |= {f"{gene} {assay}": reason for gene, reason in reasons.items()}
@@ -43,16 +48,16 @@ def marker_values(step: Step) -> Result:
     return Result({"marker_values": stack(parts)}, record={"absent": absent}, notes=notes)
 
 
-def _expression(step: Step, rows: pd.DataFrame) -> _Found:
-    wanted = step.study.markers.expression
+def _expression(step: Step, settings: Marking, rows: pd.DataFrame) -> _Found:
+    wanted = settings.markers.expression
     if (stored := step.find(expression)) is None:
         return pd.DataFrame(), dict.fromkeys(wanted, "this cohort has no `expression`")
     found, absent = find_genes(wanted, stored.table("features").set_index("feature")["gene"])
     return _by_sample(stored.matrix(found.values()), found, rows["expression_sample"], rows), absent
 
 
-def _copy_number(step: Step, rows: pd.DataFrame) -> _Found:
-    wanted, path = step.study.markers.copy_number, step.source.copy_number
+def _copy_number(step: Step, settings: Marking, rows: pd.DataFrame) -> _Found:
+    wanted, path = settings.markers.copy_number, settings.copy_number
     if not wanted or path is None:
         return pd.DataFrame(), dict.fromkeys(wanted, "this cohort has no `copy_number`")
     matrix = read_copy_number(path)
@@ -70,9 +75,9 @@ def _by_sample(matrix: Matrix, features: dict[str, str], theirs: pd.Series, rows
     return values.reindex(theirs).set_axis(rows["sample"])
 
 
-def known_markers(step: Step) -> dict[str, Marker]:
-    """By the name that tables give them. Needs `samples` and `marker_values`."""
-    wanted, rows = step.study.markers, step.read(samples).table("samples").set_index("sample")
+def known_markers(step: Step, wanted: Markers) -> dict[str, Marker]:
+    """By the name that tables give them. Needs `splits` and `marker_values`."""
+    rows = samples_by_subset(step, step.cohort).set_index("sample")
     markers = {
         name: Marker(rows[name]) if name in rows else Marker(pd.Series(), absent=f"there is no clinical column {name}")
         for name in wanted.clinical

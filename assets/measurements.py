@@ -1,38 +1,40 @@
 """From the annotation and each cohort's files to PSI and expression."""
 
-import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
 
-import numpy as np
 import pandas as pd
 
-from splicesig.assets.declare import Asset, Need, Partition, asset
-from splicesig.assets.step import Step
-from splicesig.readers.clinical import clinical_ids
+from splicesig.assets.cohorts import cohorts, ids_of
+from splicesig.assets.definition import MAIN_LINE, Asset, Dep, Partition, asset
 from splicesig.readers.expression import read_expression
 from splicesig.readers.fastq import read_sample_sheet
 from splicesig.readers.psi import read_psi, rename_features
 from splicesig.readers.transcripts import read_transcripts, transcript_files
-from splicesig.resources.result import Check, Result
-from splicesig.settings import Assay
+from splicesig.resources.plan import Expanded
+from splicesig.resources.result import Result
+from splicesig.resources.step import Step
+from splicesig.settings import Assay, Scale
 from splicesig.splicing.annotation import Annotation, load_annotation
 from splicesig.splicing.features import event_tables, gene_tables
 from splicesig.splicing.kallisto import kallisto_version, quantify
 from splicesig.splicing.psi import compute_psi, gene_expression
 from splicesig.splicing.rmats import read_rmats, rmats_files, rmats_genes
-from splicesig.study.sequencing import Rmats
+from splicesig.study.sequencing import Reads, Rmats
 
 
 @asset(
     by="study",
-    group="measurement",
+    group_name="measurement",
     tables=["splicing_events"],
     applies=lambda at: at.study.annotation is not None,
     settings=lambda at: at.study.annotation,
 )
-def splicing_events(step: Step) -> Result:
+def splicing_events(step: Step, file: Path) -> Result:
     """The annotation's alternative splicing events, each with the transcripts that include or skip it."""
-    assert step.study.annotation
-    annotation = load_annotation(step.study.annotation)
+    annotation = load_annotation(file)
     return Result(
         {"splicing_events": annotation.events},
         private={"transcripts": annotation.transcripts},
@@ -49,33 +51,29 @@ def _annotated_transcripts(step: Step) -> pd.DataFrame | None:
     return stored.table("transcripts") if (stored := step.find(splicing_events)) else None
 
 
-def _transcript_settings(at: Partition) -> object:
+def _sequencing(at: Partition) -> Expanded[Reads | Path]:
     if reads := at.source.reads:
-        return {"reads": reads, "fastq": read_sample_sheet(reads.samples), "kallisto": kallisto_version()}
+        return Expanded(
+            reads, {"reads": reads, "fastq": read_sample_sheet(reads.samples), "kallisto": kallisto_version()}
+        )
     assert at.source.transcripts
-    return transcript_files(at.source.transcripts)
+    return Expanded(at.source.transcripts, transcript_files(at.source.transcripts))
 
 
 @asset(
     by="cohort",
-    group="measurement",
-    needs=[splicing_events],
+    group_name="measurement",
+    deps=[splicing_events],
     applies=lambda at: at.source.sequenced,
-    settings=_transcript_settings,
+    settings=_sequencing,
 )
-def transcripts(step: Step) -> Result:
+def transcripts(step: Step, source: Expanded[Reads | Path]) -> Result:
     """TPM of each transcript in each sample: read from kallisto or salmon, or quantified from FASTQ files."""
-    if step.source.reads:
-        tpm = quantify(step.source.reads, step.cache / "kallisto", step.digest, step.progress)
+    if isinstance(source.value, Reads):
+        tpm = quantify(source.value, step.cache / "kallisto", step.digest, step.progress)
     else:
-        assert step.source.transcripts
-        tpm = read_transcripts(step.source.transcripts, step.read(splicing_events).table("transcripts")["transcript"])
+        tpm = read_transcripts(source.value, step.read(splicing_events).table("transcripts")["transcript"])
     return Result(matrix=tpm, counts={"transcripts": len(tpm.features), "samples": len(tpm.samples)})
-
-
-def _ids(at: Partition) -> str:
-    """Only the clinical ids tell rows from columns, so a corrected follow-up time rereads no matrix."""
-    return hashlib.sha256("\n".join(sorted(clinical_ids(at.source.clinical))).encode()).hexdigest()
 
 
 def _outcomes(at: Partition) -> list[str]:
@@ -88,73 +86,89 @@ def _outcomes(at: Partition) -> list[str]:
     return list(filter(None, (*named, clinical.competing_event, at.study.split.column)))
 
 
-def _psi_settings(at: Partition) -> object:
-    source = at.source.psi
-    if source is None:
-        return {"min_tpm": at.source.min_tpm, "feature_map": at.source.feature_map}
-    if isinstance(source, Rmats):
-        return dict(source) | {"rmats": rmats_files(source), "feature_map": at.source.feature_map}
-    return {"psi": source, "feature_map": at.source.feature_map, "clinical_ids": _ids(at), "outcomes": _outcomes(at)}
+@dataclass(frozen=True)
+class PsiSource:
+    """A matrix, rMATS output, or neither where PSI is computed from transcripts."""
+
+    feature_map: Path | None
+    matrix: Path | None = None
+    outcomes: Sequence[str] = ()
+    rmats: Expanded[Rmats] | None = None
+    min_tpm: float = 0.0
+
+    @classmethod
+    def of(cls, at: Partition) -> Self:
+        source, renames = at.source.psi, at.source.feature_map
+        if source is None:
+            return cls(renames, min_tpm=at.source.min_tpm)
+        if isinstance(source, Rmats):
+            return cls(renames, rmats=Expanded(source, dict(source) | {"rmats": rmats_files(source)}))
+        return cls(renames, source, _outcomes(at))
 
 
 @asset(
     by="cohort",
-    group="measurement",
+    group_name=MAIN_LINE,
     tables=["psi", "features", "event_counts"],
-    needs=[splicing_events, transcripts],
+    deps=[Dep(cohorts, when=lambda at: isinstance(at.source.psi, Path)), splicing_events, transcripts],
     applies=lambda at: at.source.has("psi"),
-    settings=_psi_settings,
-    checks={"psi_between_0_and_1": "Every PSI that is present lies in [0, 1]."},
+    settings=PsiSource.of,
 )
-def psi(step: Step) -> Result:
+def psi(step: Step, source: PsiSource) -> Result:
     """Per cent spliced in, from 0 to 1, of each splicing event in each sample."""
-    source, symbols = step.source, {}
-    if source.psi is None:
-        computed = compute_psi(_annotation(step), step.read(transcripts).matrix(), source.min_tpm)
-        matrix, notes = computed.matrix, computed.all_notes
-    elif isinstance(source.psi, Rmats):
-        read, symbols = read_rmats(source.psi), rmats_genes(source.psi)
+    symbols = {}
+    if source.matrix:
+        measured = read_psi(source.matrix, ids_of(step), outcomes=source.outcomes)
+        matrix, notes = measured.matrix, list(measured.notes)
+    elif source.rmats:
+        read, symbols = read_rmats(source.rmats.value), rmats_genes(source.rmats.value)
         matrix, notes = read.matrix, read.all_notes
     else:
-        measured = read_psi(source.psi, clinical_ids(source.clinical), outcomes=_outcomes(step))
-        matrix, notes = measured.matrix, list(measured.notes)
+        computed = compute_psi(_annotation(step), step.read(transcripts).matrix(), source.min_tpm)
+        matrix, notes = computed.matrix, computed.all_notes
     if source.feature_map:
         matrix = rename_features(matrix, source.feature_map)
-    low, high = np.fmin.reduce(matrix.values, axis=None), np.fmax.reduce(matrix.values, axis=None)
     return Result(
         event_tables(matrix.features, _annotated_transcripts(step), symbols),
         matrix=matrix,
         notes=notes,
         counts={"events": len(matrix.features), "samples": len(matrix.samples)},
-        checks={"psi_between_0_and_1": Check(bool(0 <= low <= high <= 1), f"From {low:g} to {high:g}.")},
     )
 
 
-def _expression_settings(at: Partition) -> object:
-    source = at.source
-    return source.expression and {
-        "expression": source.expression,
-        "probes": source.probes,
-        "scale": source.expression_scale,
-        "clinical_ids": _ids(at),
-        "outcomes": _outcomes(at),
-    }
+@dataclass(frozen=True)
+class ExpressionFile:
+    matrix: Path
+    probes: Path | None
+    scale: Scale | None
+    outcomes: Sequence[str]
+
+    @classmethod
+    def of(cls, at: Partition) -> Self | None:
+        """None where expression is summed from transcripts."""
+        source = at.source
+        if source.expression is None:
+            return None
+        return cls(source.expression, source.probes, source.expression_scale, _outcomes(at))
 
 
 @asset(
     by="cohort",
-    group="measurement",
+    group_name=MAIN_LINE,
     tables=["expression", "features"],
-    needs=[splicing_events, Need(transcripts, when=lambda at: at.source.expression is None)],
+    deps=[
+        Dep(cohorts, when=lambda at: at.source.expression is not None),
+        splicing_events,
+        Dep(transcripts, when=lambda at: at.source.expression is None),
+    ],
     applies=lambda at: at.source.has("expression"),
-    settings=_expression_settings,
+    settings=ExpressionFile.of,
 )
-def expression(step: Step) -> Result:
+def expression(step: Step, file: ExpressionFile | None) -> Result:
     """Expression of each gene in each sample, on a log scale."""
-    source, notes, scale = step.source, [], "linear"
-    if source.expression:
-        ids, outcomes = clinical_ids(source.clinical), _outcomes(step)
-        measured = read_expression(source.expression, ids, None, source.probes, outcomes, source.expression_scale)
+    notes, scale = [], "linear"
+    if file:
+        measured = read_expression(file.matrix, ids_of(step), None, file.probes, file.outcomes, file.scale)
         matrix, notes, scale = measured.matrix, list(measured.notes), measured.scale
     else:
         matrix = gene_expression(_annotation(step), step.read(transcripts).matrix())

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from splicesig.assets.declare import IfPresent, asset
-from splicesig.assets.discovery import locked_signature, signature
+from splicesig.assets.definition import asset
 from splicesig.assets.patients import COHORT, members, records_of
 from splicesig.assets.scoring import is_scored
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature, signature, target_of
+from splicesig.resources.plan import IfPresent
 from splicesig.resources.result import Check, Result
+from splicesig.resources.step import Step
 from splicesig.signature.file import Signature, identity
 from splicesig.signature.sketches import was_trained_on
 from splicesig.validation.duplicates import find_duplicates
@@ -22,21 +23,20 @@ TRAINED_IT = "This cohort has the name or the samples of one that trained the si
 
 @asset(
     by="signature and cohort",
-    group="validation",
+    group_name="validation",
     tables=["exclusions"],
-    needs=[signature, *COHORT],
+    deps=[signature, *COHORT],
     applies=lambda at: at.spec.file is not None and is_scored(at),
-    settings=lambda at: {"training_patients": at.spec.file and IfPresent(path_beside(at.spec.file))},
+    settings=lambda at: at.spec.file and IfPresent(path_beside(at.spec.file)),
     checks={"patients_did_not_train_it": "No patient of this cohort trained the imported signature."},
 )
-def training_overlap(step: Step) -> Result:
+def training_overlap(step: Step, private: IfPresent) -> Result:
     """The patients who trained an imported signature, and so cannot validate it."""
-    assert step.spec.file
-    locked, beside = locked_signature(step), path_beside(step.spec.file)
-    rows = members(step, step.cohort).dropna(subset=f"{step.assay}_sample")
+    locked, target, beside = locked_signature(step), target_of(step), private.path
+    rows = members(step, target, step.cohort).dropna(subset=target.column)
     has_its_name = step.cohort in locked.trained_on
     if has_its_name or not beside.exists() or rows.empty:
-        measured = records_of(step, step.cohort, rows, locked.inputs).matrices[step.assay]
+        measured = records_of(step, locked.assay, step.cohort, rows, locked.inputs).matrices[locked.assay]
         trained_it = has_its_name or was_trained_on(locked, measured)
         return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=[TRAINED_IT] * trained_it)
     found = stack([_same(step, locked, rows, theirs) for theirs in read_training(beside, locked)])
@@ -53,9 +53,9 @@ def training_overlap(step: Step) -> Result:
 
 def _same(step: Step, locked: Signature, rows: pd.DataFrame, theirs: Records) -> pd.DataFrame:
     """`sample` and `reason`, for the samples that are certainly among `theirs`."""
-    ours = records_of(step, step.cohort, rows, theirs.matrices[step.assay].features)
-    shared = theirs.matrices[step.assay].select(ours.matrices[step.assay].features)
-    pairs = find_duplicates(digested(ours, identity(locked)), replace(theirs, matrices={step.assay: shared}))
+    ours = records_of(step, locked.assay, step.cohort, rows, theirs.matrices[locked.assay].features)
+    shared = theirs.matrices[locked.assay].select(ours.matrices[locked.assay].features)
+    pairs = find_duplicates(digested(ours, identity(locked)), replace(theirs, matrices={locked.assay: shared}))
     pairs = pairs[pairs["certain"]]
     reasons = [f"trained the signature, in {theirs.cohort} ({note.split(';')[0]})" for note in pairs["note"]]
     return pairs[["sample"]].assign(reason=pd.Series(reasons, pairs.index, dtype=object))

@@ -1,21 +1,27 @@
 """The report, which is made from whatever did not fail."""
 
 from functools import cache
+from importlib.metadata import version
 
 from pydantic import TypeAdapter
 
-from splicesig.assets.declare import ASSETS, asset, optional
-from splicesig.assets.discovery import locked_signature, signature
+from splicesig.assets.definition import asset
 from splicesig.assets.figures import discovery_figures, summary_figures, validation_figures
-from splicesig.assets.scoring import risk_scores
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature, signature
 from splicesig.report.content import Content, Outline
 from splicesig.report.drawing import Drawn
+from splicesig.resources.plan import Expanded
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 
 
-@asset(by="study", group="report", needs=list(map(optional, ASSETS.values())), settings=lambda at: Outline.of(at.study))
-def report(step: Step) -> Result:
+@asset(
+    by="study",
+    group_name="report",
+    deps="all",
+    settings=lambda at: Expanded(Outline.of(at.study), [Outline.of(at.study), version("splicesig")]),
+)
+def report(step: Step, outline: Expanded[Outline]) -> Result:
     """report.html: a verdict on each signature, with its evidence, figures and methods, in one file."""
     from splicesig.report.page import render_report
 
@@ -26,11 +32,11 @@ def report(step: Step) -> Result:
         for entry in stored.record["figures"]
     ]
     content = Content(
-        Outline.of(step.study),
+        outline.value,
         cache(step.table),
         {stored.signature: locked_signature(step, stored.signature) for stored in step.each(signature)},
         [drawn for drawn, _ in figures],
-        sorted({stored.cohort for stored in step.each(risk_scores) if stored.record["scaled_by_cohort"]}),
+        {(each.about["asset"], each.about["cohort"], each.about["signature"]): each.record for each in step.upstream},
     )
     page = render_report(
         content, {drawn.path: stored.file(f"{drawn.path}.svg").read_bytes() for drawn, stored in figures}

@@ -1,16 +1,18 @@
 """Repeating all of discovery within the training patients."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 
-from splicesig.assets.declare import Partition, asset, of_discovery
-from splicesig.assets.discovery import locked_signature, recipe_of, signature
+from splicesig.assets.definition import Partition, asset, of_discovery
+from splicesig.assets.discovery import ALL_METHODS, Stages, recipe_of
 from splicesig.assets.duplicates import duplicates, same_patients
-from splicesig.assets.patients import TRAINING, training_set
-from splicesig.assets.step import Step
+from splicesig.assets.headline import headline
+from splicesig.assets.patients import TRAINING, Training, training_set
+from splicesig.assets.signature import locked_signature, signature
 from splicesig.errors import InputError
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 from splicesig.validation.duplicates import as_one_patient
 
 
@@ -31,29 +33,34 @@ def is_resampled(at: Partition) -> bool:
         return False
 
 
-def _settings(at: Partition) -> dict[str, Any]:
-    """The recipe's settings come with the signature, which this asset reads."""
-    return {"seed": at.study.seed, **_how_often(at)}
+@dataclass(frozen=True)
+class Repeating:
+    stages: Stages
+    training: Training
+    repeats: int
+    permutations: int
 
 
 @asset(
     by="signature",
-    group="validation",
+    group_name="validation",
     tables=["cv_folds", "cv_scores", "selection_frequencies", "null_distributions", "validation_metrics"],
-    needs=[signature, *TRAINING, of_discovery(duplicates)],
+    deps=[signature, *TRAINING, of_discovery(duplicates)],
     applies=is_resampled,
-    settings=_settings,
+    settings=lambda at: Repeating(Stages.up_to("cutoff", at), Training.of(at), **_how_often(at)),
+    loads=ALL_METHODS,
 )
-def resampling(step: Step) -> Result:
+def resampling(step: Step, settings: Repeating) -> Result:
     """All of discovery repeated: cross-validation, permuted outcomes, and random signatures of the same size."""
     from splicesig.validation.resampling import resample
 
-    locked, cohorts = locked_signature(step), step.study.discovery
-    training = as_one_patient(training_set(step), same_patients(step))
-    found = resample(training, recipe_of(step), locked, progress=step.progress, **_settings(step))
+    locked, cohorts = locked_signature(step), settings.training.cohorts
+    training = as_one_patient(training_set(step, settings.training), same_patients(step))
+    recipe, seed = settings.stages.recipe, settings.stages.seed
+    found = resample(training, recipe, locked, seed, settings.repeats, settings.permutations, step.progress)
     metrics = pd.DataFrame({"metric": name} | each.row("value", "std_error") for name, each in found.metrics.items())
     place = {"cohort": " + ".join(cohorts), "subset": "train", "apparent": bool({*cohorts} & {*locked.selected_on})}
-    return Result(
-        found.tables | {"validation_metrics": metrics.assign(**place)},
-        counts={name: round(each.value, 4) if pd.notna(each.value) else None for name, each in found.metrics.items()},
-    )
+    tables = found.tables | {"validation_metrics": metrics.assign(**place)}
+    counts = headline(tables, {"cv_c_index": "Cross-validated C", "cv_roc_auc": "Cross-validated ROC AUC"})
+    p_values = {name: f"{each.value:.3g}" for name, each in found.metrics.items() if name.endswith("_p")}
+    return Result(tables, counts=counts | p_values)

@@ -4,23 +4,22 @@ import hashlib
 
 import pandas as pd
 
-from splicesig.assets.cohorts import samples, samples_by_subset, splits
-from splicesig.assets.declare import Need, Partition
-from splicesig.assets.discovery import locked_signature, signature
+from splicesig.assets.definition import Dep, Partition
 from splicesig.assets.duplicates import duplicates
 from splicesig.assets.overlap import training_overlap
 from splicesig.assets.patients import batches, outcome_of
+from splicesig.assets.samples import samples_by_subset, splits
 from splicesig.assets.scoring import is_scored, risk_scores
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature, signature, source_of, target_of
 from splicesig.cohort.columns import OWN_COLUMNS
-from splicesig.matrix import Tables
 from splicesig.resources.marks import Mark
+from splicesig.resources.step import Step
 from splicesig.signature.file import identity
 from splicesig.validation.metrics import NO_SIGNATURE
 from splicesig.validation.scored import ScoredSet
 
-SCORED = [Need(signature), Need(risk_scores), Need(samples), Need(splits), Need(duplicates), Need(training_overlap)]
-"""The needs of `scored_sets`. It reads nothing from the study file that these do not."""
+SCORED = [Dep(signature), Dep(risk_scores), Dep(splits), Dep(duplicates), Dep(training_overlap)]
+"""The deps of `scored_sets`."""
 SUBSETS = ("train", "test", "external")
 
 
@@ -39,16 +38,17 @@ def analysed_rows(step: Step, cohort: str, survival: bool) -> pd.DataFrame:
     return table[table["eligible" if survival else "included"] & ~repeated]
 
 
-def clinical_columns(step: Step, rows: pd.DataFrame) -> pd.DataFrame:
+def clinical_columns(step: Step, cohort: str, rows: pd.DataFrame) -> pd.DataFrame:
     """Batch and tissue count only where they are covariates."""
-    others = {*OWN_COLUMNS, "cohort", "subset", "batch"} - set(step.study.covariates)
+    others = {*OWN_COLUMNS, "cohort", "subset", "batch"} - set(step.read(splits, cohort).record["covariates"])
     return rows.drop(columns=list(others), errors="ignore")
 
 
 def is_judged(step: Step, cohort: str, name: str) -> bool:
-    """Whether `scored_sets` has all that it needs, where these needs are optional."""
-    needs = [risk_scores, duplicates, *([training_overlap] if step.study.signatures[name].file else [])]
-    return all(step.find(need, cohort, name) for need in needs)
+    """Whether `scored_sets` has all that it needs, where its deps are optional."""
+    if not all(step.find(dep, cohort, name) for dep in (risk_scores, duplicates)):
+        return False
+    return source_of(step, name) != "file" or step.find(training_overlap, cohort, name) is not None
 
 
 def judgments(step: Step, sets: list[ScoredSet]) -> list[Mark]:
@@ -69,11 +69,11 @@ def judgments(step: Step, sets: list[ScoredSet]) -> list[Mark]:
 def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) -> list[ScoredSet]:
     """One for each subset of the cohort, under the signature `name`; both default to the step's own."""
     cohort, name = cohort or step.cohort, name or step.signature
-    spec, locked = step.study.signatures[name], locked_signature(step, name)
+    target, locked = target_of(step, name), locked_signature(step, name)
     stored = step.read(risk_scores, cohort, name)
     scores = stored.table("risk_scores").set_index("sample")
     reasons = stored.table("exclusions").set_index("sample")["reason"]
-    rows = analysed_rows(step, cohort, survival=spec.label is None)
+    rows = analysed_rows(step, cohort, survival=target.label is None)
     if overlap := step.find(training_overlap, cohort, name):
         rows = rows[~rows.index.isin(overlap.table("exclusions")["sample"])]
     subsets = set(step.read(splits, cohort).table("splits")["subset"])
@@ -82,7 +82,7 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
     sets = []
     for subset in (subset for subset in SUBSETS if subset in subsets):
         members = rows[rows["subset"] == subset]
-        members = members.dropna(subset=spec.label) if spec.label else members
+        members = members.dropna(subset=target.label) if target.label else members
         here = members[members.index.isin(scores.index)]
         own = scores.reindex(here.index)
         sets.append(
@@ -90,8 +90,8 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
                 subset,
                 own["score"].to_numpy(float),
                 None if locked.cutoff is None else (own["risk_group"] == "high").to_numpy(),
-                outcome_of(spec, here),
-                clinical_columns(step, here),
+                outcome_of(target, here),
+                clinical_columns(step, cohort, here),
                 coverage=own["coverage"].mean() if len(here) else stored.record["coverage"],
                 apparent=subset == "train" or helped,
                 risk_withheld=stored.record["risk_withheld"],
@@ -106,11 +106,11 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
 
 def made_with(step: Step, name: str) -> set[str]:
     """The cohorts that helped to make a signature outside this study, and of which no part counts as held out."""
-    spec, locked = step.study.signatures[name], locked_signature(step, name)
+    stated, locked = step.read(signature, signature=name).record["selected_on"], locked_signature(step, name)
     trained = (
         each.cohort for each in step.each(training_overlap) if each.signature == name and each.record["trained_it"]
     )
-    return {*spec.selected_on, *locked.selected_on, *trained}
+    return {*stated, *locked.selected_on, *trained}
 
 
 def _why_unscored(members: pd.DataFrame, scored: pd.DataFrame, reasons: pd.Series) -> str | None:
@@ -118,12 +118,3 @@ def _why_unscored(members: pd.DataFrame, scored: pd.DataFrame, reasons: pd.Serie
         return "nobody here has a known outcome and is new to the signature"
     given = reasons.reindex(members.index.difference(scored.index)).dropna()
     return f"{len(given):,} of {len(members):,} have no score: {given.mode().iloc[0]}" if len(given) else None
-
-
-def headline(tables: Tables, metric: str, label: str) -> dict[str, float]:
-    """One of `validation_metrics` in each subset, for the UI."""
-    return {
-        f"{label}, {row.subset}{' (apparent)' if row.apparent else ''}": round(row.value, 3)
-        for row in tables.get("validation_metrics", pd.DataFrame()).itertuples()
-        if row.metric == metric and pd.notna(row.value)
-    }

@@ -1,51 +1,61 @@
 """Applying each locked signature to each cohort."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Self
 
 import pandas as pd
 
-from splicesig.assets.declare import Partition, asset
-from splicesig.assets.discovery import locked_signature, signature
+from splicesig.assets.definition import MAIN_LINE, Partition, asset
 from splicesig.assets.measurements import ASSAYS
 from splicesig.assets.patients import COHORT, measurements, members
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature, signature, target_of
 from splicesig.errors import InputError, some
 from splicesig.readers.psi import naming_scheme
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 from splicesig.signature.file import Signature
-from splicesig.signature.scoring import score_samples
+from splicesig.signature.scoring import Scaling, score_samples
 
 
 def is_scored(at: Partition) -> bool:
     return at.source.has(at.assay)
 
 
-def _settings(at: Partition) -> dict[str, Any]:
-    trained_here = at.source.role == "discovery" and not at.spec.file
-    return {"scaling": "training" if trained_here else at.source.scaling, "trained_here": trained_here}
+@dataclass(frozen=True)
+class Scoring:
+    scaling: Scaling
+    trained_here: bool
+
+    @classmethod
+    def of(cls, at: Partition) -> Self:
+        trained_here = at.source.role == "discovery" and not at.spec.file
+        return cls("training" if trained_here else at.source.scaling, trained_here)
 
 
 @asset(
     by="signature and cohort",
-    group="validation",
-    tables=["risk_scores", "exclusions"],
-    needs=[signature, *COHORT],
+    group_name=MAIN_LINE,
+    tables=["risk_scores", "exclusions", "cohort_scaling"],
+    deps=[signature, *COHORT],
     applies=is_scored,
-    settings=_settings,
+    settings=Scoring.of,
 )
-def risk_scores(step: Step) -> Result:
+def risk_scores(step: Step, settings: Scoring) -> Result:
     """Each patient's score and risk group under the locked signature. No outcome is read."""
-    locked, column = locked_signature(step), f"{step.assay}_sample"
+    locked, target = locked_signature(step), target_of(step)
+    assay, column = target.assay, target.column
     if locked.status == "empty":
         return Result(record={"coverage": None, "scaled_by_cohort": False, "risk_withheld": None, "note": locked.note})
-    everyone = members(step, step.cohort)[["sample", "subset", column]]
+    everyone = members(step, target, step.cohort)[["sample", "subset", column]]
     rows = everyone.dropna(subset=column)
-    matrix = measurements(step, step.cohort, rows, locked.inputs)
+    matrix = measurements(step, assay, step.cohort, rows, locked.inputs)
     if matrix.features.empty:
-        measured = step.read(ASSAYS[step.assay]).features
+        measured = step.read(ASSAYS[assay]).features
         _require_same_naming(locked, measured)
-        matrix = measurements(step, step.cohort, rows, measured[:3])  # For the note, which gives examples.
-    scores = score_samples(locked, matrix, reference=(rows["subset"] != "test").to_numpy(), **_settings(step))
+        matrix = measurements(step, assay, step.cohort, rows, measured[:3])  # For the note, which gives examples.
+    scores = score_samples(
+        locked, matrix, settings.scaling, (rows["subset"] != "test").to_numpy(), settings.trained_here
+    )
     if scores.refused and len(rows):
         raise InputError(f"Nobody in this cohort can be scored. {scores.note}")
     table = everyone.drop(columns=column).merge(scores.table, how="left")
@@ -53,7 +63,8 @@ def risk_scores(step: Step) -> Result:
     return Result(
         {
             "risk_scores": table[scored].drop(columns="reason"),
-            "exclusions": table.loc[~scored, ["sample", "reason"]].fillna(f"no {step.assay} for this sample"),
+            "exclusions": table.loc[~scored, ["sample", "reason"]].fillna(f"no {assay} for this sample"),
+            **({} if scores.scaling is None else {"cohort_scaling": scores.scaling}),
         },
         record={
             "coverage": scores.coverage,

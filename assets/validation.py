@@ -1,21 +1,23 @@
 """How each locked survival signature does in each cohort."""
 
-from splicesig.assets.cohorts import samples, splits
-from splicesig.assets.declare import asset
-from splicesig.assets.discovery import locked_signature
+from dataclasses import dataclass
+
+from splicesig.assets.definition import MAIN_LINE, asset
 from splicesig.assets.duplicates import duplicates
+from splicesig.assets.headline import headline
 from splicesig.assets.patients import survival_of
+from splicesig.assets.samples import samples_by_subset, secondary_outcomes, splits
 from splicesig.assets.scored import (
     SCORED,
     analysed_rows,
     clinical_columns,
-    headline,
     is_scored_for_survival,
     judgments,
     scored_sets,
 )
-from splicesig.assets.step import Step
+from splicesig.assets.signature import locked_signature
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 from splicesig.validation.baseline import baseline_characteristics as describe
 from splicesig.validation.batches import batch_checks
 from splicesig.validation.estimate import stack, stack_tables
@@ -25,27 +27,39 @@ from splicesig.validation.secondary import secondary_tables
 from splicesig.validation.subgroups import follow_up_concordance, score_associations, subgroup_effects
 
 
+@dataclass(frozen=True)
+class Describing:
+    survival: bool
+    split_column: str | None
+
+
 @asset(
     by="cohort",
-    group="patients",
+    group_name="patients",
     tables=["baseline_characteristics"],
-    needs=[samples, splits, duplicates],
-    settings=lambda at: {"survival": at.study.has_survival, "split": at.study.split.column},
+    deps=[splits, duplicates],
+    settings=lambda at: Describing(at.study.has_survival, at.study.split.column),
 )
-def baseline_characteristics(step: Step) -> Result:
+def baseline_characteristics(step: Step, settings: Describing) -> Result:
     """Who was studied, in each subset: a paper's first table."""
-    survival = step.study.has_survival and step.read(samples).table("samples")["eligible"].any()
+    survival = settings.survival and samples_by_subset(step, step.cohort)["eligible"].any()
     parts = []
     for subset, rows in analysed_rows(step, step.cohort, survival).groupby("subset"):
         outcome = survival_of(rows) if survival else None
-        clinical = clinical_columns(step, rows).drop(columns=[step.study.split.column], errors="ignore")
+        clinical = clinical_columns(step, step.cohort, rows).drop(columns=[settings.split_column], errors="ignore")
         parts.append(describe(clinical, outcome).assign(subset=subset))
     return Result({"baseline_characteristics": stack(parts)})
 
 
+@dataclass(frozen=True)
+class Judging:
+    horizons: list[float]
+    endpoint: str
+
+
 @asset(
     by="signature and cohort",
-    group="validation",
+    group_name=MAIN_LINE,
     tables=[
         "validation_metrics",
         "risk_groups",
@@ -56,19 +70,17 @@ def baseline_characteristics(step: Step) -> Result:
         "score_associations",
         "batch_checks",
     ],
-    needs=SCORED,
+    deps=SCORED,
     applies=is_scored_for_survival,
-    settings=lambda at: {"horizons": at.study.horizons, "endpoint": at.study.endpoint_of(at.cohort)},
+    settings=lambda at: Judging(at.study.horizons, at.study.endpoint_of(at.cohort)),
 )
-def validation_metrics(step: Step) -> Result:
+def validation_metrics(step: Step, settings: Judging) -> Result:
     """How well the locked score predicts outcome: overall, by risk group, in subgroups and within batches."""
-    locked, horizons = locked_signature(step), step.study.horizons
-    secondary = step.read(samples).table("secondary_outcomes")
+    locked, horizons = locked_signature(step), settings.horizons
+    secondary = secondary_outcomes(step, step.cohort)
     sets, parts = scored_sets(step), []
     for scored in sets:
-        parts.append(
-            {"validation_metrics": survival_metrics(locked, scored, horizons, step.study.endpoint_of(step.cohort))}
-        )
+        parts.append({"validation_metrics": survival_metrics(locked, scored, horizons, settings.endpoint)})
         parts.append(secondary_tables(locked, scored, secondary, horizons))
         if len(scored):
             parts.append(risk_group_tables(locked, scored))
@@ -81,4 +93,8 @@ def validation_metrics(step: Step) -> Result:
                 }
             )
     tables = stack_tables(parts)
-    return Result(tables, counts=headline(tables, "c_index", "C"), marks=judgments(step, sets))
+    return Result(
+        tables,
+        counts=headline(tables, {"hazard_ratio_per_sd": "Hazard ratio per SD", "c_index": "C"}),
+        marks=judgments(step, sets),
+    )

@@ -1,23 +1,24 @@
 """The evidence of all cohorts together, and what it supports."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
+from typing import Self
 
 import pandas as pd
 
 from splicesig.assets.classification import classifier_metrics
-from splicesig.assets.cohorts import splits
-from splicesig.assets.declare import asset, optional
-from splicesig.assets.discovery import signature
+from splicesig.assets.definition import Partition, asset, optional
 from splicesig.assets.duplicates import duplicates, external_duplicates, same_patients
 from splicesig.assets.overlap import training_overlap
 from splicesig.assets.resampling import resampling
+from splicesig.assets.samples import splits
 from splicesig.assets.scored import SCORED, is_judged, scored_sets
-from splicesig.assets.step import Step
+from splicesig.assets.signature import signature, source_of, target_of
 from splicesig.assets.validation import validation_metrics
 from splicesig.phrases import listed
 from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 from splicesig.validation.cautions import cautions
 from splicesig.validation.estimate import stack_tables
 from splicesig.validation.evidence import Evidence, gather_evidence
@@ -25,26 +26,39 @@ from splicesig.validation.meta_analysis import pool_cohorts
 from splicesig.validation.verdict import judge
 
 
+@dataclass(frozen=True)
+class Pooling:
+    covariates: list[str]
+    endpoints: dict[str, str]
+    external: dict[str, list[str]]
+    """For each signature, the validation cohorts that have its assay."""
+
+    @classmethod
+    def of(cls, at: Partition) -> Self:
+        study = at.study
+        external = {
+            name: [cohort for cohort in study.external if study.cohorts[cohort].has(study.assay_of(name))]
+            for name in study.signatures
+        }
+        return cls(study.covariates, {cohort: study.endpoint_of(cohort) for cohort in study.cohorts}, external)
+
+
 @asset(
     by="study",
-    group="validation",
+    group_name="validation",
     tables=["meta_analysis", "meta_analysis_cohorts"],
-    needs=[*map(optional, SCORED), optional(external_duplicates)],
-    settings=lambda at: {
-        "covariates": at.study.covariates,
-        "endpoints": {cohort: at.study.endpoint_of(cohort) for cohort in at.study.cohorts},
-    },
+    deps=[*map(optional, SCORED), optional(external_duplicates)],
+    settings=Pooling.of,
 )
-def meta_analysis(step: Step) -> Result:
+def meta_analysis(step: Step, settings: Pooling) -> Result:
     """Each signature's held-out figures, pooled over cohorts by random effects, with every patient counted once."""
-    study, pairs, parts = step.study, same_patients(step), []
-    for name in study.signatures:
-        cohorts = [each for each in study.cohorts if is_judged(step, each, name)]
+    pairs, parts = same_patients(step), []
+    for name, measured in settings.external.items():
+        cohorts = [each for each in settings.endpoints if is_judged(step, each, name)]
         sets = [scored for cohort in cohorts for scored in scored_sets(step, cohort, name)]
-        endpoints = {cohort: study.signatures[name].label or study.endpoint_of(cohort) for cohort in cohorts}
-        measured = [each for each in study.external if study.cohorts[each].has(study.assay_of(name))]
+        endpoints = {cohort: target_of(step, name).label or settings.endpoints[cohort] for cohort in cohorts}
         failed = [each for each in measured if each not in cohorts]
-        tables = pool_cohorts(sets, study.covariates, endpoints, pairs, failed)
+        tables = pool_cohorts(sets, settings.covariates, endpoints, pairs, failed)
         parts.append({table: rows.assign(signature=name) for table, rows in tables.items()})
     return Result(stack_tables(parts))
 
@@ -52,17 +66,23 @@ def meta_analysis(step: Step) -> Result:
 _JUDGES = (validation_metrics, classifier_metrics)
 
 
+@dataclass(frozen=True)
+class Weighing:
+    covariates: list[str]
+    signatures: list[str]
+
+
 @asset(
     by="study",
-    group="validation",
+    group_name="validation",
     tables=["verdicts"],
-    needs=[*map(optional, (signature, splits, duplicates, training_overlap, resampling, *_JUDGES, meta_analysis))],
-    settings=lambda at: {"covariates": at.study.covariates, "signatures": list(at.study.signatures)},
+    deps=[*map(optional, (signature, splits, duplicates, training_overlap, resampling, *_JUDGES, meta_analysis))],
+    settings=lambda at: Weighing(at.study.covariates, list(at.study.signatures)),
     recalls=True,
 )
-def verdicts(step: Step) -> Result:
+def verdicts(step: Step, settings: Weighing) -> Result:
     """For each signature, in plain words: is it real, and does it add to the clinical variables?"""
-    table, order = cache(step.table), list(step.study.signatures)
+    table, order = cache(step.table), settings.signatures
 
     def evidence_of(name: str) -> Evidence:
         def rows(of: str) -> pd.DataFrame:
@@ -72,8 +92,8 @@ def verdicts(step: Step) -> Result:
         return replace(gather_evidence(rows), tried=_tried(step, name), warnings=warnings)
 
     evidence = [evidence_of(name) for name in order if step.find(signature, signature=name)]
-    rows = judge(evidence, order, step.study.covariates) if evidence else pd.DataFrame()
-    return Result({"verdicts": rows}, counts={row.signature: row.verdict for row in rows.itertuples()})
+    rows = judge(evidence, order, settings.covariates) if evidence else pd.DataFrame()
+    return Result({"verdicts": rows}, counts={row.signature: row.summary for row in rows.itertuples()})
 
 
 def _tried(step: Step, name: str) -> dict[str, int]:
@@ -98,12 +118,10 @@ def _gaps(step: Step, name: str, checks: pd.DataFrame) -> Iterator[str]:
         f"{row['asset']} for {row['cohort']}" if row["cohort"] else str(row["asset"]) for row in failed
     ):
         yield f"Incomplete: {listed(steps)} failed, and this verdict rests on the rest."
-    spec, judged = step.study.signatures[name], _tried(step, name)
+    is_table, judged = source_of(step, name) == "coefficients", _tried(step, name)
     overlaps = [stored for stored in step.each(training_overlap) if stored.signature == name]
-    if judged and (spec.coefficients or not all(stored.record["checked"] for stored in overlaps)):
-        why = (
-            "a table of coefficients names none" if spec.coefficients else "no .private file lies beside the signature"
-        )
+    if judged and (is_table or not all(stored.record["checked"] for stored in overlaps)):
+        why = "a table of coefficients names none" if is_table else "no .private file lies beside the signature"
         yield f"Overlap with its training patients could not be checked, since {why}."
     own = checks[~checks["passed"].astype(bool) & (checks["signature"].isna() | (checks["signature"] == name))]
     for check in own.itertuples():

@@ -2,73 +2,53 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import dagster as dg
 
 from splicesig.errors import InputError
-from splicesig.orchestration.build import Build, open_build
-from splicesig.orchestration.graph import asset_definitions
-from splicesig.orchestration.history import close_abandoned_runs, noting_run
-from splicesig.orchestration.listener import Listener
-from splicesig.orchestration.partitions import sync_partitions
-from splicesig.orchestration.plan import Plan
-from splicesig.orchestration.refresh import refresh
+from splicesig.orchestration.graph import plan_study
+from splicesig.orchestration.runs import HOW_TO_RUN
+from splicesig.orchestration.sessions import StudyResource
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import quiet_for, snapshot
+from splicesig.resources.io_manager import store_io_manager
+from splicesig.resources.listener import Listener
+from splicesig.resources.publishing import publish
 from splicesig.resources.receipt import Receipt
+from splicesig.study.study import Study
 
 SENSOR_SECONDS = 10
 
 
 def definitions(folders: Folders) -> dg.Definitions:
-    plan = Plan(folders)
-    job = _refresh_job(folders)
-    return dg.Definitions(
-        assets=list(asset_definitions(plan).values()),
+    """A faulty study file gives no assets, but the sensor goes on, and its run shows the fault."""
+    study = StudyResource(study_file=str(folders.study_file), results=str(folders.results))
+    job = _refresh_job(study)
+    always = dg.Definitions(
         jobs=[job],
-        schedules=[_schedule(plan, job)] if plan.study.schedule else [],
         sensors=[_sensor(folders, job)],
-        resources={"build": _build_resource(folders)},
-        executor=dg.in_process_executor,  # A step costs 0.1 s, against 2 s in a process of its own.
+        **HOW_TO_RUN,
     )
-
-
-@contextmanager
-def _build_in_run(
-    folders: Folders, instance: dg.DagsterInstance, run_id: str, listener: Listener, attended: bool
-) -> Iterator[Build]:
     try:
-        with open_build(folders, listener, attended) as build:
-            close_abandoned_runs(folders, instance)
-            with noting_run(folders, run_id):
-                yield build
-    except InputError as error:
-        raise dg.Failure(str(error), allow_retries=False) from None
+        plan = plan_study(folders)
+    except InputError:
+        return always
+    graph = dg.Definitions(
+        assets=[each.definition for each in plan.assets.values()],
+        schedules=[_schedule(folders, plan.study, job)] if plan.study.schedule else [],
+        resources={"study": study, "store": store_io_manager},
+    )
+    return dg.Definitions.merge(always, graph)
 
 
-def _build_resource(folders: Folders) -> dg.ResourceDefinition:
-    @dg.resource(description="Holds the writer's lock during a run, and publishes the warehouse at its end.")
-    def build(context: dg.InitResourceContext) -> Iterator[Build]:
-        assert context.instance and context.run and context.log
-        with _build_in_run(folders, context.instance, context.run.run_id, Listener(context.log.info), True) as opened:
-            try:
-                yield opened
-            finally:
-                opened.recall_failures()
-                opened.publish()
-
-    return build
-
-
-def _refresh_job(folders: Folders) -> dg.JobDefinition:
+def _refresh_job(study: StudyResource) -> dg.JobDefinition:
     @dg.op
     def plan_and_materialize(context: dg.OpExecutionContext) -> None:
-        """One run for each batch of partitions that is due: a Dagster run cannot mix kinds of partition."""
-        with _build_in_run(folders, context.instance, context.run_id, Listener(context.log.info), False) as build:
-            publication = refresh(build, context.instance, {"splicesig/refresh": context.run_id})
-        context.log.info(f"Computed: {', '.join(map(str, build.computed)) or 'nothing'}.")
+        """One run of the asset job for each batch of partitions that is due."""
+        with study.open(context.instance, context.run, Listener(context.log.info), False) as (runs, inputs):
+            runs.refresh()
+            publication = publish(runs.session, inputs)
+        context.log.info(f"Computed: {', '.join(map(str, runs.session.computed)) or 'nothing'}.")
         if publication.failures:
             raise dg.Failure("\n".join(row["message"] for row in publication.failures), allow_retries=False)
 
@@ -79,16 +59,16 @@ def _refresh_job(folders: Folders) -> dg.JobDefinition:
     return job
 
 
-def _schedule(plan: Plan, job: dg.JobDefinition) -> dg.ScheduleDefinition:
+def _schedule(folders: Folders, study: Study, job: dg.JobDefinition) -> dg.ScheduleDefinition:
     @dg.schedule(
         job=job,
-        cron_schedule=str(plan.study.schedule),
-        execution_timezone=plan.study.timezone,
+        cron_schedule=str(study.schedule),
+        execution_timezone=study.timezone,
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
     def study_schedule(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
         """The study's `schedule:`."""
-        if (receipt := Receipt.load(plan.folders)) and receipt.holds(plan.folders):
+        if (receipt := Receipt.load(folders)) and receipt.holds(folders):
             return dg.SkipReason("Everything is up to date.")
         if context.instance.get_runs_count(dg.RunsFilter(job_name=job.name, statuses=[dg.DagsterRunStatus.QUEUED])):
             return dg.SkipReason("A refresh is already waiting for its turn.")
@@ -100,22 +80,29 @@ def _schedule(plan: Plan, job: dg.JobDefinition) -> dg.ScheduleDefinition:
 def _sensor(folders: Folders, job: dg.JobDefinition) -> dg.SensorDefinition:
     @dg.sensor(job=job, minimum_interval_seconds=SENSOR_SECONDS, default_status=dg.DefaultSensorStatus.RUNNING)
     def changed_inputs(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        """Keeps the partitions as in the study file, and refreshes once changed files have stopped changing."""
+        """Refreshes the study once changed files have stopped changing."""
         try:
-            plan = Plan(folders)
+            plan = plan_study(folders)
         except InputError as error:
-            return dg.SkipReason(str(error))
-        sync_partitions(context.instance, plan.study)
+            # One red run shows the fault where users look. After that, each tick fails until it is mended.
+            if context.cursor == (state := _state(snapshot([str(folders.study_file)], folders))):
+                raise dg.Failure(f"Nothing is refreshed until the study file is mended. {error}") from None
+            context.update_cursor(state)
+            return dg.RunRequest(run_key=state)
         if not plan.study.watch:
             return dg.SkipReason("The study has `watch: false`.")
         if (receipt := Receipt.load(folders)) is None:
-            return dg.SkipReason("Watching starts after the study's first full run: launch the refresh job.")
+            return dg.SkipReason("Watching starts after the study's first run.")
         if receipt.inputs_unchanged(folders):
             return dg.SkipReason("No input has changed.")
         stamps = snapshot([*plan.sources(), *receipt.sources], folders)
         if quiet_for(stamps) < plan.study.settle_seconds:
             return dg.SkipReason("An input has just changed, and may still be being copied.")
         # Dagster launches each run key once, so a state that fails is not tried over and over.
-        return dg.RunRequest(run_key=hashlib.sha256(json.dumps(stamps).encode()).hexdigest())
+        return dg.RunRequest(run_key=_state(stamps))
 
     return changed_inputs
+
+
+def _state(stamps: object) -> str:
+    return hashlib.sha256(json.dumps(stamps).encode()).hexdigest()

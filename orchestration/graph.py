@@ -1,24 +1,42 @@
-"""The asset graph of one study: only the assets and edges that it uses."""
+"""A study's asset graph, and the plan that walks it."""
 
-from collections import defaultdict
+import pkgutil
+from importlib import import_module
 
-import dagster as dg
+import splicesig.assets
+from splicesig.assets.definition import Asset, Partition
+from splicesig.assets.discovery import recipe_of
+from splicesig.errors import InputError
+from splicesig.orchestration.cron import check_schedule
+from splicesig.resources.folder import Folders
+from splicesig.resources.inputs import stamp
+from splicesig.resources.plan import Plan, paths_in
+from splicesig.study.load import load_study
 
-from splicesig.assets.declare import Asset
-from splicesig.orchestration.dagster_assets import dagster_asset
-from splicesig.orchestration.plan import Plan
+
+def all_assets() -> list[Asset]:
+    """Those of every module in `assets/`, by name."""
+    modules = (
+        import_module(f"splicesig.assets.{each.name}") for each in pkgutil.iter_modules(splicesig.assets.__path__)
+    )
+    found = {value for module in modules for value in vars(module).values() if isinstance(value, Asset)}
+    return sorted(found, key=lambda each: each.name)
 
 
-def asset_definitions(plan: Plan) -> dict[Asset, dg.AssetsDefinition]:
-    reads: dict[Asset, set[Asset]] = defaultdict(set)
-    for node, needs in plan.needs.items():
-        reads[node.asset] |= {need.asset for need in needs}
-
-    # An edge that a longer path implies is left out: with them all, the graph cannot be read.
-    above: dict[Asset, set[Asset]] = {}
-    definitions = {}
-    for asset, direct in reads.items():
-        implied = set[Asset]().union(*(above[upstream] for upstream in direct))
-        above[asset] = direct | implied
-        definitions[asset] = dagster_asset(asset, [n for n in asset.needs if n.asset in direct - implied])
-    return definitions
+def plan_study(folders: Folders) -> Plan:
+    """Reads the study file. An asset without a partition in this study is not in its graph."""
+    study_stamp, study = stamp(folders.study_file), load_study(folders.study_file)
+    try:
+        check_schedule(study)
+        recipes = [
+            recipe_of(Partition(study, folders.study, signature=name))
+            for name, spec in study.signatures.items()
+            if not spec.imported
+        ]
+    except InputError as error:
+        raise InputError(f"{folders.study_file}: {error}") from None
+    place = Partition(study, folders.study)
+    nodes = {each: each.nodes(place) for each in all_assets()}
+    assets = [each.define(place, nodes) for each, own in nodes.items() if own]
+    named = paths_in([study, *(step.method for recipe in recipes for step in recipe.steps.values())])
+    return Plan(folders, study, study_stamp, assets, named)

@@ -5,7 +5,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.instance.ref import InstanceRef
 
+from splicesig.orchestration.event_log import QuickEventLog
 from splicesig.resources.folder import Folders, move_into_place
 
 
@@ -17,9 +19,15 @@ def open_history(folders: Folders) -> dg.DagsterInstance:
             home = scratch / "dagster"
             home.mkdir()
             (home / "dagster.yaml").write_bytes(Path(__file__).with_name("dagster.yaml").read_bytes())
-            dg.DagsterInstance.from_config(str(home)).dispose()
+            _instance(home).dispose()
             move_into_place(home, folders.dagster_home)
-    return dg.DagsterInstance.from_config(str(folders.dagster_home))
+    return _instance(folders.dagster_home)
+
+
+def _instance(home: Path) -> dg.DagsterInstance:
+    log = {"module": QuickEventLog.__module__, "class": QuickEventLog.__name__}
+    log_in_home = log | {"config": {"base_dir": str(home / "history" / "runs")}}
+    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides={"event_log_storage": log_in_home}))
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from splicesig.errors import InputError
 from splicesig.resources.publication import Publication
-from splicesig.resources.rows import Row, gather
+from splicesig.resources.rows import Entry, gather
 from splicesig.resources.seal import SEAL, is_whole
 from splicesig.resources.store import Store, Stored
 from splicesig.sql import dictionary
@@ -31,7 +31,7 @@ def _writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         database.execute("COMMIT; CHECKPOINT built")
 
 
-def build_database(path: Path, results: Sequence[Stored], failures: Sequence[Row], current: bool) -> None:
+def build_database(path: Path, results: Sequence[Stored], failures: Sequence[Entry], current: bool) -> None:
     """Results become tables, and matrices become views of the store's files."""
     with _writing(path) as database:
         for table in dictionary.tables().values():
@@ -47,7 +47,7 @@ def build_database(path: Path, results: Sequence[Stored], failures: Sequence[Row
         _comment(database)
 
 
-def restate_database(path: Path, store: Store, failures: Sequence[Row], current: bool) -> None:
+def restate_database(path: Path, store: Store, failures: Sequence[Entry], current: bool) -> None:
     """Give a copy of a warehouse these failures and the store's present place, without reading any stored table."""
     with _writing(path) as database:
         database.execute("UPDATE materializations SET is_current = ?", [current])

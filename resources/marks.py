@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from itertools import chain
 
 from splicesig.resources.bookkeeping import read_json
 from splicesig.resources.folder import Folders
@@ -32,6 +33,13 @@ class Marks:
                 folders.write(folders.internal / name, json.dumps(self._marks).encode())
 
     def of_others(self, fingerprints: Collection[str]) -> list[Mark]:
-        """The distinct marks of all results but these, in order."""
-        found = (mark for name, marks in self._marks.items() if name not in fingerprints for mark in marks)
+        """The distinct marks, in order, that add something to those of these results."""
+        own = {(mark["signature"], mark["cohort"]) for name in fingerprints for mark in self._marks.get(name, ())}
+        signatures, cohorts = {pair[0] for pair in own}, {pair[1] for pair in own}
+        found = (
+            mark
+            for mark in chain.from_iterable(self._marks.values())
+            if mark["signature"] not in signatures
+            or (mark["cohort"] in cohorts and (mark["signature"], mark["cohort"]) not in own)
+        )
         return [json.loads(text) for text in sorted({json.dumps(mark, sort_keys=True) for mark in found})]

@@ -11,21 +11,21 @@ import pyarrow as pa
 from splicesig.resources.conformity import conform, schema
 from splicesig.resources.store import Stored
 
-Row = Mapping[str, Any]
+Entry = Mapping[str, Any]
 
 
-def _place(about: Row) -> dict[str, Any]:
+def _place(about: Entry) -> dict[str, Any]:
     return {key: about[key] for key in ("asset", "cohort", "signature")}
 
 
-def _materialization(about: Row) -> list[Row]:
+def _materialization(about: Entry) -> list[Entry]:
     row = _place(about) | {key: about[key] for key in ("fingerprint", "seconds", "seed")}
     row |= {key: json.dumps(about[key]) for key in ("settings", "versions")}
     return [row | {"computed_at": datetime.fromisoformat(about["computed_at"]), "is_current": True}]
 
 
 # Tables about results, rather than in them.
-_ABOUT: dict[str, Callable[[Row], Sequence[Row]]] = {
+_ABOUT: dict[str, Callable[[Entry], Sequence[Entry]]] = {
     "materializations": _materialization,
     "notes": lambda about: [_place(about) | {"note": note} for note in about["notes"]],
     "checks": lambda about: [_place(about) | {"name": name} | c for name, c in about["checks"].items()],
@@ -37,7 +37,7 @@ _ABOUT: dict[str, Callable[[Row], Sequence[Row]]] = {
 }
 
 
-def gather(name: str, results: Sequence[Stored], failures: Sequence[Row]) -> pa.Table:
+def gather(name: str, results: Sequence[Stored], failures: Sequence[Entry]) -> pa.Table:
     if name == "failures":
         return conform(name, pd.DataFrame([_place(row) | {"message": row["message"]} for row in failures]))
     if name in _ABOUT:

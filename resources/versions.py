@@ -8,10 +8,12 @@ from pathlib import Path
 
 import splicesig
 
-_LIBRARIES = (
-    *("splicesig", "numpy", "scipy", "numba", "pandas", "polars", "scikit-learn", "scikit-survival"),
-    *("statsmodels", "imbalanced-learn", "boruta", "gseapy", "matplotlib"),
-)
+LIBRARIES = {
+    **{name: name for name in ("numpy", "scipy", "numba", "pandas", "polars", "statsmodels", "boruta", "gseapy")},
+    **{"sklearn": "scikit-learn", "sksurv": "scikit-survival", "imblearn": "imbalanced-learn"},
+    **{name: name for name in ("matplotlib", "lifelines", "chardet", "clevercsv", "rdata")},
+}
+"""The distributions that can change a result, by the name under which they are imported."""
 _SOURCES = {".py", ".sql", ".yaml", ".j2", ".css", ".mplstyle"}
 
 
@@ -26,4 +28,4 @@ def versions() -> dict[str, str]:
             if path.suffix in _SOURCES:
                 code.update(path.relative_to(package).as_posix().encode() + b"\0" + path.read_bytes())
     found = {"code": code.hexdigest()[:16], "python": platform.python_version()}
-    return found | {name: version(name) for name in _LIBRARIES}
+    return found | {name: version(name) for name in ("splicesig", *LIBRARIES.values())}

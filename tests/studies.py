@@ -10,9 +10,9 @@ import pandas as pd
 import yaml
 from scipy.special import expit
 
-from splicesig.orchestration.build import open_build
-from splicesig.orchestration.listener import Listener
+from splicesig.orchestration.sessions import refresh
 from splicesig.resources.folder import Folders
+from splicesig.resources.listener import Listener
 from splicesig.sql import dictionary
 
 EVENTS = [f"GENE{number};SE:chr1:{number}00-{number}20:{number}40-{number}60:+" for number in range(1, 61)]
@@ -65,16 +65,11 @@ def add_cohort(folder, name, seed=7):
 
 
 def build(folder, out=None, assets=None):
-    """Computes and publishes without Dagster: everything, or only these assets and what they read.
+    """Runs a study through Dagster, as `splicesig run` does: everything, or only these assets and what they read.
 
     Returns the partitions that were computed. A partition that fails is a row of the table `failures`.
     """
-    with open_build(Folders.of(Path(folder), out), Listener()) as opened:
-        for node in opened.plan.nodes:
-            if assets is None or node.asset.name in assets:
-                opened.ensure(node)
-        opened.publish()
-    return {str(node) for node in opened.computed}
+    return set(map(str, refresh(Folders.of(Path(folder), out), Listener(), assets).computed))
 
 
 def query(folder, sql, out=None):

@@ -7,34 +7,36 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import dagster as dg
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from splicesig.assets.cohorts import cohorts, splits
-from splicesig.assets.discovery import recipe_of, signature
-from splicesig.assets.duplicates import duplicates
-from splicesig.assets.scoring import risk_scores
+from splicesig.assets.definition import Partition
+from splicesig.assets.discovery import recipe_of
 from splicesig.cli.foresight import foreseen_problems
 from splicesig.cli.terminal import err, out, progress_bars, show_table
 from splicesig.errors import InputError
-from splicesig.orchestration.build import Build
-from splicesig.orchestration.plan import Node, Plan
+from splicesig.orchestration.graph import plan_study
+from splicesig.orchestration.runs import Runs
 from splicesig.readers.copy_number import read_copy_number
 from splicesig.readers.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.resources.folder import Folders
+from splicesig.resources.plan import Node, Plan
 from splicesig.resources.rows import gather
+from splicesig.resources.session import Session
 from splicesig.resources.store import Store
+from splicesig.resources.warehouse import Warehouse
 from splicesig.signature.file import read_signature
 from splicesig.signature.imported import read_coefficients
 
 
 def check_study(folders: Folders) -> int:
     """Returns the exit status."""
-    plan = Plan(folders)
+    plan = plan_study(folders)
     due, stored = plan.to_compute(), plan.store.fingerprints()
     # kallisto takes hours, so reads that have not been quantified are only checked for being there.
     unquantified = {
-        node.cohort for node in due if node.asset.name == "transcripts" and plan.study.cohorts[node.cohort].reads
+        node.cohort for node in due if node.asset == "transcripts" and plan.study.cohorts[node.cohort].reads
     }
     wanted = _worth_trying(plan, unquantified)
     with TemporaryDirectory(prefix="splicesig-") as scratch:
@@ -44,18 +46,15 @@ def check_study(folders: Folders) -> int:
         plan.store.root.mkdir(parents=True)
         for fingerprint in stored:
             (plan.store.root / fingerprint).symlink_to(original[fingerprint].path)
-        with progress_bars() as listener:
-            build = Build(plan, listener)
-            listener.remaining(len(set(wanted) & set(due)))
-            for node in wanted:
-                build.ensure(node)
+        with progress_bars() as listener, dg.DagsterInstance.ephemeral(scratch) as instance:
+            Runs(Session(plan, listener), instance).materialize(wanted, record=False)
         _show_cohorts(plan)
     for cohort in sorted(unquantified):
         out.print(f"{cohort}: its samples are known once a run has quantified its reads.")
 
     by_asset = defaultdict(list)
     for node in due:
-        by_asset[node.asset.name].append("/".join(filter(None, (node.signature, node.cohort))))
+        by_asset[node.asset].append("/".join(filter(None, (node.signature, node.cohort))))
     faults = {str(row["message"]): str(row["cohort"] or row["signature"] or row["asset"]) for row in plan.failures()}
     faults = faults or _faults_in_other_files(plan)
     for message, where in faults.items():
@@ -67,9 +66,17 @@ def check_study(folders: Folders) -> int:
     elif by_asset:
         rows = ((name, ", ".join(keys)) for name, keys in by_asset.items())
         show_table(("asset", "partitions"), rows, "A run would compute")
+    elif not _is_published(plan, folders):
+        out.print("\nEverything has been computed, and a run would publish it.")
     else:
         out.print("\nEverything is up to date: a run would compute nothing.")
     return 0
+
+
+def _is_published(plan: Plan, folders: Folders) -> bool:
+    warehouse = Warehouse(folders)
+    latest, current = warehouse.latest(), set(map(plan.fingerprint, plan.nodes))
+    return bool(warehouse.is_settled() and latest and latest.current and set(latest.fingerprints) == current)
 
 
 def _worth_trying(plan: Plan, unquantified: set[str]) -> list[Node]:
@@ -77,20 +84,11 @@ def _worth_trying(plan: Plan, unquantified: set[str]) -> list[Node]:
     locked = {
         name
         for name, spec in plan.study.signatures.items()
-        if spec.imported or plan.is_stored(Node(signature, signature=name))
+        if spec.imported or plan.is_stored(Node("signature", signature=name))
     }
-
-    def with_needs(node: Node) -> list[Node]:
-        needs = () if plan.is_stored(node) else plan.needs[node]
-        return [*(each for need in needs for each in with_needs(need)), node]
-
-    chains = (
-        with_needs(node)
-        for node in plan.nodes
-        if node.asset in (cohorts, splits, duplicates) or (node.asset is risk_scores and node.signature in locked)
-    )
-    quick = (chain for chain in chains if not any(node.cohort in unquantified for node in chain))
-    return list(dict.fromkeys(node for chain in quick for node in chain))
+    scores = [node for node in plan.nodes if node.asset == "risk_scores" and node.signature in locked]
+    wanted = [*(Node(asset, cohort) for cohort in plan.study.cohorts for asset in ("splits", "duplicates")), *scores]
+    return [node for node in wanted if not any(each.cohort in unquantified for each in plan.ancestors([node]))]
 
 
 def _other_files(plan: Plan) -> Iterator[tuple[str, Callable[[Path], object], Path | None]]:
@@ -100,7 +98,9 @@ def _other_files(plan: Plan) -> Iterator[tuple[str, Callable[[Path], object], Pa
     for name, spec in plan.study.signatures.items():
         yield name, read_signature, spec.file
         yield name, partial(read_coefficients, assay=plan.study.assay_of(name)), spec.coefficients
-        for step in () if spec.imported else recipe_of(plan.at(signature=name)).steps.values():
+        for step in (
+            () if spec.imported else recipe_of(Partition(plan.study, plan.folders.study, signature=name)).steps.values()
+        ):
             yield name, read_network, getattr(step.method, "network", None)
             yield name, read_gene_list, getattr(step.method, "file", None)
     biology = plan.study.biology
@@ -124,7 +124,7 @@ def _faults_in_other_files(plan: Plan) -> dict[str, str]:
 
 
 def _show_cohorts(plan: Plan) -> None:
-    results = [stored for node in plan.nodes if node.asset.by == "cohort" and (stored := plan.stored(node))]
+    results = [stored for node in plan.nodes if node.cohort and not node.signature and (stored := plan.stored(node))]
     exclusions = gather("exclusions", results, [])
     reasons = pc.replace_substring_regex(exclusions["reason"], ", as .*", "")  # A duplicate's reason names its twin.
     tables = {
@@ -142,7 +142,7 @@ def _show_cohorts(plan: Plan) -> None:
         if len(rows):
             columns = [name.replace("count_all", "samples") for name in rows.column_names]
             show_table(columns, (list(row.values()) for row in rows.to_pylist()), title)
-    scored = [stored for node in plan.nodes if node.asset is risk_scores and (stored := plan.stored(node))]
+    scored = [stored for node in plan.nodes if node.asset == "risk_scores" and (stored := plan.stored(node))]
     notes = [
         (", ".join(filter(None, (row["signature"], row["cohort"]))), row["note"])
         for row in gather("notes", [*results, *scored], []).to_pylist()

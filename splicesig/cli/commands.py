@@ -28,14 +28,9 @@ def _refresh(folders: Folders) -> int:
     if not os.access(next(filter(Path.exists, (folders.results, *folders.results.parents))), os.W_OK):
         raise InputError(f"{folders.results} cannot be written. Name another folder for the results with --out.")
     with progress_bars() as listener:
-        from splicesig.orchestration.build import open_build
-        from splicesig.orchestration.history import close_abandoned_runs, open_history
-        from splicesig.orchestration.refresh import refresh
+        from splicesig.orchestration.sessions import refresh
 
-        with open_build(folders, listener) as build, open_history(folders) as instance:
-            close_abandoned_runs(folders, instance)
-            refresh(build, instance)
-    return len(build.computed)
+        return len(refresh(folders, listener).computed)
 
 
 def demo(folder: Path) -> int:

@@ -5,11 +5,8 @@ from functools import reduce
 
 import pandas as pd
 
-from splicesig.assets.cohorts import samples
-from splicesig.assets.discovery import signature
-from splicesig.assets.measurements import ASSAYS
-from splicesig.orchestration.plan import Node, Plan
 from splicesig.readers.names import MATCH
+from splicesig.resources.plan import Node, Plan
 from splicesig.settings import Assay
 from splicesig.signature.scoring import MIN_COVERAGE
 
@@ -20,10 +17,10 @@ SAFE_SHARE = 0.95
 def foreseen_problems(plan: Plan) -> Iterator[tuple[str, str]]:
     """What each is about, and a note."""
     for name, spec in plan.study.signatures.items():
-        if not spec.imported and not plan.is_stored(Node(signature, signature=name)):
+        if not spec.imported and not plan.is_stored(Node("signature", signature=name)):
             yield from _unmeasured(plan, name)
     for cohort in plan.study.cohorts:
-        stored = plan.stored(Node(samples, cohort))
+        stored = plan.stored(Node("samples", cohort))
         if stored and (longest := stored.table("samples")["time_years"].max()) < min(plan.study.horizons):
             fix = "Check `time_unit` and `horizons`, which are in years."
             yield cohort, f"Follow-up ends at {longest:.2g} years, before the first horizon. {fix}"
@@ -31,9 +28,7 @@ def foreseen_problems(plan: Plan) -> Iterator[tuple[str, str]]:
 
 def _unmeasured(plan: Plan, name: str) -> Iterator[tuple[str, str]]:
     study, assay = plan.study, plan.study.assay_of(name)
-    features = {
-        cohort: stored.features for cohort in study.cohorts if (stored := plan.stored(Node(ASSAYS[assay], cohort)))
-    }
+    features = {cohort: stored.features for cohort in study.cohorts if (stored := plan.stored(Node(assay, cohort)))}
     restricting = [*study.discovery, *study.signatures[name].measured_in]
     if not set(restricting) <= set(features):
         return

@@ -87,7 +87,7 @@ def ui(
     """Start the Dagster UI. Its daemon runs the schedule and watches the inputs."""
     from splicesig.cli.ui import serve
 
-    raise typer.Exit(serve(Folders.of(study, out), port))
+    serve(Folders.of(study, out), port)
 
 
 @app.command()

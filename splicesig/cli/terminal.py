@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from splicesig.cli.printable import printable
-from splicesig.orchestration.listener import Listener
+from splicesig.resources.listener import Listener
 
 
 class _Console(Console):

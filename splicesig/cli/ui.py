@@ -1,91 +1,107 @@
-"""`splicesig ui`: Dagster's webserver and daemon, on the history that `splicesig run` writes."""
+"""`splicesig ui`: Dagster's webserver and daemon in this process, on the history that `splicesig run` writes."""
 
+import logging
 import os
+import secrets
 import signal
 import socket
-import subprocess
-import sys
-from contextlib import suppress
+import tempfile
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+import dagster as dg
 import psutil
-import yaml
-from dagster_graphql import DagsterGraphQLClient, DagsterGraphQLClientError
+import uvicorn
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import ModuleTarget
+from dagster._daemon.controller import DagsterDaemonController, create_daemons_from_instance
+from dagster_webserver.webserver import DagsterWebserver
 
-from splicesig.cli.terminal import err, out
+from splicesig.assets.definition import MAIN_LINE
+from splicesig.cli.terminal import err, out, working
 from splicesig.errors import InputError
+from splicesig.orchestration.access import RequireToken
+from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs, open_history
-from splicesig.orchestration.partitions import sync_partitions
-from splicesig.orchestration.plan import Plan
+from splicesig.orchestration.runs import LOCATION
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import stamp
+from splicesig.resources.inputs import Stamp, stamp
 
 HOST = "127.0.0.1"
-LOCATION = "splicesig"
-SHUTDOWN_SECONDS = 15
+SHUTDOWN_SECONDS = 10
 
 
-def serve(folders: Folders, port: int) -> int:
-    """Returns the exit status."""
-    plan = Plan(folders)
+def serve(folders: Folders, port: int) -> None:
+    loaded = plan_study(folders).study_stamp
     try:
-        socket.create_server((HOST, port)).close()
+        listening = socket.create_server((HOST, port))
     except OSError as error:
-        raise InputError(
-            f"Port {port} cannot be used ({os.strerror(error.errno or 0)}). Choose another with --port."
-        ) from None
-    workspace = folders.dagster_home / "workspace.yaml"
+        cause = os.strerror(error.errno or 0)
+        raise InputError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None
     with folders.writing(err.print), open_history(folders) as instance:
         close_abandoned_runs(folders, instance)
-        sync_partitions(instance, plan.study)
-        location = {"module_name": "splicesig.orchestration.location", "location_name": LOCATION}
-        folders.write(workspace, yaml.safe_dump({"load_from": [{"python_module": location}]}).encode())
-
-    environment = os.environ | {
-        "DAGSTER_HOME": str(folders.dagster_home),
-        "SPLICESIG_STUDY": str(folders.study_file),
-        "SPLICESIG_OUT": str(folders.results),
-        "PYTHONWARNINGS": "ignore",
-    }
-    command = [sys.executable, "-m", "dagster", "dev", "-w", str(workspace), "-h", HOST, "-p", str(port)]
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
-    out.print(f"Starting the UI at http://{HOST}:{port}/asset-groups (Ctrl-C stops it).")
-    server = subprocess.Popen([*command, "--log-level", "warning"], env=environment, cwd=folders.dagster_home)
-    try:
-        return _reload_on_edits(server, plan, port)
-    except KeyboardInterrupt:
-        return 0
-    finally:
-        _stop(server)
+    with suppress(KeyboardInterrupt), listening, _workspace(folders) as workspace:
+        DagsterDaemonController(workspace, create_daemons_from_instance(workspace.instance))
+        threading.Thread(target=_reload_on_edits, args=(workspace, folders, loaded), daemon=True).start()
+        token = secrets.token_urlsafe(24)
+        app = RequireToken(DagsterWebserver(workspace).create_asgi_app(), token, port)
+        out.print("The UI is at this address. Whoever has it can see the study and run it. Ctrl-C stops it.")
+        out.print(f"http://{HOST}:{port}/asset-groups~group%3A{MAIN_LINE}/?token={token}", soft_wrap=True)
+        config = uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1)
+        uvicorn.Server(config).run([listening])
 
 
-def _reload_on_edits(server: subprocess.Popen[bytes], plan: Plan, port: int) -> int:
-    """The schedule and the set of assets come from the study file, which Dagster reads only on loading."""
-    loaded = plan.study_stamp
-    while True:
-        with suppress(subprocess.TimeoutExpired):
-            return server.wait(timeout=1)
-        if (now := stamp(plan.folders.study_file)) == loaded:
-            continue
+@contextmanager
+def _workspace(folders: Folders) -> Iterator[WorkspaceProcessContext]:
+    """The code location in a process of its own, which also starts the runs. All of them end with it."""
+    warnings.simplefilter("ignore")
+    logging.getLogger("dagster").setLevel(logging.CRITICAL)
+    # The code server listens on a socket file, which only this account must reach.
+    with tempfile.TemporaryDirectory(prefix="splicesig-", ignore_cleanup_errors=True) as private:
+        tempfile.tempdir = private
+        os.environ.update(
+            DAGSTER_HOME=str(folders.dagster_home),
+            SPLICESIG_STUDY=str(folders.study_file),
+            SPLICESIG_OUT=str(folders.results),
+            PYTHONWARNINGS="ignore",
+            GRPC_VERBOSITY="NONE",
+            no_grpc_proxy="*",
+        )
+        target = ModuleTarget("splicesig.orchestration.location", None, str(folders.dagster_home), LOCATION)
         try:
-            Plan(plan.folders)
-            DagsterGraphQLClient(HOST, port).reload_repository_location(LOCATION)
-            out.print("The study file changed, and the UI now shows it.")
-        except InputError as error:
-            err.print(f"The UI keeps the study as it was: {error}")
-        except DagsterGraphQLClientError:
-            continue  # The webserver is still starting.
-        loaded = now
-
-
-def _stop(server: subprocess.Popen[bytes]) -> None:
-    """`dagster dev` can hang on shutdown, so what it started is ended if it takes too long."""
-    with suppress(psutil.NoSuchProcess):
-        family = [psutil.Process(server.pid), *psutil.Process(server.pid).children(recursive=True)]
-        server.send_signal(signal.SIGINT)
-        try:
-            psutil.wait_procs(family, timeout=SHUTDOWN_SECONDS)
+            with working("Starting the UI"):
+                workspace = WorkspaceProcessContext(dg.DagsterInstance.get(), target, code_server_log_level="ERROR")
+            yield workspace
         finally:
-            for process in family:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+            logging.disable()
+            _end_children()
+
+
+def _reload_on_edits(workspace: WorkspaceProcessContext, folders: Folders, loaded: Stamp) -> None:
+    """The graph and the schedule come from the study file, which Dagster reads only on loading."""
+    while not threading.Event().wait(1):
+        if (now := stamp(folders.study_file)) == loaded:
+            continue
+        loaded = now
+        try:
+            plan_study(folders)
+        except InputError as error:
+            err.print(f"Nothing is refreshed until the study file is mended. {error}", style="red")
+        else:
+            workspace.reload_code_location(LOCATION)
+            out.print("The study file changed, and the UI now shows it.")
+
+
+def _end_children() -> None:
+    """Dagster's own shutdown waits for runs to finish, and can hang."""
+    children = psutil.Process().children(recursive=True)
+    for child in children:
+        with suppress(psutil.NoSuchProcess):
+            child.terminate()
+    for child in psutil.wait_procs(children, timeout=SHUTDOWN_SECONDS)[1]:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()

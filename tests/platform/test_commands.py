@@ -23,9 +23,7 @@ def splicesig(monkeypatch, capsys):
 
 
 def test_help_imports_no_heavy_library():
-    script = (
-        "import sys, splicesig.cli.main; print(*{'numpy', 'dagster', 'duckdb', 'pydantic'} & {*sys.modules})"
-    )
+    script = "import sys, splicesig.cli.main; print(*{'numpy', 'dagster', 'duckdb', 'pydantic'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
 
 

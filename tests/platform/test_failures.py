@@ -71,9 +71,9 @@ def test_a_full_disk_publishes_nothing_and_the_next_run_is_whole(study, module, 
     add_cohort(study, "west")
     with monkeypatch.context() as full, pytest.raises(OSError, match="No space"):
         full.setattr(module, writer, no_space)
-        build(study, assets={"risk_scores"})
+        build(study)
     assert contents(study) == before
-    build(study, assets={"risk_scores"})
+    build(study)
     assert len(query(study, "FROM risk_scores")) == 360
 
 

@@ -4,8 +4,6 @@ import time
 import pytest
 
 from splicesig.assets import measurements
-from splicesig.orchestration.build import open_build
-from splicesig.orchestration.listener import Listener
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import snapshot, wait_until_still
 from splicesig.resources.receipt import Receipt
@@ -37,7 +35,7 @@ def test_a_file_that_changes_while_it_is_read_gives_no_result(study, monkeypatch
 
     write_cohort(study, "south", 20)
     monkeypatch.setattr(measurements, "read_psi", read_while_it_is_replaced)
-    build(study, assets={"risk_scores"})
+    build(study)
     assert "changed while it was being read" in query(study, "FROM failures")["message"].item()
     assert set(query(study, "FROM risk_scores")["cohort"]) == {"north"}
 
@@ -45,8 +43,7 @@ def test_a_file_that_changes_while_it_is_read_gives_no_result(study, monkeypatch
 def test_the_short_cut_for_an_unchanged_study_notices_each_change(study):
     folders = Folders.of(study)
     for name in ("south.psi.tsv", "study.yaml", "results/signatures/main.json", "results/warehouse.duckdb"):
-        with open_build(folders, Listener()) as opened:
-            opened.leave_receipt(opened.publish())
+        build(study)
         assert Receipt.load(folders).holds(folders)
         (study / name).touch()
         assert not Receipt.load(folders).holds(folders), name

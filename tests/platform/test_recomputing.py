@@ -1,5 +1,7 @@
 """Each kind of change recomputes exactly what it touches, and gives the results of a run from scratch."""
 
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -11,7 +13,7 @@ def of(keys, assets):
 
 
 SUMMARIES = {"meta_analysis", "verdicts", "summary_figures", "report"}
-PATIENTS = "samples cohorts splits duplicates baseline_characteristics"
+PATIENTS = "samples splits duplicates baseline_characteristics"
 LOCKED = "signature discovery_figures"
 VALIDATION = "risk_scores validation_metrics added_value validation_figures"
 BOTH = ["main, north", "main, south"]
@@ -34,7 +36,7 @@ CHANGES = {
     "a validation clinical file": (correct_a_time, of(["south"], PATIENTS) | of(["main, south"], VALIDATION)),
     "a new cohort": (
         lambda study: add_cohort(study, "west"),
-        of(["west"], f"psi {PATIENTS}") | of(["main, west"], VALIDATION) | {"external_duplicates"},
+        of(["west"], f"cohorts psi {PATIENTS}") | of(["main, west"], VALIDATION) | {"external_duplicates"},
     ),
     "discovery": (
         lambda study: write_cohort(study, "north", seed=5),
@@ -59,6 +61,9 @@ def test_a_change_recomputes_what_it_touches(study, tmp_path, kind):
     change, expected = CHANGES[kind]
     change(study)
     assert build(study) == expected | SUMMARIES
+    # A verdict counts the signatures that a cohort has judged before, so a run from scratch is told of those.
+    (tmp_path / "scratch/.splicesig").mkdir(parents=True)
+    shutil.copy(study / "results/.splicesig/marks.json", tmp_path / "scratch/.splicesig")
     build(study, tmp_path / "scratch")
     assert contents(study) == contents(study, tmp_path / "scratch")
 

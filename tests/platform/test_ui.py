@@ -1,10 +1,13 @@
 """The real webserver and daemon, in a browser."""
 
+import json
 import os
+import re
 import signal
 import socket
 import subprocess
 import time
+import urllib.error
 import urllib.request
 from contextlib import suppress
 
@@ -15,6 +18,7 @@ from playwright.sync_api import expect
 from splicesig.resources.folder import Folders
 from tests.studies import add_cohort, build, command, contents, edit_study, query, write_cohort, write_study
 
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=120_000)
 
 
@@ -34,20 +38,42 @@ def served(tmp_path_factory):
     study = write_study(tmp_path_factory.mktemp("served"), watch=False)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    with subprocess.Popen(command("ui", study, "--port", port), start_new_session=True) as server:
-        try:
-            eventually(lambda: urllib.request.urlopen(f"http://127.0.0.1:{port}/server_info", timeout=5))
-            yield study, f"http://127.0.0.1:{port}"
-            server.terminate()
-            assert server.wait(60) == 0
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
+    # Nothing listens there, so a request of the UI's own that heeded a proxy would fail.
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        proxy = f"http://127.0.0.1:{unused.getsockname()[1]}"
+    environment = {name: value for name, value in os.environ.items() if name.lower() != "no_proxy"}
+    environment |= dict.fromkeys(("http_proxy", "HTTP_PROXY", "https_proxy"), proxy)
+    log = study.parent / "ui.log"
+    with log.open("w") as file:
+        options = {"stdout": file, "stderr": file, "env": environment, "start_new_session": True}
+        server = subprocess.Popen(command("ui", study, "--port", port), **options)
+    try:
+        yield study, eventually(lambda: re.search(r"(http://[\d.:]+)(\S+token=(\S+))\n", log.read_text())), log
+        server.terminate()
+        assert server.wait(60) == 0
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+
+def ask(address, query="{version}", **headers):
+    request = urllib.request.Request(f"{address}/graphql", json.dumps({"query": query}).encode(), headers)
+    request.add_header("Content-Type", "application/json")
+    try:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as answer:
+            return json.load(answer)["data"]
+    except urllib.error.HTTPError as refusal:
+        return refusal.code
+
+
+def runs(study):
+    with dg.DagsterInstance.from_config(str(Folders.of(study).dagster_home)) as history:
+        return history.get_runs()
 
 
 def succeeded(study, tag):
-    with dg.DagsterInstance.from_config(str(Folders.of(study).dagster_home)) as history:
-        return [run for run in history.get_runs() if tag in run.tags and run.is_success]
+    return [run for run in runs(study) if tag in run.tags and run.is_success]
 
 
 def from_scratch(study, tmp_path):
@@ -55,37 +81,70 @@ def from_scratch(study, tmp_path):
     return contents(study, tmp_path / "scratch")
 
 
-def test_the_browser_shows_lineage_and_partitions_and_materializes_one(served, page):
-    study, address = served
+def test_a_request_without_the_token_is_refused(served, page):
+    address, _, token = served[1].groups()
+    cookie = f"splicesig-{address.rpartition(':')[2]}={token}"
+    assert ask(address, Authorization=f"token {token}") == ask(address, Cookie=cookie) == {"version": dg.__version__}
+    assert ask(address) == ask(address, Authorization="token wrong") == 403
+    assert ask(address, Cookie=cookie, Origin="http://127.0.0.1:1") == 403
+    assert page.goto(address).status == 403
+    connect = """url => new Promise(end => Object.assign(
+        new WebSocket(url, 'graphql-ws'), {onopen: () => end(true), onerror: () => end(false)}))"""
+    assert not page.evaluate(connect, f"{address.replace('http', 'ws')}/graphql")
+    page.goto(served[1][0].strip())
+    assert "token" not in page.url and page.evaluate(connect, f"{address.replace('http', 'ws')}/graphql")
+
+
+def test_the_printed_address_opens_on_the_main_line_and_one_partition_can_be_materialized(served, page):
+    study, (address, path, _) = served[0], served[1].groups()
     requested = []
     page.on("request", lambda request: requested.append(request.url))
-    page.goto(f"{address}/assets/screen?view=lineage")
-    for neighbour in ("filtered_features", "selection"):
-        expect(page.get_by_text(neighbour, exact=True).first).to_be_visible()
+    page.goto(address + path)
+    graph, lefts = page.locator("foreignObject"), []
+    for name in ("cohorts", "psi", "splits", "filtered_features", "signature", "risk_scores", "validation_metrics"):
+        expect(node := graph.get_by_text(name, exact=True).first).to_be_visible()
+        lefts.append(node.bounding_box()["x"])
+    assert lefts == sorted(lefts)
 
-    page.goto(f"{address}/assets/samples?view=partitions")
-    expect(page.get_by_text("north", exact=True).first).to_be_visible()
     page.goto(f"{address}/assets/samples?view=partitions&partition=south")
     page.get_by_role("button", name="Materialize").first.click()
     page.get_by_role("button", name="Confirm").click()  # Dagster warns that psi is missing; the run computes it.
     page.get_by_role("button", name="Launch 1 run").click()
-    eventually(lambda: succeeded(study, "dagster/partition"))
+    eventually(
+        lambda: [run for run in succeeded(study, "dagster/partition") if "splicesig/requested_by" not in run.tags]
+    )
     assert query(study, "SELECT cohort, count(*) FROM samples GROUP BY ALL").values.tolist() == [["south", 120]]
     assert [url for url in requested if not url.startswith((address, "data:", "blob:"))] == []
 
 
 def test_a_schedule_added_to_the_running_study_picks_up_a_new_cohort(served, tmp_path):
-    study, _ = served
+    study, (address, _, token) = served[0], served[1].groups()
     add_cohort(study, "west")
     edit_study(study, lambda settings: settings.update(schedule="* * * * *"))
     eventually(lambda: succeeded(study, "dagster/schedule_name"))
+    edit_study(study, lambda settings: settings.update(schedule=None))
     assert set(query(study, "FROM risk_scores")["cohort"]) == {"north", "south", "west"}
     assert contents(study) == from_scratch(study, tmp_path)
+    keys = '{assetNodeOrError(assetKey: {path: ["psi"]}) {... on AssetNode {partitionKeys}}}'
+    assert "west" in ask(address, keys, Authorization=token)["assetNodeOrError"]["partitionKeys"]
 
 
-def test_the_sensor_picks_up_a_changed_file(served):
-    study, _ = served
+def test_the_sensor_picks_up_a_changed_file_and_a_failed_run_can_be_re_executed(served):
+    study, (address, _, token) = served[0], served[1].groups()
+    (study / "west.psi.tsv").write_text("spoilt")
+    edit_study(study, lambda settings: settings.update(watch=True))
+    eventually(lambda: [run for run in runs(study) if "dagster/sensor_name" in run.tags and run.is_failure])
+    failed = next(run for run in runs(study) if run.is_failure and run.tags.get("dagster/partition") == "west")
     write_cohort(study, "west", seed=8, patients=50)
-    edit_study(study, lambda settings: settings.update(schedule=None, watch=True))
-    eventually(lambda: succeeded(study, "dagster/sensor_name"))
+    again = f'{{parentRunId: "{failed.run_id}", strategy: ALL_STEPS}}'
+    launched = ask(
+        address, f"mutation {{launchRunReexecution(reexecutionParams: {again}) {{__typename}}}}", Authorization=token
+    )
+    assert launched["launchRunReexecution"]["__typename"] == "LaunchRunSuccess"
+    eventually(lambda: succeeded(study, "dagster/parent_run_id") and succeeded(study, "dagster/sensor_name"))
     assert len(query(study, "FROM risk_scores WHERE cohort = 'west'")) == 50
+
+
+def test_the_terminal_has_no_debug_lines(served):
+    lines = served[2].read_text().splitlines()
+    assert set(lines[2:]) == {"The study file changed, and the UI now shows it."}

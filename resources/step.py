@@ -1,47 +1,55 @@
-"""What an asset's function is handed."""
+"""What an asset's function is handed, beside its settings."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import pandas as pd
 
-from splicesig.assets.declare import Asset, Partition
 from splicesig.resources.rows import gather
 from splicesig.resources.store import Stored
 
 
-@dataclass(frozen=True, kw_only=True)
-class Step(Partition):
-    """One partition being computed. It can read the results that its asset declared, and no others."""
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
 
+
+@dataclass(frozen=True)
+class Step:
+    """One partition being computed. It can read the results of its parents in the asset graph, and no others."""
+
+    cohort: str
+    signature: str
+    """Either is empty where the asset is not partitioned by it."""
     upstream: Sequence[Stored]
     failures: Sequence[Mapping[str, str | None]]
-    """The causes of whatever optional needs are missing, as rows of `failures`."""
+    """Why any optional parents have no result, as rows of `failures`."""
     recalled: Sequence[Mapping[str, str]]
-    """For an asset that `recalls`: the marks of results that it does not read."""
+    """For an asset that `recalls`: the marks of earlier runs' results."""
     cache: Path
     """A folder for work worth keeping across fingerprints, such as kallisto's."""
     digest: Callable[[Path], str]
     progress: Callable[[int, int], None]
     """Call with the work done and its total."""
 
-    def each(self, asset: Asset) -> list[Stored]:
+    def each(self, asset: Named) -> list[Stored]:
         return [stored for stored in self.upstream if stored.about["asset"] == asset.name]
 
-    def find(self, asset: Asset, cohort: str | None = None, signature: str | None = None) -> Stored | None:
-        """The result for this partition, or for the one named; None if it failed or does not apply."""
+    def find(self, asset: Named, cohort: str | None = None, signature: str | None = None) -> Stored | None:
+        """The result for this partition, or for the one named; None if it failed or does not exist."""
         for stored in self.each(asset):
             same_cohort = stored.about["cohort"] in (None, cohort or self.cohort)
             if same_cohort and stored.about["signature"] in (None, signature or self.signature):
                 return stored
         return None
 
-    def read(self, asset: Asset, cohort: str | None = None, signature: str | None = None) -> Stored:
+    def read(self, asset: Named, cohort: str | None = None, signature: str | None = None) -> Stored:
         if (stored := self.find(asset, cohort, signature)) is None:
-            raise LookupError(f"{asset.name} is not among the needs of this asset")
+            raise LookupError(f"{asset.name} is not among the deps of this asset")
         return stored
 
     def table(self, name: str) -> pd.DataFrame:
-        """A warehouse table, with the rows of all needed results."""
+        """A warehouse table, with the rows of all parents."""
         return gather(name, self.upstream, self.failures).to_pandas()

@@ -1,0 +1,235 @@
+"""`@asset`: a factory of Dagster assets. Which partitions and edges an asset has depends on the study."""
+
+import inspect
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+import dagster as dg
+
+from splicesig.assets.code_version import code_version
+from splicesig.resources.io_manager import picture
+from splicesig.resources.plan import Node, Planned
+from splicesig.resources.result import Result
+from splicesig.resources.session import Session
+from splicesig.resources.store import Stored
+from splicesig.settings import Assay
+from splicesig.sql import dictionary
+from splicesig.study.cohort import Cohort
+from splicesig.study.signature import SignatureSpec
+from splicesig.study.study import Study
+
+# Checks on partitions are not final, which is why Dagster's minor version is pinned.
+warnings.filterwarnings("ignore", category=dg.PreviewWarning)
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
+
+MAIN_LINE = "main_line"
+"""The group that leads from cohorts to verdicts, on which the UI opens."""
+
+
+@dataclass(frozen=True)
+class Partition:
+    """A place in the study. `cohort` or `signature` is empty where the asset is not partitioned by it."""
+
+    study: Study
+    folder: Path
+    cohort: str = ""
+    signature: str = ""
+
+    @property
+    def source(self) -> Cohort:
+        """The cohort's entry in the study file."""
+        return self.study.cohorts[self.cohort]
+
+    @property
+    def spec(self) -> SignatureSpec:
+        """The signature's entry in the study file."""
+        return self.study.signatures[self.signature]
+
+    @property
+    def assay(self) -> Assay:
+        return self.study.assay_of(self.signature)
+
+
+@dataclass(frozen=True)
+class Dep:
+    """Upstream partitions: by default those of the same cohort and signature, and all where this asset has none."""
+
+    asset: "Asset"
+    cohorts: Callable[[Partition], Iterable[str]] | None = None
+    signatures: Callable[[Partition], Iterable[str]] | None = None
+    when: Callable[[Partition], bool] = lambda at: True
+    optional: bool = False
+    """Whether to go on without one that failed."""
+
+    def among(self, at: Partition, nodes: Iterable[Node]) -> list[Node]:
+        if not self.when(at):
+            return []
+        cohorts = {"", *(self.cohorts(at) if self.cohorts else [at.cohort] if at.cohort else at.study.cohorts)}
+        names = {
+            "",
+            *(self.signatures(at) if self.signatures else [at.signature] if at.signature else at.study.signatures),
+        }
+        return [node for node in nodes if node.cohort in cohorts and node.signature in names]
+
+
+def of_discovery(dep: "Asset | Dep") -> Dep:
+    """The discovery cohorts' partitions, so that validation cohorts do not matter."""
+    return replace(_as_dep(dep), cohorts=lambda at: at.study.discovery)
+
+
+def optional(dep: "Asset | Dep") -> Dep:
+    """For summaries, which go on when a cohort or signature fails."""
+    return replace(_as_dep(dep), optional=True)
+
+
+def _as_dep(dep: "Asset | Dep") -> Dep:
+    return dep if isinstance(dep, Dep) else Dep(dep)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Asset:
+    """A function from a `Step`, and its settings if it has any, to a `Result`. It names and describes the asset."""
+
+    compute: Callable[..., Result] = field(repr=False)
+    by: Literal["study", "cohort", "signature", "signature and cohort"]
+    group_name: str
+    deps: Sequence["Asset | Dep"] | Literal["all"] = ()
+    """Its parents. `all` is every other asset, as far as it did not fail."""
+    settings: Callable[[Partition], object] | None = None
+    """All that the function learns of the study. It is hashed, with each path standing for that file's content."""
+    applies: Callable[[Partition], bool] = lambda at: True
+    """Whether a partition exists."""
+    tables: Sequence[str] = ()
+    """The warehouse tables that it adds to, its main one first."""
+    checks: Mapping[str, str] = field(default_factory=dict)
+    """Each asset check's description, by name."""
+    loads: Sequence[str] = ()
+    """Patterns for the modules that it runs without importing them, which count in its code version."""
+    illustrates: Mapping["Asset", str] = field(default_factory=dict)
+    """For a parent, the name of the figure among this asset's files that the UI shows there too."""
+    recalls: bool = False
+    """Whether it is handed the marks that earlier runs' results left."""
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    def nodes(self, study: Partition) -> list[Node]:
+        cohorts = study.study.cohorts if "cohort" in self.by else [""]
+        signatures = study.study.signatures if "signature" in self.by else [""]
+        nodes = (Node(self.name, cohort, signature) for signature, cohort in product(signatures, cohorts))
+        return [node for node in nodes if self.applies(_at(study, node))]
+
+    def define(self, study: Partition, nodes: Mapping["Asset", Sequence[Node]]) -> Planned:
+        """The Dagster asset in one study, given the partitions of every asset there."""
+        parents: dict[Asset, dict[Node, set[Node]]] = defaultdict(lambda: defaultdict(set))
+        needed = set[tuple[Node, Node]]()
+        deps = [optional(other) for other in nodes if other is not self] if self.deps == "all" else self.deps
+        for dep, node in product(map(_as_dep, deps), nodes[self]):
+            for parent in dep.among(_at(study, node), nodes[dep.asset]):
+                parents[dep.asset][parent].add(node)
+                needed |= set() if dep.optional else {(node, parent)}
+        partitions = _partitions(nodes[self])
+
+        spec = dg.AssetSpec(
+            self.name,
+            description=inspect.getdoc(self.compute),
+            group_name=self.group_name,
+            partitions_def=partitions,
+            deps=[dg.AssetDep(other.name, partition_mapping=_mapping(edges)) for other, edges in parents.items()],
+            code_version=code_version(self.compute.__module__, self.loads),
+            metadata=_schema(self.tables),
+            kinds={"duckdb"} if self.tables else {"python"},
+        )
+
+        @dg.multi_asset(
+            name=self.name,
+            specs=[spec.with_io_manager_key("store")],
+            check_specs=[
+                dg.AssetCheckSpec(name, asset=self.name, description=text, partitions_def=partitions)
+                for name, text in self.checks.items()
+            ],
+            required_resource_keys={"study"},
+            can_subset=True,  # Only then may a check that was not evaluated go unreported.
+        )
+        def definition(context: dg.AssetExecutionContext) -> Any:
+            yield from self._materialize(context, context.resources.study)
+
+        return Planned(
+            definition,
+            {node.key: node for node in nodes[self]},
+            lambda node: self.settings and self.settings(_at(study, node)),
+            lambda node, parent: (node, parent) not in needed,
+            self.recalls,
+        )
+
+    def _materialize(self, context: dg.AssetExecutionContext, session: Session) -> Iterator[object]:
+        plan, node = session.plan, session.node(self.name, context.partition_key if context.has_partition_key else None)
+        if session.catch_up:  # Dagster runs a partition even if its parents are out of date.
+            session.catch_up(node)
+            for dep in plan.assets[self.name].spec.deps:
+                context.get_step_execution_context().wipe_input_asset_version_info(dep.asset_key)
+        output = plan.stored(node) or session.compute(
+            node, self.compute if self.settings else lambda step, _: self.compute(step)
+        )
+        if not context.selected_asset_keys and not isinstance(output, Stored):
+            raise dg.Failure(f"{node} is out of date. Materialize it to evaluate its checks.", allow_retries=False)
+        if context.selected_asset_keys:
+            yield dg.Output(output, self.name, data_version=dg.DataVersion(plan.fingerprint(node)))
+        stored = plan.store[plan.fingerprint(node)]
+        for key in sorted(context.selected_asset_check_keys):
+            if check := stored.about["checks"].get(key.name):
+                severity = dg.AssetCheckSeverity.WARN
+                yield dg.AssetCheckResult(
+                    check_name=key.name, passed=check["passed"], description=check["detail"], severity=severity
+                )
+        yield from self._illustrations(stored, plan.upstream(node), node)
+
+    def _illustrations(self, stored: Stored, parents: Sequence[Node], node: Node) -> Iterator[dg.AssetObservation]:
+        for other, figure in self.illustrates.items():
+            files = [name for name in stored.about["files"] if name.endswith(f"/{figure}.png")]
+            if files and replace(node, asset=other.name) in parents:
+                yield dg.AssetObservation(
+                    other.name, partition=node.key, metadata={n: picture(stored, n) for n in files}
+                )
+
+
+def asset(**arguments: Any) -> Callable[[Callable[..., Result]], Asset]:
+    """Declare an asset. The arguments are the fields of `Asset`."""
+    return lambda compute: Asset(compute=compute, **arguments)
+
+
+def _at(study: Partition, node: Node) -> Partition:
+    return replace(study, cohort=node.cohort, signature=node.signature)
+
+
+def _partitions(nodes: Sequence[Node]) -> dg.PartitionsDefinition | None:
+    """Static, since only then can Dagster leave out a partition that does not apply, or an edge that is not read."""
+    keys = [node.key for node in nodes if node.key]
+    return dg.StaticPartitionsDefinition(keys) if keys else None
+
+
+def _mapping(children: Mapping[Node, set[Node]]) -> dg.PartitionMapping | None:
+    keys = {
+        parent.key: sorted(child.key for child in own if child.key) for parent, own in children.items() if parent.key
+    }
+    if not keys:
+        return None
+    return dg.StaticPartitionMapping(keys) if any(keys.values()) else dg.SpecificPartitionsPartitionMapping(list(keys))
+
+
+def _schema(tables: Sequence[str]) -> dict[str, Any]:
+    if not tables:
+        return {}
+    table = dictionary.tables()[tables[0]]
+    columns = [dg.TableColumn(column.name, column.type, column.comment) for column in table.columns]
+    return {
+        "dagster/table_name": table.name,
+        "dagster/column_schema": dg.TableSchema(columns),
+        "warehouse tables": ", ".join(tables),
+    }

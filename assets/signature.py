@@ -1,0 +1,144 @@
+"""The locked signature: the end of discovery, or a file or coefficients from elsewhere."""
+
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, Self
+
+from splicesig.assets.definition import MAIN_LINE, Partition, asset
+from splicesig.assets.discovery import ALL_METHODS, Stages, filtered_features, screen, selection
+from splicesig.assets.drafts import loaded_draft, stored_draft
+from splicesig.assets.measurements import expression
+from splicesig.assets.patients import TRAINING, Target, Training, records_of, training_rows, training_set
+from splicesig.assets.signature_checks import CHECKS, check_signature
+from splicesig.discovery import account
+from splicesig.discovery.adopt import adopt
+from splicesig.discovery.pipeline import advance, lock
+from splicesig.discovery.tables import funnel_table, signature_tables
+from splicesig.resources.plan import paths_in
+from splicesig.resources.result import Result
+from splicesig.resources.step import Step
+from splicesig.signature.file import Signature, read_signature, to_json
+from splicesig.signature.imported import read_coefficients
+from splicesig.signature.sketches import with_sketches
+from splicesig.validation.training_patients import SUFFIX, describe_training, telling_features
+
+
+def _learns(at: Partition) -> bool:
+    """Whether training patients contribute anything: to imported coefficients, their means and cut-off."""
+    discovery = [at.study.cohorts[name] for name in at.study.discovery]
+    return not at.spec.file and bool(discovery) and all(cohort.has(at.assay) for cohort in discovery)
+
+
+@dataclass(frozen=True)
+class Locking:
+    """One of `file`, `coefficients` and `stages` is given."""
+
+    target: Target
+    selected_on: list[str]
+    file: Path | None = None
+    training: Training | None = None
+    endpoint: str | None = None
+    horizons: list[float] = field(default_factory=list)
+    coefficients: Path | None = None
+    cutoff: dict[str, Any] = field(default_factory=dict)
+    stages: Stages | None = None
+    file_names: list[str] = field(default_factory=list)
+    """The signature and its methods text name the recipe's files, which count elsewhere only by their content."""
+
+    @classmethod
+    def of(cls, at: Partition) -> Self:
+        spec, study = at.spec, at.study
+        own = cls(Target.of(at), spec.selected_on, spec.file, Training.of(at) if _learns(at) else None)
+        if spec.file:
+            return own
+        if not spec.label:
+            endpoints = "; ".join(dict.fromkeys(map(study.endpoint_of, study.discovery))) or study.endpoint
+            own = replace(own, endpoint=endpoints, horizons=study.horizons)
+        if spec.coefficients:
+            return replace(own, coefficients=spec.coefficients, cutoff=spec.cutoff)
+        stages = Stages.up_to("cutoff", at)
+        files = paths_in([step.method for step in stages.recipe.steps.values()])
+        return replace(own, stages=stages, file_names=[path.name for path in files])
+
+
+@asset(
+    by="signature",
+    group_name=MAIN_LINE,
+    tables=["signature_features", "signatures", "feature_funnel"],
+    deps=[
+        *(filtered_features, screen, selection),
+        *(replace(dep, when=lambda at, when=dep.when: _learns(at) and when(at)) for dep in TRAINING),  # type: ignore[misc]
+    ],
+    settings=Locking.of,
+    checks=CHECKS,
+    loads=ALL_METHODS,
+)
+def signature(step: Step, settings: Locking) -> Result:
+    """The locked signature: features, weights and cut-off, as one JSON file that can score any patient."""
+    made = Result()
+    if settings.file:
+        locked = read_signature(settings.file)
+        methods = account.of_file(locked)
+    elif settings.coefficients:
+        locked = read_coefficients(settings.coefficients, settings.target.assay)
+        training = training_set(step, settings.training, locked.inputs) if settings.training else None
+        locked = adopt(locked, training, settings.cutoff, settings.horizons)
+        methods = account.of_coefficients(locked)
+    else:
+        locked, methods, made = _discovered(step, settings)
+    if not settings.file:
+        facts = {"label": settings.target.label, "positive": settings.target.positive, **_as_measured(step, settings)}
+        facts |= {"name": step.signature, "endpoint": settings.endpoint, "selected_on": settings.selected_on}
+        locked = locked.model_copy(update=facts)
+    source = "file" if settings.file else "coefficients" if settings.coefficients else "recipe"
+    return replace(
+        made,
+        tables=signature_tables(locked, methods) | made.tables,
+        files={f"signatures/{step.signature}.json": to_json(locked).encode(), **made.files},
+        record={"target": asdict(settings.target), "source": source, "selected_on": settings.selected_on},
+        counts={"status": locked.status, "features": len(locked.features), "note": locked.note},
+    )
+
+
+def _discovered(step: Step, settings: Locking) -> tuple[Signature, str, Result]:
+    """The signature, its methods text, and what else the last stages give."""
+    assert settings.stages and settings.training
+    recipe, seed, target = settings.stages.recipe, settings.stages.seed, settings.target
+    before = [step.read(earlier) for earlier in (filtered_features, screen, selection)]
+    draft = advance(loaded_draft(before), recipe, ("fit", "cutoff"), seed, horizons=settings.horizons)
+    locked, files = lock(draft, recipe, seed, settings.horizons), {}
+    locked = with_sketches(locked, draft.training.matrix.samples, draft.training.members)
+    if locked.inputs:
+        features = telling_features(locked, draft.training.matrix)
+        rows = {name: training_rows(step, target, name) for name in settings.training.cohorts}
+        trained = [records_of(step, target.assay, name, own, features) for name, own in rows.items()]
+        files[f"signatures/{step.signature}{SUFFIX}"] = describe_training(locked, trained)
+    tables = stored_draft(draft, before).tables | {"feature_funnel": funnel_table(draft)}
+    return locked, account.of_discovery(draft, recipe), Result(tables, files=files, checks=check_signature(draft))
+
+
+def _as_measured(step: Step, settings: Locking) -> dict[str, Any]:
+    """How the training files held expression, which scoring follows."""
+    if settings.target.assay != "expression" or not settings.training:
+        return {}
+    files = [step.read(expression, cohort) for cohort in settings.training.cohorts]
+    scales = {each.record["scale"] for each in files}
+    return {
+        "expression_scale": scales.pop() if len(scales) == 1 else None,
+        "genes_measured": min(len(each.features) for each in files),
+    }
+
+
+def locked_signature(step: Step, name: str | None = None) -> Signature:
+    """Read from its file, so that a run scores patients exactly as anyone with that file would."""
+    stored = step.read(signature, signature=name)
+    return read_signature(stored.file(f"signatures/{stored.signature}.json"))
+
+
+def target_of(step: Step, name: str | None = None) -> Target:
+    return Target(**step.read(signature, signature=name).record["target"])
+
+
+def source_of(step: Step, name: str | None = None) -> str:
+    """`recipe`, `coefficients` or `file`."""
+    return str(step.read(signature, signature=name).record["source"])

@@ -1,0 +1,83 @@
+"""Opening a study for writing: for a refresh of all of it, and as the resource of runs that users launch."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import dagster as dg
+
+from splicesig.errors import InputError
+from splicesig.orchestration.cluster import workers
+from splicesig.orchestration.graph import plan_study
+from splicesig.orchestration.history import close_abandoned_runs, noting_run, open_history
+from splicesig.orchestration.runs import Runs
+from splicesig.resources.folder import Folders
+from splicesig.resources.inputs import Stamp, snapshot, wait_until_still
+from splicesig.resources.listener import Listener
+from splicesig.resources.plan import paths_in
+from splicesig.resources.publishing import publish, recall_failures
+from splicesig.resources.receipt import Receipt
+from splicesig.resources.session import Session
+from splicesig.study.load import load_study
+
+# Someone at the keyboard knows whether a copy is under way; the daemon waits for the study's `settle_seconds`.
+ATTENDED_SETTLE_SECONDS = 1.0
+
+
+@contextmanager
+def open_session(
+    folders: Folders, listener: Listener, attended: bool = True
+) -> Iterator[tuple[Session, dict[str, Stamp]]]:
+    """Holds the writer's lock. Also gives the stamps of the inputs, from before any was read."""
+    load_study(folders.study_file)  # A faulty study file is refused before anything is written or waited for.
+    with folders.writing(listener.told):
+        study, last = load_study(folders.study_file), Receipt.load(folders)
+        seconds = min(study.settle_seconds, ATTENDED_SETTLE_SECONDS if attended else float("inf"))
+        sources = [*map(str, (folders.study_file, *paths_in(study))), *(last.sources if last else [])]
+        wait_until_still(sources, folders, seconds, listener.told)
+        plan = plan_study(folders)
+        with workers(plan.study.dask):
+            yield Session(plan, listener), snapshot(plan.sources(), folders)
+
+
+def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None = None) -> Session:
+    """What `splicesig run` does: materialize all that is due, or only what these assets need, and publish."""
+    with open_session(folders, listener) as (session, inputs), open_history(folders) as instance:
+        close_abandoned_runs(folders, instance)
+        if assets is None:
+            Runs(session, instance).refresh()
+        else:
+            Runs(session, instance).materialize([node for node in session.plan.nodes if node.asset in assets])
+        publish(session, inputs)
+    return session
+
+
+class StudyResource(dg.ConfigurableResource[Session]):
+    """The study. A run holds the writer's lock on its results, and publishes them at its end."""
+
+    study_file: str
+    results: str
+
+    @contextmanager
+    def open(
+        self, instance: dg.DagsterInstance, run: dg.DagsterRun, listener: Listener, attended: bool
+    ) -> Iterator[tuple[Runs, dict[str, Stamp]]]:
+        folders = Folders(Path(self.study_file), Path(self.results))
+        try:
+            with open_session(folders, listener, attended) as (session, inputs):
+                close_abandoned_runs(folders, instance)
+                with noting_run(folders, run.run_id):
+                    yield Runs(session, instance, run), inputs
+        except InputError as error:
+            raise dg.Failure(str(error), allow_retries=False) from None
+
+    def create_resource(self, context: dg.InitResourceContext) -> Iterator[Session]:  # type: ignore[override]
+        assert context.instance and context.run and context.log
+        with self.open(context.instance, context.run, Listener(context.log.info), True) as (runs, inputs):
+            session = runs.session
+            try:
+                yield replace(session, catch_up=lambda node: runs.materialize(session.plan.parents[node]))
+            finally:
+                recall_failures(session.plan)
+                publish(session, inputs)
