@@ -1,7 +1,6 @@
 """The warehouse's DuckDB file: built from stored results, restated, or read for what it was built from."""
 
-import glob
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,14 +8,14 @@ import duckdb
 import pyarrow as pa
 
 from splicesig.errors import InputError
+from splicesig.resources.folder import Folders
+from splicesig.resources.matrix_views import MATRICES, long_form, matrix_files, wide_form
 from splicesig.resources.publication import Publication
 from splicesig.resources.rows import Entry, gather
-from splicesig.resources.seal import SEAL, is_whole
-from splicesig.resources.store import Store, Stored
+from splicesig.resources.store import Stored
 from splicesig.sql import dictionary
 from splicesig.sql.dictionary import identifier, literal
 
-MATRICES = ("psi", "expression")
 _UNDECLARED = {pa.float64(): "DOUBLE"}
 """The types of the clinical columns of `samples`, besides text."""
 
@@ -47,7 +46,7 @@ def build_database(path: Path, results: Sequence[Stored], failures: Sequence[Ent
         _comment(database)
 
 
-def restate_database(path: Path, store: Store, failures: Sequence[Entry], current: bool) -> None:
+def restate_database(path: Path, folders: Folders, failures: Sequence[Entry], current: bool) -> None:
     """Give a copy of a warehouse these failures and the store's present place, without reading any stored table."""
     with _writing(path) as database:
         database.execute("UPDATE materializations SET is_current = ?", [current])
@@ -55,17 +54,17 @@ def restate_database(path: Path, store: Store, failures: Sequence[Entry], curren
         database.execute("DELETE FROM failures; INSERT INTO failures BY NAME FROM arriving")
         for assay in MATRICES:
             try:
-                rows = wide_form(matrix_files(database, store, assay))
+                rows = wide_form(matrix_files(database, folders, assay))
             except InputError:
                 continue  # A view of a damaged file cannot be made, and the next run replaces this one.
             database.execute(f"CREATE OR REPLACE VIEW matrices.{assay}_rows AS {rows}")
 
 
-def embed_matrices(path: Path, store: Store) -> None:
+def embed_matrices(path: Path, folders: Folders) -> None:
     """Make a copy of a warehouse stand alone."""
     with _writing(path) as database:
         for assay in MATRICES:
-            rows = wide_form(matrix_files(database, store, assay))
+            rows = wide_form(matrix_files(database, folders, assay))
             database.execute(f"DROP VIEW matrices.{assay}_rows; CREATE TABLE matrices.{assay}_rows AS {rows}")
 
 
@@ -78,45 +77,6 @@ def published_in(path: Path) -> Publication | None:
     except duckdb.Error:
         return None
     return Publication([name for name, _ in results], failures, all(current for _, current in results))
-
-
-def matrix_files(database: duckdb.DuckDBPyConnection, store: Store, assay: str) -> dict[str, Path]:
-    """Where each cohort's matrix of this warehouse now lies. Raises InputError if one is damaged."""
-    found = database.execute("SELECT cohort, fingerprint FROM materializations WHERE asset = ?", [assay]).fetchall()
-    files = {cohort: store[fingerprint].matrix_file for cohort, fingerprint in found}
-    for cohort, file in files.items():
-        if not (is_whole(file.parent, file.name) if (file.parent / SEAL).exists() else _opens(file)):
-            raise InputError(
-                f"The stored {assay} of {cohort} is damaged or missing. `splicesig run` computes it again."
-            )
-    return files
-
-
-def _opens(file: Path) -> bool:
-    """All that can be asked of a matrix from splicesig 0.1, which kept no checksums."""
-    try:
-        return Stored(file.parent).samples is not None
-    except (OSError, pa.ArrowException):
-        return False
-
-
-def wide_form(files: Mapping[str, Path]) -> str:
-    """A query of the cohorts' matrix files, with a row for each feature and its values as a list."""
-    parts = [
-        f'SELECT {literal(cohort)} AS cohort, feature, "values" '
-        f"FROM read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
-        for cohort, file in files.items()
-    ]
-    nothing = 'SELECT NULL::VARCHAR AS cohort, NULL::VARCHAR AS feature, NULL::FLOAT[] AS "values" LIMIT 0'
-    return " UNION ALL ".join(parts) or nothing
-
-
-def long_form(assay: str, wide: str) -> str:
-    """A query with a row for each cell. Indexing a list by a sample's position is far quicker than UNNEST."""
-    return f"""
-        SELECT r.cohort, r.feature, c.sample, nullif(r."values"[c.position], 'NaN'::FLOAT) AS "value"
-        FROM {wide} r JOIN matrices.{assay}_columns c ON c.cohort = r.cohort
-    """
 
 
 def _create_table(database: duckdb.DuckDBPyConnection, table: dictionary.Table, rows: pa.Table) -> None:

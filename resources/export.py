@@ -3,20 +3,16 @@
 An export is made from the published warehouse, so it needs no lock, and writes nothing among the results.
 """
 
-import csv
 import shutil
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO
 
 import duckdb
 
 from splicesig.errors import InputError
-from splicesig.resources.cells import never_a_formula
-from splicesig.resources.database import MATRICES, embed_matrices
+from splicesig.resources.database import embed_matrices
 from splicesig.resources.folder import Folders, written_whole
-from splicesig.resources.query import connect
-from splicesig.resources.store import Store
+from splicesig.resources.matrix_views import MATRICES
+from splicesig.resources.query import connect, rows_of, write_csv
 from splicesig.resources.workbook import SHEET_ROWS, write_workbook
 from splicesig.sql import dictionary
 from splicesig.sql.dictionary import identifier
@@ -32,7 +28,7 @@ def export(folders: Folders, target: Path) -> list[str]:
     try:
         with written_whole(target) as made:
             if kind == ".duckdb":
-                embed_matrices(shutil.copyfile(folders.warehouse, made), Store(folders))
+                embed_matrices(shutil.copyfile(folders.warehouse, made), folders)
                 return []
             with connect(folders) as database:
                 return [*MATRICES, *(_write_workbook if kind else _write_csv_folder)(database, made)]
@@ -52,17 +48,6 @@ def _sizes(database: duckdb.DuckDBPyConnection) -> dict[str, int]:
     return {name: size for name in names if (size := len(database.table(identifier(name))))}
 
 
-def _rows(answer: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
-    """The header, then the rows of the query that was last executed."""
-    yield tuple(column[0] for column in answer.description)
-    while rows := answer.fetchmany(10_000):
-        yield from rows
-
-
-def write_csv(answer: duckdb.DuckDBPyConnection, file: TextIO) -> None:
-    csv.writer(file, lineterminator="\n").writerows(map(never_a_formula, row) for row in _rows(answer))
-
-
 def _write_csv_folder(database: duckdb.DuckDBPyConnection, folder: Path) -> list[str]:
     folder.mkdir()
     for name in _sizes(database):
@@ -74,5 +59,5 @@ def _write_csv_folder(database: duckdb.DuckDBPyConnection, folder: Path) -> list
 def _write_workbook(database: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
     sizes = _sizes(database)
     fitting = [name for name, size in sizes.items() if size <= SHEET_ROWS]
-    write_workbook(path, ((name, _rows(database.execute(f"FROM {identifier(name)}"))) for name in fitting))
+    write_workbook(path, ((name, rows_of(database.execute(f"FROM {identifier(name)}"))) for name in fitting))
     return [name for name in sizes if name not in fitting]

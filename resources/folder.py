@@ -43,6 +43,14 @@ class Folders:
         return self.results / ".splicesig"
 
     @property
+    def store(self) -> Path:
+        return self.internal / "store"
+
+    @property
+    def publications(self) -> Path:
+        return self.internal / "publications"
+
+    @property
     def pending(self) -> Path:
         """Exists while a publication's files are being moved into place, or if that was cut short."""
         return self.internal / "pending"

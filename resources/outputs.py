@@ -65,9 +65,8 @@ class Outputs:
             if name != warehouse:
                 _withdraw(folders.results / name, name in digests)
         for name in arriving:
-            if name == warehouse or not (folders.results / name).exists():  # What is unchanged keeps its date.
-                (folders.results / name).parent.mkdir(parents=True, exist_ok=True)
-                (staged / name).replace(folders.results / name)
+            (folders.results / name).parent.mkdir(parents=True, exist_ok=True)
+            (staged / name).replace(folders.results / name)
         folders.write(self._file, json.dumps({name: [digest] for name, digest in digests.items()}).encode())
         return messages
 

@@ -58,8 +58,8 @@ class Receipt:
 
 def _stored(folders: Folders) -> str:
     """Not by `snapshot`, which takes several times as long for each of these many files."""
-    files = [f"{folder}/{name}" for folder, _, names in os.walk(folders.internal / "store") for name in names]
-    files += map(str, (*folders.internal.glob("outputs.json"), *folders.internal.glob("publications/*.json")))
+    files = [f"{folder}/{name}" for folder, _, names in os.walk(folders.store) for name in names]
+    files += map(str, (*folders.internal.glob("outputs.json"), *folders.publications.glob("*.json")))
     try:
         stamps = [(file, (found := os.lstat(file)).st_size, found.st_ctime_ns, found.st_ino) for file in sorted(files)]
     except OSError:  # Another run is collecting results.

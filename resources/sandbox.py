@@ -8,10 +8,9 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from splicesig.errors import InputError
-from splicesig.resources.database import MATRICES, long_form, matrix_files, wide_form
 from splicesig.resources.folder import Folders
+from splicesig.resources.matrix_views import MATRICES, long_form, matrix_files, wide_form
 from splicesig.resources.query import connect
-from splicesig.resources.store import Store
 from splicesig.sql import dictionary
 
 # DuckDB cannot allow a path for reading alone, so the matrices need this guard as well.
@@ -32,14 +31,14 @@ def confined(folders: Folders, query: str) -> Iterator[duckdb.DuckDBPyConnection
         allowed = []
         for assay in (assay for assay in MATRICES if assay in query.lower()):
             try:
-                files = matrix_files(warehouse, Store(folders), assay)
+                files = matrix_files(warehouse, folders, assay)
                 rows = wide_form(files)
                 allowed += [name for file in map(str, files.values()) for name in (file, glob.escape(file))]
                 warehouse.execute(f"CREATE TEMP VIEW {assay} AS {long_form(assay, f'({rows})')}")
             except (InputError, duckdb.Error) as error:  # The word may mean something else, so fail only if it is read.
                 warehouse.execute(f"CREATE TEMP VIEW {assay} AS {_failing(assay, str(error))}")
-        warehouse.execute("SET temp_directory = ?", [spill])
-        warehouse.execute("SET allowed_paths = ?::VARCHAR[]", [allowed])
+        warehouse.execute(f"SET temp_directory = {dictionary.literal(spill)}")
+        warehouse.execute(f"SET allowed_paths = [{', '.join(map(dictionary.literal, allowed))}]")
         warehouse.execute("SET allow_persistent_secrets = false; SET enable_external_access = false")
         warehouse.execute("SET lock_configuration = true")
         yield warehouse

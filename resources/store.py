@@ -15,6 +15,7 @@ from splicesig.matrix import Matrix
 from splicesig.resources import matrices
 from splicesig.resources.conformity import conform, enforce
 from splicesig.resources.folder import Folders, move_into_place
+from splicesig.resources.matrix_views import MATRIX_FILE
 from splicesig.resources.result import Result
 from splicesig.resources.seal import SEAL, is_whole, renewed_seal, seal_of
 
@@ -65,7 +66,7 @@ class Stored:
 
     @property
     def matrix_file(self) -> Path:
-        return self.path / "matrix.parquet"
+        return self.path / MATRIX_FILE
 
     @property
     def features(self) -> pd.Index:
@@ -83,7 +84,7 @@ class Stored:
 class Store:
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
-        self.root = folders.internal / "store"
+        self.root = folders.store
 
     def __contains__(self, fingerprint: str) -> bool:
         """Whether the result is there, with every file as it was written."""

@@ -38,7 +38,7 @@ class Warehouse:
     def __init__(self, folders: Folders) -> None:
         self.folders = folders
         self.store = Store(folders)
-        self._history = folders.internal / "publications"
+        self._history = folders.publications
 
     def _records(self) -> list[Path]:
         """Oldest first. One that was deleted is still known by its link to the warehouse."""
@@ -88,12 +88,16 @@ class Warehouse:
             files = sorted(path for path in staged.rglob("*") if path.is_file())
             outputs = {file.relative_to(staged).as_posix(): sha256(file) for file in files}
             publication = replace(publication, location=str(self.folders.results), outputs=outputs)
+            published = self._outputs()
+            for name, digest in published.untouched().items():
+                if digest == outputs.get(name) and name != database.name:
+                    (staged / name).unlink()  # It is in place already, so it need not be synced to disk.
             staged.with_name("publication.json").write_text(json.dumps(asdict(publication)))
             with uninterrupted():
                 if self.folders.pending.exists():  # It was damaged, or it would have been finished above.
                     self.folders.pending.rename(scratch / "damaged")
                 move_into_place(staged.parent, self.folders.pending)
-                return messages + self._finish()
+                return messages + self._place(publication, published)
 
     def _stage(self, publication: Publication, folder: Path) -> None:
         database = folder / self.folders.warehouse.name
@@ -110,15 +114,18 @@ class Warehouse:
                 f"`splicesig run` computes them again.{causes}"
             )
         _copy({name: self.folders.results / name for name in ours}, folder)
-        restate_database(database, self.store, publication.failures, publication.current)
+        restate_database(database, self.folders, publication.failures, publication.current)
 
     def _finish(self) -> list[str]:
         """Put the pending publication in place, from wherever that last stopped. A damaged one stays pending."""
         if (publication := self._pending()) is None:
             return []
-        staged, outputs = self.folders.pending / "files", self._outputs()
-        if not outputs.can_place(staged, publication.outputs):
-            return []
+        outputs = self._outputs()
+        is_whole = outputs.can_place(self.folders.pending / "files", publication.outputs)
+        return self._place(publication, outputs) if is_whole else []
+
+    def _place(self, publication: Publication, outputs: Outputs) -> list[str]:
+        staged = self.folders.pending / "files"
         with uninterrupted(), self.folders.scratch() as scratch:
             outputs.claim(publication.outputs)
             if self._recorded() != publication:

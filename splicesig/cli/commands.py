@@ -10,7 +10,7 @@ from splicesig.cli.summary import outdated_because, show_summary
 from splicesig.cli.terminal import err, out, progress_bars, show_table, standard_output, working
 from splicesig.errors import InputError
 from splicesig.resources.folder import Folders
-from splicesig.resources.query import connect
+from splicesig.resources.query import connect, is_surely_settled, write_csv
 from splicesig.resources.receipt import Receipt
 from splicesig.sql import dictionary
 
@@ -48,19 +48,19 @@ def demo(folder: Path) -> int:
 
 def _prepare_to_read(folders: Folders) -> None:
     """Finish what the last run left unfinished, and say so if the results are out of date."""
-    from splicesig.resources.warehouse import Warehouse
-
     # A query or a target that was given in the study's place is named as such.
     if not folders.study.exists() and not folders.warehouse.exists():
         raise InputError(f"There is no folder {folders.study}. Name the study's folder first.")
-    Warehouse(folders).settle(err.print)
+    if not is_surely_settled(folders):
+        from splicesig.resources.warehouse import Warehouse
+
+        Warehouse(folders).settle(err.print)
     with connect(folders) as warehouse:
         if reason := outdated_because(warehouse):
             err.print(f"These results are out of date: {reason}.")
 
 
 def sql(folders: Folders, query: str | None, as_csv: bool) -> None:
-    from splicesig.resources.export import write_csv
     from splicesig.resources.sandbox import confined
 
     _prepare_to_read(folders)

@@ -69,6 +69,7 @@ def test_provenance_leads_from_a_signature_to_the_discovery_files_alone(built):
     assert set(paths) == {"north.psi.tsv", "north.clinical.tsv"}
 
 
+@pytest.mark.slow
 def test_an_open_reader_keeps_its_run_while_old_results_are_collected(study, shell, monkeypatch):
     monkeypatch.setattr(warehouse, "PUBLICATIONS_KEPT", 1)
     build(study)
@@ -76,14 +77,14 @@ def test_an_open_reader_keeps_its_run_while_old_results_are_collected(study, she
     first, old = ask(TOTALS), stored(study)
     for seed in (11, 12):
         write_cohort(study, "south", seed)
-        build(study, assets={"risk_scores"})
+        build(study)
         assert ask(TOTALS) == first
     assert shell(study)[0](TOTALS) != first
     assert old <= stored(study)
 
     process.kill()
     process.wait()
-    build(study, assets={"risk_scores"})
+    build(study)
     assert stored(study) == set(query(study, "FROM materializations")["fingerprint"]) != old
 
 

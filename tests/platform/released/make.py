@@ -13,8 +13,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from splicesig.orchestration.build import open_build
-from splicesig.orchestration.listener import Listener
 from splicesig.resources.folder import Folders
+from splicesig.resources.listener import Listener
 from tests.studies import write_study
 
 ARCHIVE = Path(__file__).resolve().with_name("0.1.0.tar.xz")
