@@ -4,6 +4,7 @@
     PYTHONPATH=released python -P tests/platform/released/make.py
 
 Paths are relative, so that the archive names no folder of the machine that made it. Figures are left out.
+The imports are that commit's modules, and must not follow later moves.
 """
 
 import contextlib
@@ -13,8 +14,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 from splicesig.orchestration.build import open_build
+from splicesig.orchestration.listener import Listener
 from splicesig.resources.folder import Folders
-from splicesig.resources.listener import Listener
 from tests.studies import write_study
 
 ARCHIVE = Path(__file__).resolve().with_name("0.1.0.tar.xz")
