@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One thread for each library, because the test files already run side by side.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -rfEs \
+	-n auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
 
-.PHONY: demo test lint docs install
+.PHONY: demo test test-slow lint docs install
 
 demo: install
 	$(BIN)/splicesig demo demo
 
-# One thread for each library, because the test files already run side by side.
 test: install
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest \
-		-n auto --maxprocesses 8 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow"
+
+test-slow: install
+	$(PYTEST) -m slow
 
 lint: install
 	$(BIN)/ruff check .

@@ -7,8 +7,12 @@ import pytest
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The longest files start first, so that no worker is left alone with one at the end."""
+    for item in items:
+        if {"shared", "page"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+    # The longest files start first, so that no worker is left alone with one at the end.
     items.sort(key=lambda item: item.path.name not in ("test_tutorial.py", "test_ui.py", "test_crashes.py"))
 
 

@@ -13,6 +13,8 @@ from splicesig.simulation.demo import write_demo
 from splicesig.study.load import load_study
 from tests.studies import build, edit_study, query, write_study
 
+pytestmark = pytest.mark.slow
+
 ANALYSES = {"splicing_switches", "factor_network", "over_representation", "gsea", "interaction_network"}
 
 

@@ -9,6 +9,8 @@ import pytest
 
 from tests.studies import add_cohort, build, command, contents, splicesig
 
+pytestmark = pytest.mark.slow
+
 KILLS = int(os.environ.get("SPLICESIG_KILLS", "2"))
 
 

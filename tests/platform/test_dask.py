@@ -11,6 +11,8 @@ from splicesig.validation import resampling_workers
 from tests.splicing.test_kallisto import sequenced  # noqa: F401
 from tests.studies import build, contents, edit_study, write_study
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def client():

@@ -56,6 +56,7 @@ CHANGES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", CHANGES)
 def test_a_change_recomputes_what_it_touches(study, tmp_path, kind):
     change, expected = CHANGES[kind]

@@ -10,6 +10,8 @@ import pytest
 
 from tests.studies import splicesig, write_study
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 BESIDE = ("assets", "orchestration", "resources", "sql")
 

@@ -10,6 +10,8 @@ from splicesig.cli.summary import show_summary
 from splicesig.resources.folder import Folders
 from tests.studies import build, edit_study, query, write_cohort, write_study
 
+pytestmark = pytest.mark.slow
+
 JUDGED = {"verdicts"}
 
 
