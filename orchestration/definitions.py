@@ -7,7 +7,6 @@ import dagster as dg
 
 from splicesig.errors import InputError
 from splicesig.orchestration.graph import plan_study
-from splicesig.orchestration.runs import HOW_TO_RUN
 from splicesig.orchestration.sessions import StudyResource
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import quiet_for, snapshot
@@ -27,7 +26,7 @@ def definitions(folders: Folders) -> dg.Definitions:
     always = dg.Definitions(
         jobs=[job],
         sensors=[_sensor(folders, job)],
-        **HOW_TO_RUN,
+        executor=dg.in_process_executor,  # A step costs 0.1 s, against 2 s in a process of its own.
     )
     try:
         plan = plan_study(folders)

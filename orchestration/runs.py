@@ -18,18 +18,7 @@ from splicesig.resources.plan import Node
 from splicesig.resources.session import Session
 
 LOCATION = "splicesig"
-
-
-@dg.logger
-def no_console(context: dg.InitLoggerContext) -> logging.Logger:
-    """Prints nothing. A run's messages are in its event log."""
-    logger = logging.Logger("splicesig")
-    logger.addHandler(logging.NullHandler())
-    return logger
-
-
-# A step costs 0.1 s in the run's process, against 2 s in one of its own.
-HOW_TO_RUN: dict[str, Any] = {"executor": dg.in_process_executor, "loggers": {"console": no_console}}
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 @dataclass(frozen=True)
@@ -112,7 +101,7 @@ class Runs:
         return dg.Definitions(
             assets=[each.definition for each in self.session.plan.assets.values()],
             resources={"study": study, "store": store_io_manager},
-            **HOW_TO_RUN,
+            executor=dg.in_process_executor,
         ).resolve_implicit_global_asset_job_def()
 
     def _run(self, batch: Sequence[Node]) -> set[Node]:
@@ -129,7 +118,8 @@ class Runs:
         )
         run = self.instance.create_run_for_job(
             job,
-            create_execution_plan(job),
+            create_execution_plan(job, _QUIET),
+            run_config=_QUIET,
             tags={name: value for name, value in tags.items() if value},
             asset_selection=selection,
             remote_job_origin=RemoteJobOrigin(home, job.name),

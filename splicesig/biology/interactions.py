@@ -10,11 +10,11 @@ from splicesig.biology.graphml import to_graphml
 
 
 def connect(signatures: Mapping[str, Set[str]], interactions: pd.DataFrame, min_score: float = 0.0) -> Findings:
-    """`interactions` has the columns `first`, `second` and `score`. One signature is connected with itself."""
+    """`interactions` has the columns `first`, `second` and maybe `score`. One signature is connected with itself."""
     for name, genes in signatures.items():
         if not genes:
             return Findings(f"The signature '{name}' has no genes to connect.")
-    weak = interactions["score"] < min_score
+    weak = interactions.reindex(columns=["score"])["score"] < min_score
     left_out = f" {weak.sum():,} of {len(weak):,} known interactions score under {min_score:g}, and were not used."
     network = nx.from_pandas_edgelist(interactions[~weak], "first", "second")
     sides = list(signatures.values())

@@ -33,6 +33,8 @@ from splicesig.signature.imported import read_coefficients
 def check_study(folders: Folders) -> int:
     """Returns the exit status."""
     plan = plan_study(folders)
+    if not Warehouse(folders).is_settled():
+        err.print(f"A run was stopped while it published, so {folders.results} may lack files until the next one.")
     due, stored = plan.to_compute(), plan.store.fingerprints()
     # kallisto takes hours, so reads that have not been quantified are only checked for being there.
     unquantified = {

@@ -5,7 +5,9 @@ import os
 import secrets
 import signal
 import socket
+import sys
 import tempfile
+from pathlib import Path
 import threading
 import warnings
 from collections.abc import Iterator
@@ -58,6 +60,7 @@ def serve(folders: Folders, port: int) -> None:
 @contextmanager
 def _workspace(folders: Folders) -> Iterator[WorkspaceProcessContext]:
     """The code location in a process of its own, which also starts the runs. All of them end with it."""
+    _send_children_to(folders.internal / "logs" / "ui.txt")
     warnings.simplefilter("ignore")
     logging.getLogger("dagster").setLevel(logging.CRITICAL)
     # The code server listens on a socket file, which only this account must reach.
@@ -67,18 +70,26 @@ def _workspace(folders: Folders) -> Iterator[WorkspaceProcessContext]:
             DAGSTER_HOME=str(folders.dagster_home),
             SPLICESIG_STUDY=str(folders.study_file),
             SPLICESIG_OUT=str(folders.results),
-            PYTHONWARNINGS="ignore",
-            GRPC_VERBOSITY="NONE",
             no_grpc_proxy="*",
         )
         target = ModuleTarget("splicesig.orchestration.location", None, str(folders.dagster_home), LOCATION)
         try:
             with working("Starting the UI"):
-                workspace = WorkspaceProcessContext(dg.DagsterInstance.get(), target, code_server_log_level="ERROR")
+                workspace = WorkspaceProcessContext(dg.DagsterInstance.get(), target, dg.__version__)
             yield workspace
         finally:
             logging.disable()
             _end_children()
+
+
+def _send_children_to(log: Path) -> None:
+    """Dagster's processes print every event of every run. They inherit the log file, and we keep the terminal."""
+    log.parent.mkdir(exist_ok=True)
+    ours = [os.fdopen(os.dup(number), "w", buffering=1, errors="replace") for number in (1, 2)]
+    with log.open("wb") as file:
+        for number in (1, 2):
+            os.dup2(file.fileno(), number)
+    sys.stdout, sys.stderr = ours
 
 
 def _reload_on_edits(workspace: WorkspaceProcessContext, folders: Folders, loaded: Stamp) -> None:

@@ -36,7 +36,7 @@ def test_every_check_fails_in_a_study_that_is_made_to_fail_it(built, tmp_path):
     change(
         tmp_path / "north.clinical.tsv",
         lambda rows: rows.assign(
-            old=np.where(rows.age > 70, "test", "train"), years=years, died=np.arange(120) % 5 < 3
+            old=np.where(rows.age > 70, "test", "train"), years=years, died=np.arange(120) % 5 < 2
         ),
     )
     north.to_csv(tmp_path / "north.psi.tsv", sep="\t")

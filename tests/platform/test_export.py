@@ -17,7 +17,7 @@ FORMULA = "=1+1 <b>survival</b>"
 @pytest.fixture(scope="module")
 def labelled(tmp_path_factory):
     folder = write_study(tmp_path_factory.mktemp("labelled"), endpoint=FORMULA)
-    build(folder, assets={"cohorts", "risk_scores"})
+    build(folder, assets={"risk_scores"})
     return folder
 
 

@@ -39,8 +39,8 @@ def test_it_foresees_a_cohort_that_lacks_features(tmp_path, capsys):
     header, *rows = matrix.read_text().splitlines(keepends=True)
     matrix.write_text(header + "".join(rows[20:]))
     status, printed = checked(tmp_path, capsys)
-    assert status == 0 and "main, south Measures 40 of discovery's 60" in printed
-    assert "theirs, south" in printed and PLANTED[0] in printed
+    assert status == 1 and "main, south Measures 40 of discovery's 60" in printed
+    assert "Nobody in this cohort can be scored" in printed and PLANTED[0] in printed
     edit_study(tmp_path, lambda study: study.update(signatures={"main": {"filter": {"measured_in": ["south"]}}}))
     assert "Measures" not in checked(tmp_path, capsys)[1]
 

@@ -143,6 +143,6 @@ def test_a_study_runs_from_an_archive_and_follows_its_changes(tmp_path):
     for patients in (120, 100):
         lines = files["data/south.clinical.tsv"].splitlines(keepends=True)[: patients + 1]
         tarred(tmp_path / "south.tar.gz", files | {"data/south.clinical.tsv": "".join(lines)})
-        build(tmp_path, assets={"cohorts"})
+        build(tmp_path, assets={"samples"})
         assert query(tmp_path, "SELECT patients FROM cohorts ORDER BY cohort")["patients"].tolist() == [120, patients]
-    assert not build(tmp_path, assets={"cohorts"})
+    assert not build(tmp_path, assets={"samples"})

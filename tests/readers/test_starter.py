@@ -25,7 +25,7 @@ def choose(folder, preset):
 
 
 def cohorts(folder):
-    build(folder, assets={"cohorts"})
+    build(folder, assets={"samples"})
     return query(folder, "SELECT cohort, role, patients, events FROM cohorts ORDER BY 1").to_numpy().tolist()
 
 

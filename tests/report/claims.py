@@ -87,6 +87,11 @@ VERDICT = {
         some(f"FROM validation_metrics WHERE {{own}} AND metric = 'cv_c_index' AND NOT apparent AND {ROUNDS}")
         + f" AND (SELECT count(*) = {{patients}} AND sum(event) = {{events}} {TRAINING})"
     ),
+    rf"Cross-validation of all of discovery {SIZE} gives C {CI} within batches": (
+        some(f"FROM validation_metrics WHERE {{own}} AND metric = 'cv_c_index' AND NOT apparent AND {ROUNDS}")
+        + " AND "
+        + some("FROM batch_checks WHERE {own} AND subset = 'train' AND metric = 'batches' AND value > 1")
+    ),
     r"Against permuted outcomes, p = (?P<p>[\d.]+)": (
         "(SELECT abs((count_if(value >= observed) + 1) / (count(*) + 1) - {p}) < 0.00051 "
         "FROM null_distributions WHERE {own} AND kind = 'permutation')"
