@@ -1,11 +1,9 @@
 """Requesting from Dagster the partitions that are due, as runs of the code location's asset job, in this process."""
 
-import logging
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
-from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.job_base import InMemoryJob

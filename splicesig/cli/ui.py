@@ -7,11 +7,11 @@ import signal
 import socket
 import sys
 import tempfile
-from pathlib import Path
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import dagster as dg
 import psutil

@@ -203,7 +203,7 @@ def _reason(coverage: float, gaps: pd.Index) -> str:
     return (
         f"Only {np.floor(100 * coverage):.0f}% of the signature was measured, under {MIN_COVERAGE:.0%}: "
         f"no usable value for {some(gaps)}. "
-        "`filter: {measured_in: [COHORT]}` restricts discovery to what a cohort measures."
+        "Where you discover a signature, `filter: {measured_in: [COHORT]}` keeps it to what a cohort measures."
     )
 
 

@@ -84,7 +84,9 @@ def gather_evidence(rows: Rows) -> Evidence:
         test=_held_out(rows, "test", metric),
         cross_validated=_cross_validated(honest[honest["metric"] == f"cv_{metric}"], rows("cv_folds"), is_classifier),
         permutation_p=honest.loc[honest["metric"] == "permutation_p", "value"].max(),
-        trained_in_batches=not rows("batch_checks").query("subset == 'train' and metric == 'batches' and value > 1").empty,
+        trained_in_batches=not rows("batch_checks")
+        .query("subset == 'train' and metric == 'batches' and value > 1")
+        .empty,
         has_apparent_only=bool(
             (apparent & ((metrics["subset"] != "train") | (metrics["metric"] == f"cv_{metric}"))).any()
         ),

@@ -70,7 +70,8 @@ def _findings(evidence: Evidence, p: ResultRow) -> Iterator[str]:
     yield from _held_out(evidence, evidence.external, p["external_p"])
     if found := evidence.cross_validated:
         figure = f"Cross-validation of all of discovery ({_size(found, evidence.is_classifier)}) gives {metric}"
-        yield f"{figure} {_interval(found.estimate)}{' within batches' * evidence.trained_in_batches}{_unless_adjusted(found, p['cv_p'])}."
+        within = " within batches" * evidence.trained_in_batches
+        yield f"{figure} {_interval(found.estimate)}{within}{_unless_adjusted(found, p['cv_p'])}."
     if not isnan(evidence.permutation_p):
         yield f"Against permuted outcomes, {_p_text(p['permutation_p'], evidence.permutation_p)}."
     yield from _held_out(evidence, evidence.test, p["test_p"])
