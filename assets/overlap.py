@@ -15,6 +15,7 @@ from splicesig.signature.file import Signature, identity
 from splicesig.signature.sketches import was_trained_on
 from splicesig.validation.duplicates import find_duplicates
 from splicesig.validation.estimate import stack
+from splicesig.validation.panels import MIN_PANEL, panel_size
 from splicesig.validation.records import Records
 from splicesig.validation.training_patients import digested, path_beside, read_training
 
@@ -39,23 +40,30 @@ def training_overlap(step: Step, private: IfPresent) -> Result:
         measured = records_of(step, locked.assay, step.cohort, rows, locked.inputs).matrices[locked.assay]
         trained_it = has_its_name or was_trained_on(locked, measured)
         return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=[TRAINED_IT] * trained_it)
-    found = stack([_same(step, locked, rows, theirs) for theirs in read_training(beside, locked)])
+    compared = [_compared(step, locked, rows, theirs) for theirs in read_training(beside, locked)]
+    found = stack([_same(*each) for each in compared])
+    by_values = all(panel_size(*(one.matrices[locked.assay] for one in each)) >= MIN_PANEL for each in compared)
     patients = found.merge(rows[["sample", "patient"]]).drop_duplicates("patient")[["patient", "reason"]]
     excluded = rows[["sample", "patient"]].merge(patients).drop(columns="patient")
     detail = f"{len(excluded):,} of the {len(rows):,} samples of {step.cohort} trained it, and were left out."
     return Result(
         {"exclusions": excluded},
-        record={"trained_it": False, "checked": True},
+        record={"trained_it": False, "checked": True, "records_only": not by_values},
         counts={"excluded": len(excluded)},
         checks={"patients_did_not_train_it": Check(excluded.empty, detail)},
     )
 
 
-def _same(step: Step, locked: Signature, rows: pd.DataFrame, theirs: Records) -> pd.DataFrame:
-    """`sample` and `reason`, for the samples that are certainly among `theirs`."""
+def _compared(step: Step, locked: Signature, rows: pd.DataFrame, theirs: Records) -> tuple[Records, Records]:
+    """This cohort and a training cohort, with like digests and the features that both have."""
     ours = records_of(step, locked.assay, step.cohort, rows, theirs.matrices[locked.assay].features)
     shared = theirs.matrices[locked.assay].select(ours.matrices[locked.assay].features)
-    pairs = find_duplicates(digested(ours, identity(locked)), replace(theirs, matrices={locked.assay: shared}))
+    return digested(ours, identity(locked)), replace(theirs, matrices={locked.assay: shared})
+
+
+def _same(ours: Records, theirs: Records) -> pd.DataFrame:
+    """`sample` and `reason`, for the samples that are certainly among `theirs`."""
+    pairs = find_duplicates(ours, theirs)
     pairs = pairs[pairs["certain"]]
     reasons = [f"trained the signature, in {theirs.cohort} ({note.split(';')[0]})" for note in pairs["note"]]
     return pairs[["sample"]].assign(reason=pd.Series(reasons, pairs.index, dtype=object))

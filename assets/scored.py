@@ -115,6 +115,6 @@ def made_with(step: Step, name: str) -> set[str]:
 
 def _why_unscored(members: pd.DataFrame, scored: pd.DataFrame, reasons: pd.Series) -> str | None:
     if members.empty:
-        return "nobody here has a known outcome and is new to the signature"
+        return "everyone here is among its training patients, or has no known outcome"
     given = reasons.reindex(members.index.difference(scored.index)).dropna()
     return f"{len(given):,} of {len(members):,} have no score: {given.mode().iloc[0]}" if len(given) else None

@@ -123,6 +123,11 @@ def _gaps(step: Step, name: str, checks: pd.DataFrame) -> Iterator[str]:
     if judged and (is_table or not all(stored.record["checked"] for stored in overlaps)):
         why = "a table of coefficients names none" if is_table else "no .private file lies beside the signature"
         yield f"Overlap with its training patients could not be checked, since {why}."
+    if unmatched := [str(stored.cohort) for stored in overlaps if stored.record.get("records_only")]:
+        yield (
+            f"In {listed(unmatched)}, its training patients were sought by ids and records only, since too few "
+            "features or samples are shared to compare values."
+        )
     own = checks[~checks["passed"].astype(bool) & (checks["signature"].isna() | (checks["signature"] == name))]
     for check in own.itertuples():
         where = f" in {check.cohort}" if pd.notna(check.cohort) else ""

@@ -61,7 +61,7 @@ def _pooled_rows(pooled: pd.Series, cohorts: pd.DataFrame) -> pd.DataFrame:
         | (
             {"detail": f"{row.events}/{row.patients}, weight {row.weight:.0%}"}
             if pd.notna(row.weight)
-            else {"detail": f"left out: {shorten(row.note or 'no standard error', 36)}", "colour": GREY}
+            else {"detail": f"left out: {shorten(row.note or 'no standard error', 44)}", "colour": GREY}
         )
         for row in cohorts.itertuples()
     ]

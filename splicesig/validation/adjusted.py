@@ -63,9 +63,9 @@ def _rows(model: str, scored: ScoredSet, variables: Sequence[str], marker: str |
         terms = _fit(scored, variables)
     except NotEstimable as reason:
         terms = [("score", None, Estimate(note=str(reason)))]
-    common = (
-        scored.key | scored.counts | {"model": model, "marker": marker, "adjusted_for": ", ".join(variables) or None}
-    )
+    # A covariate that is the same in all these patients has no term.
+    fitted = [name for name in variables if name in {"batch", *(variable for _, variable, _ in terms)}] or variables
+    common = scored.key | scored.counts | {"model": model, "marker": marker, "adjusted_for": ", ".join(fitted) or None}
     for term, variable, estimate in terms:
         role = "score" if variable is None else "marker" if variable == marker else "covariate"
         yield common | {"term": term, "role": role} | estimate.row("hazard_ratio", "std_error", "p_value")

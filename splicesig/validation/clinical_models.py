@@ -10,10 +10,11 @@ import pandas as pd
 from splicesig.discovery.covariates import Encoding, fit_encoding
 from splicesig.discovery.training import strata_of
 from splicesig.outcome import Survival, concatenate
+from splicesig.phrases import listed
 from splicesig.survival.baseline_hazard import baseline_hazards, risk_of
 from splicesig.survival.cox import fit_cox
 from splicesig.survival.statistic import NotEstimable
-from splicesig.validation.adjusted import adjustable
+from splicesig.validation.adjusted import adjustable, available
 from splicesig.validation.metrics import require_absolute_risk
 from splicesig.validation.scored import ScoredSet
 
@@ -47,7 +48,10 @@ class ClinicalModels:
         """The patients who have every covariate, at a level that training has seen."""
         complete = adjustable(scored, self.covariates)
         known = ~np.isnan(self.encoding.apply(complete.clinical)).any(axis=1)
-        return complete.keep(known, "no patient has covariates coded as they are in training")
+        used = dict.fromkeys(part.covariate for part in self.encoding.parts)
+        lacking = [name for name in used if name not in available(scored, self.covariates)]
+        reason = "no patient has covariates coded as they are in training"
+        return complete.keep(known, f"too few patients have {listed(lacking, 'or')}" if lacking else reason)
 
     def predictor(self, which: Which, scored: ScoredSet) -> np.ndarray:
         design = np.column_stack(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
+from splicesig.validation.panels import near_pairs
 from splicesig.validation.profiles import distances
 from splicesig.validation.records import Records
 
@@ -74,16 +75,20 @@ class Comparison:
         sexes, ages = self._agree(days, "sex"), self._agree(days, "age")
         records = days[ages.fillna(False) & sexes.fillna(True)]
         chance = float((sexes.notna() * (self._rate("sex") - 1) + 1)[ages.notna()].sum()) * self._rate("age")
-        by_record = _weighed(records, chance, 2, "clinical", "the same age, sex and follow-up")
+        facts = "age, sex" if sexes.notna().any() else "age"
+        by_record = _weighed(records, chance, 2, "clinical", f"the same {facts} and follow-up")
         same_day = days[ages.fillna(True) & sexes.fillna(True)]
         both = same_day[PAIR].merge(ids[PAIR])
         by_id = _weighed(both, len(ids) * len(same_day) / self.pairs, 10, "identifier", "the same id and follow-up")
         yield from (each for each in (by_id, by_record) if each.certain)
         if self.ours is not self.theirs:
-            for pairs, evidence, what in ((ids, "identifier", "id"), (same_day, "clinical", "follow-up")):
-                for assay in sorted(self.ours.matrices.keys() & self.theirs.matrices.keys()):
-                    note = f"the same {what}, and {assay} values that are closer than strangers'"
-                    yield Agreement(self._close(pairs, assay), evidence, True, note)
+            for assay in sorted(self.ours.matrices.keys() & self.theirs.matrices.keys()):
+                close = f"{assay} values that are closer than strangers'"
+                for pairs, evidence, what in ((ids, "identifier", "id"), (same_day, "clinical", "follow-up")):
+                    yield Agreement(self._close(pairs, assay), evidence, True, f"the same {what}, and {close}")
+                for pairs, chance in near_pairs(self.ours.matrices[assay], self.theirs.matrices[assay], NEAR):
+                    if (by_values := _weighed(pairs, chance, 10, "profile", close)).certain:
+                        yield by_values
         yield Agreement(ids, "identifier", False, "the same id")
         yield by_record
 

@@ -3,6 +3,7 @@
 Raw PSI correlates above 0.99 between strangers, so profiles are compared over standardized variable features.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,7 +43,7 @@ def match_profiles(
     sizes = len(matrix.samples), len(other.samples)
     if max(sizes) < MIN_SAMPLES or not min(sizes):
         return []
-    features = _variable_features(matrix, other)
+    features = variable_features(matrix, other)
     if len(features) < MIN_FEATURES:
         return []
     ours, theirs = matrix.reindex(features).values, other.reindex(features).values
@@ -74,25 +75,30 @@ def distances(matrix: Matrix, other: Matrix, ours: np.ndarray, theirs: np.ndarra
     A distance is the root mean square difference in SDs: on one scale, or on each cohort's own if that is less.
     """
     sizes = len(matrix.samples), len(other.samples)
-    features = _variable_features(matrix, other)[:_FEATURES_FOR_DISTANCE] if max(sizes) >= MIN_SAMPLES else []
+    features = variable_features(matrix, other)[:_FEATURES_FOR_DISTANCE] if max(sizes) >= MIN_SAMPLES else []
     if not len(features):
         return np.full(len(ours), np.inf), np.zeros(0)
     pairs = sizes[0] * sizes[1]
     drawn = np.random.default_rng(0).choice(pairs, min(pairs, _STRANGERS), replace=False)
     others = np.unravel_index(np.setdiff1d(drawn, np.ravel_multi_index((ours, theirs), sizes)), sizes)
     rows, columns = np.r_[ours, others[0]], np.r_[theirs, others[1]]
-    first, second = matrix.reindex(features).values, other.reindex(features).values
-    larger = max(first, second, key=lambda values: values.shape[1])
-    own = [values if values.shape[1] >= MIN_SAMPLES else larger for values in (first, second)]
     found = np.full(len(rows), np.inf)
-    for references in ((larger, larger), own):
-        a, b = (_z_scores(*each).T.astype(np.float32) for each in zip((first, second), references, strict=True))
+    for a, b in on_each_scale(matrix, other, features):
         for part in chunks(len(rows), 10_000):
             squares = (a[rows[part]] - b[columns[part]]) ** 2
             known = np.count_nonzero(~np.isnan(squares), axis=1)
             mean = np.nansum(squares, axis=1) / np.maximum(known, 1)
             found[part] = np.minimum(found[part], np.where(2 * known > len(features), np.sqrt(mean), np.inf))
     return found[: len(ours)], np.sort(found[len(ours) :])
+
+
+def on_each_scale(matrix: Matrix, other: Matrix, features: pd.Index) -> Iterator[tuple[np.ndarray, ...]]:
+    """Both cohorts' samples by features, in SDs: of the larger cohort, and then each of its own."""
+    both = matrix.reindex(features).values, other.reindex(features).values
+    larger = max(both, key=lambda values: values.shape[1])
+    own = [values if values.shape[1] >= MIN_SAMPLES else larger for values in both]
+    for references in ((larger, larger), own):
+        yield tuple(_z_scores(*each).T.astype(np.float32) for each in zip(both, references, strict=True))
 
 
 def _z_scores(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
@@ -109,7 +115,7 @@ def _fisher_z(correlation: float) -> float:
     return float(np.arctanh(min(correlation, 0.9999)))
 
 
-def _variable_features(matrix: Matrix, other: Matrix) -> pd.Index:
+def variable_features(matrix: Matrix, other: Matrix) -> pd.Index:
     shared = matrix.features.intersection(other.features).sort_values()
     references = [one for one in dict.fromkeys((matrix, other)) if len(one.samples) >= MIN_SAMPLES]
     spread = pd.concat([_spread(one)[shared] for one in references], axis=1)

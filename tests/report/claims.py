@@ -281,6 +281,9 @@ ANALYSES = {
     rf"Calibration was plotted{WHOM}": shown("calibration", "observed"),
     rf"Decision curves .* were drawn{WHOM}": shown("decision_curves", "net_benefit"),
     rf"Cox models of the covariates .*, and compared{WHOM}": shown("added_value", "difference"),
+    r"For (?P<names>.+), the score's weight beside the covariates was learned from cross-validated scores": same(
+        "names", "signature", "FROM cv_scores SEMI JOIN (FROM added_value WHERE subset <> 'train') USING (signature)"
+    ),
     rf"Subgroups were compared by likelihood-ratio tests of interaction{WHOM}": shown("subgroups", "interaction_p"),
     rf"Signatures were compared by paired differences{WHOM}, on .*": shown("signature_comparisons", "difference"),
     rf"The score was given a Wald test in a Cox model adjusted for (?P<names>.+?){WHOM}": covers(

@@ -160,3 +160,24 @@ def test_strangers_with_equal_ids_and_coarse_records_are_not_certain(features):
         assert not find_duplicates(
             *(records(n, samples=ids, **c) for n, c in zip("ab", cohorts, strict=True))
         ).certain.any()
+
+
+@pytest.mark.parametrize("standardized", [False, True])
+@pytest.mark.parametrize(("features", "shared"), [(6, 120), (10, 60), (10, 120), (20, 12)])
+def test_copies_in_a_small_panel_are_found_by_values_alone(features, shared, standardized):
+    values = strangers(np.random.default_rng(shared), features, 240 - shared)
+    copy = values[:, np.r_[:shared, 120 : 240 - shared]].round(1)
+    if standardized:
+        copy = (copy - copy.mean(axis=1, keepdims=True)) / copy.std(axis=1, keepdims=True)
+    found = find_duplicates(records("a", values[:, :120]), records("b", copy))
+    assert pairs_of(found[found.certain]) >= {(f"a{at:03}", f"b{at:03}") for at in range(shared)}
+    assert len(found) <= 1.1 * shared + 1
+
+
+@pytest.mark.parametrize("features", [5, 10, 25])
+@pytest.mark.parametrize("mostly_zero", [False, True])
+def test_strangers_in_a_small_panel_are_not_matched(features, mostly_zero):
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        values = rng.beta(0.1, 2, (features, 300)).round(1) if mostly_zero else strangers(rng, features, 300)
+        assert find_duplicates(records("a", values[:, :200]), records("b", values[:, 200:])).empty

@@ -140,3 +140,15 @@ def test_a_cohort_in_which_nobody_can_be_scored_is_a_failure(tmp_path, capsys):
     assert show_summary(Folders.of(tmp_path)) == 1
     assert "Nobody in this cohort can be scored. Only" in " ".join(capsys.readouterr().err.split())
     assert "Incomplete: risk_scores for south failed" in query(tmp_path, "FROM verdicts").warnings[0]
+
+
+def test_a_panel_too_small_to_compare_values_is_said_to_be_searched_by_records_only(tmp_path):
+    earlier = write_study(tmp_path / "earlier", signatures={"main": {"recipe": "top", "select": {"features": 2}}})
+    build(earlier, assets={"signature"})
+    later_study(tmp_path, earlier, 0)
+    features = query(earlier, "FROM signature_features")["feature"]
+    rewrite(tmp_path / "later.psi.tsv", lambda psi: psi.loc[features], index_col=0)
+    build(tmp_path, assets=JUDGED)
+    assert "In later, its training patients were sought by ids and records only" in (
+        query(tmp_path, "FROM verdicts").summary[0]
+    )

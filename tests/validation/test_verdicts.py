@@ -13,6 +13,7 @@ from splicesig.resources.store import conform
 from splicesig.survival.concordance import chance_std_error, harrell_c
 from splicesig.validation.cautions import cautions
 from splicesig.validation.estimate import Estimate
+from splicesig.validation.adjusted import adjusted_tests
 from splicesig.validation.evidence import gather_evidence
 from splicesig.validation.meta_analysis import pool_cohorts
 from splicesig.validation.metrics import c_against_chance, c_index, survival_metrics
@@ -234,3 +235,9 @@ def test_a_classifier_whose_cutoff_does_not_carry_over_is_validated_as_a_ranking
     pooled = pd.DataFrame([{"signature": "main", "subset": "external", "cohorts": 1} | auc])
     evidence = gather_evidence(rows_of(task="classification", validation_metrics=metrics, meta_analysis=pooled))
     assert judge([evidence], ["main"], [])["summary"].item().startswith(opening)
+
+
+def test_an_adjusted_test_names_no_covariate_that_is_the_same_in_everybody():
+    scored = simulate(0, effect=0.7)
+    early = replace(scored, clinical=scored.clinical.assign(stage="I"))
+    assert set(adjusted_tests(early, ["age", "stage"], {}).query("model == 'covariates'").adjusted_for) == {"age"}

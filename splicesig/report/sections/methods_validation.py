@@ -93,11 +93,18 @@ def _analyses(content: Content, scored: pd.DataFrame) -> Iterator[str]:
     for (table, column), text in _ANALYSES.items():
         if len(rows := _shown(content, table, column)):
             yield text.format(where(rows, scored))
+    yield from _weighting(content)
     weightless = [name for name in scored["signature"].unique() if content.has_no_weight(name)]
     if weightless:
         yield f"Beside the covariates, {listed(weightless)} earned no weight in training, so both models are the same."
     if len(rows := _shown(content, "signature_comparisons", "difference")):
         yield f"Signatures were compared by paired differences in {places(rows)}, on the patients that both scored."
+
+
+def _weighting(content: Content) -> Iterator[str]:
+    compared, resampled = _shown(content, "added_value", "difference"), set(content.rows("cv_scores")["signature"])
+    if names := [name for name in compared["signature"].unique() if name in resampled]:
+        yield f"For {listed(names)}, the score's weight beside the covariates was learned from cross-validated scores."
 
 
 def _shown(content: Content, table: str, column: str) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Who was studied, and who was left out."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Flow, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.sections.methods_patients import TRAINED_IT
+from splicesig.report.whom import alike, size
 from splicesig.report.wording import MISSING, SUBSETS, number, p_number, sentence_case, significant
 
 MAX_REASONS = 8
@@ -33,18 +35,38 @@ def _flow(content: Content, cohort: Any) -> Flow:
     timed = pd.notna(cohort.events)
     subsets = []
     for subset in reversed(SUBSETS):
-        for size in baseline.loc[baseline["subset"] == subset, "patients"]:
-            counts = [counted(size, "patient" if timed else "sample")]
+        for count in baseline.loc[baseline["subset"] == subset, "patients"]:
+            counts = [counted(count, "patient" if timed else "sample")]
             if timed:
                 events = content.rows("baseline_characteristics", cohort=cohort.cohort, subset=subset, position=2)
                 counts.append(counted(events["patients"].sum(), "event"))
             subsets.append((sentence_case(SUBSETS[subset]), ", ".join(counts)))
     excluded = content.rows("exclusions", cohort=cohort.cohort)
+    subsets += _analysed(content, cohort.cohort, excluded["signature"].dropna().unique())
     reasons = by_count(excluded.loc[excluded["signature"].isna(), "reason"])
     title = " · ".join(filter(None, (cohort.cohort, cohort.role, cohort.endpoint)))
     return Flow(
         title, f"{counted(cohort.samples, 'sample')} measured", [f"{n:,}: {why}" for why, n in reasons], subsets
     )
+
+
+def _analysed(content: Content, cohort: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Who is left for the signatures that leave out more."""
+
+    def left(name: str) -> str:
+        total = content.rows("validation_metrics", cohort=cohort, signature=name).groupby("metric")["value"].sum()
+        if content.classifies(name) or "patients" not in total:
+            return counted(total["patients"], "sample") if "patients" in total else ""
+        return size(total["patients"], total.get("events", 0))
+
+    for counts, alike_names in alike((name, left(name)) for name in names).items():
+        if counts:
+            yield f"Of these, for {listed(alike_names)}", counts
+
+
+def _before_exclusions(content: Content) -> str:
+    is_needed = content.rows("exclusions")["signature"].notna().any()
+    return " Patients who are left out of one signature are counted here." * bool(is_needed)
 
 
 def by_count(reasons: pd.Series) -> list[tuple[str, int]]:
@@ -95,7 +117,7 @@ def _baseline(content: Content) -> Table:
     note = "Counts with per cent, or medians with quartiles." + " Follow-up is by reverse Kaplan-Meier." * bool(
         (table["variable"] == "follow-up").any()
     )
-    return Table("", header, rows, note)
+    return Table("", header, rows, note + _before_exclusions(content))
 
 
 def _summary(row: Any) -> str:
@@ -121,6 +143,7 @@ def _power(content: Content) -> Table:
         for row in content.rows("split_power").dropna(subset="detectable_hazard_ratio").itertuples()
     ]
     title, note = "Smallest detectable hazard ratio", "At 80% power and a two-sided 5% level, by Schoenfeld's formula."
+    note += _before_exclusions(content)
     return Table(title, ["Patients", "Events", "Between two equal groups", "Per SD of a score"], rows, note)
 
 

@@ -37,7 +37,8 @@ def _inputs(content: Content) -> Table:
             rows[f"{files_read} of {asset} for {cohort}", "see the table input_files"] = None
         else:
             # Names alone: a path may tell of the machine or of its user.
-            rows |= dict.fromkeys((file.path.rpartition("/")[2], file.sha256) for file in read.itertuples())
+            whose = f" ({cohort})" * bool(cohort)
+            rows |= dict.fromkeys((file.path.rpartition("/")[2] + whose, file.sha256) for file in read.itertuples())
     return Table("", ["Input", "SHA-256"], [Row([name, Cell("", digest)]) for name, digest in rows], text_columns=2)
 
 

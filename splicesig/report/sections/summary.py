@@ -43,7 +43,7 @@ def verdicts(content: Content) -> Section:
     given = set(content.rows("verdicts")["verdict"])
     rules = " ".join(f"{name.capitalize()}: {meaning}." for name, meaning in MEANINGS.items() if name in given)
     if given - {"no signature"}:
-        rules += " Results from patients who helped to make a signature never count."
+        rules += " Results from patients who are known to have helped to make a signature never count."
     if adjusted := content.holm_adjusted:
         rules += f" The tests of {listed(adjusted)} are Holm-adjusted."
     cards = [_verdict(content, name) for name in content.study.signatures]
