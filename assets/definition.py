@@ -28,7 +28,7 @@ warnings.filterwarnings("ignore", category=dg.PreviewWarning)
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 MAIN_LINE = "main_line"
-"""The group that leads from cohorts to verdicts, on which the UI opens."""
+"""The group that leads from cohorts to validation metrics, on which the UI opens."""
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from splicesig.assets.definition import Dep, asset, of_discovery, optional
+from splicesig.assets.definition import MAIN_LINE, Dep, asset, of_discovery, optional
 from splicesig.assets.measurements import ASSAYS, expression, psi
 from splicesig.assets.samples import samples_by_subset, secondary_outcomes, splits
 from splicesig.matrix import Matrix
@@ -64,7 +64,7 @@ def _notes(found: pd.DataFrame) -> list[str]:
 
 @asset(
     by="cohort",
-    group_name="patients",
+    group_name=MAIN_LINE,
     tables=["duplicates", "exclusions"],
     deps=[*_RECORDS, *(optional(of_discovery(dep)) for dep in _RECORDS)],
     checks={"held_out_patients_are_new": "No held-out patient is also in training under another name."},

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from splicesig.assets.definition import asset
+from splicesig.assets.definition import MAIN_LINE, asset
 from splicesig.assets.patients import COHORT, members, records_of
 from splicesig.assets.scoring import is_scored
 from splicesig.assets.signature import locked_signature, signature, target_of
@@ -24,7 +24,7 @@ TRAINED_IT = "This cohort has the name or the samples of one that trained the si
 
 @asset(
     by="signature and cohort",
-    group_name="validation",
+    group_name=MAIN_LINE,
     tables=["exclusions"],
     deps=[signature, *COHORT],
     applies=lambda at: at.spec.file is not None and is_scored(at),

@@ -1,7 +1,7 @@
 """Opening a study for writing: for a refresh of all of it, and as the resource of runs that users launch."""
 
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Stamp, snapshot, wait_until_still
 from splicesig.resources.listener import Listener
 from splicesig.resources.plan import paths_in
-from splicesig.resources.publishing import publish, recall_failures
+from splicesig.resources.publishing import mark_outdated, publish, recall_failures
 from splicesig.resources.receipt import Receipt
 from splicesig.resources.session import Session
 from splicesig.study.load import load_study
@@ -37,8 +37,14 @@ def open_session(
         sources = [*map(str, (folders.study_file, *paths_in(study))), *(last.sources if last else [])]
         wait_until_still(sources, folders, seconds, listener.told)
         plan = plan_study(folders)
-        with workers(plan.study.dask):
-            yield Session(plan, listener), snapshot(plan.sources(), folders)
+        try:
+            with workers(plan.study.dask):
+                yield Session(plan, listener), snapshot(plan.sources(), folders)
+        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            listener.told("Stopped. What was computed is kept for the next run.")
+            with suppress(InputError):  # Damaged results are left as they are.
+                mark_outdated(plan)
+            raise
 
 
 def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None = None) -> Session:

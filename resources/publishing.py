@@ -49,6 +49,15 @@ def publish(session: Session, inputs: dict[str, Stamp]) -> Publication:
     return publication
 
 
+def mark_outdated(plan: Plan) -> None:
+    """After an interrupted run: say of the published results that they are out of date, if they are."""
+    warehouse = Warehouse(plan.folders)
+    recall_failures(plan)
+    wanted = {plan.fingerprint(node) for node in plan.nodes if not plan.causes(node)}
+    if (latest := warehouse.latest()) and latest.current and latest.whole and wanted != set(latest.fingerprints):
+        warehouse.publish(replace(latest, failures=[], current=False))
+
+
 def _leave_receipt(
     plan: Plan, warehouse: Warehouse, publication: Publication, inputs: dict[str, Stamp], succeeded: bool
 ) -> None:

@@ -77,10 +77,10 @@ def query(folder, sql, out=None):
         return warehouse.sql(sql).df()
 
 
-def contents(folder, out=None):
+def contents(folder, out=None, without=()):
     """Every row of every table, apart from when and how fast it was computed."""
     with duckdb.connect(Folders.of(Path(folder), out).warehouse, read_only=True) as warehouse:
-        columns = "COLUMNS(lambda name: name NOT IN ('computed_at', 'seconds'))"
+        columns = f"COLUMNS(lambda name: name NOT IN {('computed_at', 'seconds', *without)})"
         return {
             name: warehouse.sql(f'SELECT {columns} FROM "{name}" ORDER BY ALL').fetchall()
             for name in dictionary.tables()

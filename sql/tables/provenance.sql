@@ -9,7 +9,7 @@ CREATE TABLE materializations (
     seed BIGINT NOT NULL,  -- The study's seed at that time
     settings VARCHAR NOT NULL,  -- The settings that it depends on, as JSON
     versions VARCHAR NOT NULL,  -- Versions of splicesig, its code and its numerical libraries, as JSON
-    is_current BOOLEAN NOT NULL,  -- False where these results were kept although a run has failed, or the inputs have changed, since
+    is_current BOOLEAN NOT NULL,  -- The same in every row. False where the published results were kept although a run has failed, or the inputs have changed, since
     PRIMARY KEY (fingerprint)
 );
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.studies import add_cohort, build, command, contents, splicesig
+from tests.studies import add_cohort, build, command, contents, query, splicesig
 
 pytestmark = pytest.mark.slow
 
@@ -46,16 +46,19 @@ def test_a_run_killed_at_any_moment_leaves_a_whole_warehouse(change, tmp_path, s
     assert not list((study / "results").rglob("*.yours-*"))
 
 
-def test_an_interrupted_run_ends_without_a_traceback_and_publishes_nothing(change, tmp_path):
-    pending, before, after, _ = change
+def test_an_interrupted_run_ends_without_a_traceback_and_only_marks_the_results_as_out_of_date(change, tmp_path):
+    pending, _, after, _ = change
     study = shutil.copytree(pending, tmp_path / "study")
     with start_computing(study) as run:
         os.killpg(run.pid, signal.SIGINT)
         assert "Traceback" not in run.communicate()[1]
     assert run.returncode == 130
-    assert contents(study) == before
+    assert contents(study, without=["is_current"]) == contents(pending, without=["is_current"])
+    assert b"Out of date" in (study / "results/report.html").read_bytes()
+    assert not query(study, "FROM materializations")["is_current"].any()
     build(study)
     assert contents(study) == after
+    assert query(study, "FROM materializations")["is_current"].all()
 
 
 def test_a_second_run_waits_for_the_first_and_has_nothing_to_do(change, tmp_path):
