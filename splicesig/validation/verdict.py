@@ -11,7 +11,7 @@ from splicesig.validation.evidence import Evidence, Finding, HeldOut
 from splicesig.validation.verdict_text import ALPHA, detectable, summarize
 
 MEANINGS = {
-    "validated": "the 95% interval in external cohorts lies above chance, also after any adjustment for trying several signatures",
+    "validated": "the 95% interval in external cohorts lies above chance, after any correction for multiple tests",
     "not confirmed": "there is internal evidence, but the external cohorts do not bear it out",
     "internal evidence only": "resampling or the test split supports it, and no external cohort has tested it",
     "no evidence": "it was tested, and no test of the score by itself supports it",

@@ -149,6 +149,7 @@ def test_a_panel_too_small_to_compare_values_is_said_to_be_searched_by_records_o
     features = query(earlier, "FROM signature_features")["feature"]
     rewrite(tmp_path / "later.psi.tsv", lambda psi: psi.loc[features], index_col=0)
     build(tmp_path, assets=JUDGED)
-    assert "In later, its training patients were sought by ids and records only" in (
-        query(tmp_path, "FROM verdicts").summary[0]
+    assert (
+        "In later, its training patients were sought by ids and records only"
+        in (query(tmp_path, "FROM verdicts").summary[0])
     )

@@ -11,9 +11,9 @@ from statsmodels.duration.survfunc import survdiff
 from splicesig.outcome import Labels, Survival
 from splicesig.resources.store import conform
 from splicesig.survival.concordance import chance_std_error, harrell_c
+from splicesig.validation.adjusted import adjusted_tests
 from splicesig.validation.cautions import cautions
 from splicesig.validation.estimate import Estimate
-from splicesig.validation.adjusted import adjusted_tests
 from splicesig.validation.evidence import gather_evidence
 from splicesig.validation.meta_analysis import pool_cohorts
 from splicesig.validation.metrics import c_against_chance, c_index, survival_metrics
