@@ -248,7 +248,7 @@ DISCOVERY = {
 } | {pattern: sql for pattern, sql in VERDICT.items() if pattern.startswith(("No signature", "Local FDR"))}
 
 ANALYSES = {
-    r"Locked and without refitting, (?P<names>.+) scored held-out patients in (?P<whom>.+)": (
+    r"Locked and without refitting, (?P<names>.+) scored (?:held-out patients|.* to be new,) in (?P<whom>.+)": (
         same("names", "signature", "FROM risk_scores WHERE subset <> 'train'")
         + " AND "
         + same("whom", PLACE, "FROM risk_scores WHERE subset <> 'train'")

@@ -39,6 +39,7 @@ def test_every_sentence_is_borne_out(shape, name):
         ("alone", ["No held-out patient", "splicesig 0."], ["Calibration", "Decision curves", "protein-coding"]),
         ("split", ["adjusted for age and stage, and stratified by batch", "Batch was a stratum"], ["pooled by"]),
         ("many", ["supplied as logarithms", "adjusted for age in west", "over-representation"], ["Calibration"]),
+        ("many", ["main scored held-out patients", "given scored patients, who were taken to be new"], []),
         ("pooled", ["stratified by cohort", "pooled by random effects"], ["covariate", "Brier"]),
         ("empty", ["no model and no cut-off"], ["fitted", "AIC", "high-risk", "empirical null", "Harrell"]),
         ("classifier", ["ROC AUC"], ["Cox", "Survival analysis"]),

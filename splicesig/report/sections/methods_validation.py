@@ -57,10 +57,14 @@ def of_validation(content: Content) -> Iterator[str]:
 
 
 def _scoring(content: Content, scored: pd.DataFrame) -> Iterator[str]:
-    own = ((name, places(held_out(rows))) for name, rows in scored.groupby("signature", sort=False))
-    for whom, names in alike(own).items():
+    own = (
+        (name, (places(held_out(rows)), _may_overlap(content, name)))
+        for name, rows in scored.groupby("signature", sort=False)
+    )
+    for (whom, may_overlap), names in alike(own).items():
         if whom:
-            yield f"Locked and without refitting, {listed(names)} scored held-out patients in {whom}."
+            patients = "patients, who were taken to be new," if may_overlap else "held-out patients"
+            yield f"Locked and without refitting, {listed(names)} scored {patients} in {whom}."
         else:
             yield f"No held-out patient was scored by {listed(names, 'or')}, so all figures by cohort are apparent."
     yield f"A sample needed {MIN_COVERAGE:.0%} of a signature measured to get a score."
@@ -69,6 +73,13 @@ def _scoring(content: Content, scored: pd.DataFrame) -> Iterator[str]:
     scaled = content.rows("cohort_scaling").groupby("signature", sort=False)["cohort"]
     for cohorts, names in alike((name, listed(each.unique())) for name, each in scaled).items():
         yield f"For {listed(names)}, expression was standardized within {cohorts}, so absolute risk is withheld there."
+
+
+def _may_overlap(content: Content, name: str) -> bool:
+    """Whether it was made elsewhere, on patients who could not be sought here."""
+    records = [content.record("training_overlap", cohort, name) for cohort in content.study.cohorts]
+    searched = [record["checked"] for record in records if record]
+    return content.is_imported(name) and not (searched and all(searched))
 
 
 def _metrics(metrics: pd.DataFrame, survival: pd.DataFrame, classified: pd.DataFrame) -> Iterator[str]:
