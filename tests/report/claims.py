@@ -31,6 +31,17 @@ def same(group, expression, rows):
     return f"(SELECT list_sort(list(DISTINCT {expression})) {rows}) = {{{group}_list}}"
 
 
+UNSOUGHT = (
+    "(signature IN (SELECT signature FROM signatures WHERE recipe = 'imported') "
+    "AND signature NOT IN (SELECT signature FROM checks WHERE name = 'patients_did_not_train_it'))"
+)
+
+
+def scored_by(condition):
+    rows = f"FROM risk_scores WHERE subset <> 'train' AND {condition}"
+    return f"{same('names', 'signature', rows)} AND {same('whom', PLACE, rows)}"
+
+
 def covers(rows):
     """These rows are of the patients whom the sentence names: by default, of all who were scored."""
     scored = "FROM validation_metrics WHERE metric = 'patients' AND value > 0"
@@ -248,11 +259,10 @@ DISCOVERY = {
 } | {pattern: sql for pattern, sql in VERDICT.items() if pattern.startswith(("No signature", "Local FDR"))}
 
 ANALYSES = {
-    r"Locked and without refitting, (?P<names>.+) scored (?:held-out patients|.* to be new,) in (?P<whom>.+)": (
-        same("names", "signature", "FROM risk_scores WHERE subset <> 'train'")
-        + " AND "
-        + same("whom", PLACE, "FROM risk_scores WHERE subset <> 'train'")
+    r"Locked and without refitting, (?P<names>.+) scored held-out patients in (?P<whom>.+)": scored_by(
+        f"NOT {UNSOUGHT}"
     ),
+    r"Locked and without refitting, (?P<names>.+) scored .* taken to be new, in (?P<whom>.+)": scored_by(UNSOUGHT),
     "No held-out patient was scored by .*": "(SELECT bool_and(subset = 'train') FROM risk_scores)",
     r"A sample needed (?P<share>\d+)% of a signature measured to get a score": (
         "(SELECT min(coverage) >= {share} / 100 FROM risk_scores)"
