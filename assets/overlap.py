@@ -15,11 +15,12 @@ from splicesig.signature.file import Signature, identity
 from splicesig.signature.sketches import was_trained_on
 from splicesig.validation.duplicates import find_duplicates
 from splicesig.validation.estimate import stack
-from splicesig.validation.panels import MIN_PANEL, panel_size
+from splicesig.validation.panels import MIN_PANEL
+from splicesig.validation.profiles import variable_features
 from splicesig.validation.records import Records
-from splicesig.validation.training_patients import digested, path_beside, read_training
+from splicesig.validation.training_patients import TRAINED_IT, digested, path_beside, read_training
 
-TRAINED_IT = "This cohort has the name or the samples of one that trained the signature, so its figures are apparent."
+APPARENT = "This cohort has the name or the samples of one that trained the signature, so its figures are apparent."
 
 
 @asset(
@@ -39,16 +40,18 @@ def training_overlap(step: Step, private: IfPresent) -> Result:
     if has_its_name or not beside.exists() or rows.empty:
         measured = records_of(step, locked.assay, step.cohort, rows, locked.inputs).matrices[locked.assay]
         trained_it = has_its_name or was_trained_on(locked, measured)
-        return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=[TRAINED_IT] * trained_it)
+        return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=[APPARENT] * trained_it)
     compared = [_compared(step, locked, rows, theirs) for theirs in read_training(beside, locked)]
     found = stack([_same(*each) for each in compared])
-    by_values = all(panel_size(*(one.matrices[locked.assay] for one in each)) >= MIN_PANEL for each in compared)
+    panels = (
+        variable_features(ours.matrices[locked.assay], theirs.matrices[locked.assay]) for ours, theirs in compared
+    )
     patients = found.merge(rows[["sample", "patient"]]).drop_duplicates("patient")[["patient", "reason"]]
     excluded = rows[["sample", "patient"]].merge(patients).drop(columns="patient")
     detail = f"{len(excluded):,} of the {len(rows):,} samples of {step.cohort} trained it, and were left out."
     return Result(
         {"exclusions": excluded},
-        record={"trained_it": False, "checked": True, "records_only": not by_values},
+        record={"trained_it": False, "checked": True, "records_only": any(len(panel) < MIN_PANEL for panel in panels)},
         counts={"excluded": len(excluded)},
         checks={"patients_did_not_train_it": Check(excluded.empty, detail)},
     )
@@ -65,5 +68,5 @@ def _same(ours: Records, theirs: Records) -> pd.DataFrame:
     """`sample` and `reason`, for the samples that are certainly among `theirs`."""
     pairs = find_duplicates(ours, theirs)
     pairs = pairs[pairs["certain"]]
-    reasons = [f"trained the signature, in {theirs.cohort} ({note.split(';')[0]})" for note in pairs["note"]]
+    reasons = [f"{TRAINED_IT}, in {theirs.cohort} ({note.split(';')[0]})" for note in pairs["note"]]
     return pairs[["sample"]].assign(reason=pd.Series(reasons, pairs.index, dtype=object))

@@ -20,17 +20,12 @@ STRANGERS = 0.05
 _TAIL, _SAMPLES = 60, 1500
 
 
-def panel_size(matrix: Matrix, other: Matrix) -> int:
-    """How many features the values of these two cohorts can be compared on."""
-    sizes = len(matrix.samples), len(other.samples)
-    return len(variable_features(matrix, other)) if min(sizes) and max(sizes) >= MIN_SAMPLES else 0
-
-
 def near_pairs(matrix: Matrix, other: Matrix, within: float) -> Iterator[tuple[pd.DataFrame, float]]:
     """On each scale, the nearest pairs of `sample` and `other_sample`, and how many such pairs chance gives."""
-    if not MIN_PANEL <= panel_size(matrix, other) < MIN_FEATURES:
+    features = variable_features(matrix, other)
+    if not MIN_PANEL <= len(features) < MIN_FEATURES:
         return
-    for scaled in on_each_scale(matrix, other, variable_features(matrix, other)):
+    for scaled in on_each_scale(matrix, other, features):
         ours, theirs = (np.nan_to_num(z) / np.sqrt(z.shape[1]) for z in scaled)
         distance, nearest = KDTree(theirs).query(ours, distance_upper_bound=within)
         order = np.argsort(distance, kind="stable")[: np.isfinite(distance).sum()]

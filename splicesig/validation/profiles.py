@@ -40,9 +40,6 @@ def match_profiles(
     matrix: Matrix, patients: np.ndarray, other: Matrix, other_patients: np.ndarray
 ) -> list[ProfileMatch]:
     """Mutual best matches far above the runner-up. Give the same matrix twice to search within it."""
-    sizes = len(matrix.samples), len(other.samples)
-    if max(sizes) < MIN_SAMPLES or not min(sizes):
-        return []
     features = variable_features(matrix, other)
     if len(features) < MIN_FEATURES:
         return []
@@ -75,7 +72,7 @@ def distances(matrix: Matrix, other: Matrix, ours: np.ndarray, theirs: np.ndarra
     A distance is the root mean square difference in SDs: on one scale, or on each cohort's own if that is less.
     """
     sizes = len(matrix.samples), len(other.samples)
-    features = variable_features(matrix, other)[:_FEATURES_FOR_DISTANCE] if max(sizes) >= MIN_SAMPLES else []
+    features = variable_features(matrix, other)[:_FEATURES_FOR_DISTANCE]
     if not len(features):
         return np.full(len(ours), np.inf), np.zeros(0)
     pairs = sizes[0] * sizes[1]
@@ -116,6 +113,10 @@ def _fisher_z(correlation: float) -> float:
 
 
 def variable_features(matrix: Matrix, other: Matrix) -> pd.Index:
+    """Those on which two cohorts' values can be compared, the most variable first; none with too few samples."""
+    sizes = len(matrix.samples), len(other.samples)
+    if max(sizes) < MIN_SAMPLES or not min(sizes):
+        return matrix.features[:0]
     shared = matrix.features.intersection(other.features).sort_values()
     references = [one for one in dict.fromkeys((matrix, other)) if len(one.samples) >= MIN_SAMPLES]
     spread = pd.concat([_spread(one)[shared] for one in references], axis=1)

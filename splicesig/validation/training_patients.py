@@ -21,6 +21,8 @@ from splicesig.signature.file import Signature, identity
 from splicesig.validation.records import Records
 
 SUFFIX = ".private"
+TRAINED_IT = "trained the signature"
+"""How the reason begins for which such a patient is left out."""
 FEATURES = 300
 """Of the signature's own features, and as many more of the most variable."""
 _STEPS_PER_SD = 4

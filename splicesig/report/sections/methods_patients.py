@@ -6,8 +6,7 @@ from splicesig.phrases import counted, listed
 from splicesig.readers.scale import IN_WORDS
 from splicesig.report.content import Content
 from splicesig.report.whom import alike
-
-TRAINED_IT = "trained the signature"
+from splicesig.validation.training_patients import TRAINED_IT
 
 
 def of_patients(content: Content) -> Iterator[str]:

@@ -8,9 +8,9 @@ import pandas as pd
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Flow, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.sections.methods_patients import TRAINED_IT
 from splicesig.report.whom import alike, size
 from splicesig.report.wording import MISSING, SUBSETS, number, p_number, sentence_case, significant
+from splicesig.validation.training_patients import TRAINED_IT
 
 MAX_REASONS = 8
 _SUMMARIES = {"patients": "Analysed", "events": "Events", "follow-up": "Follow-up, years"}
