@@ -7,7 +7,7 @@ from typing import TypeVar
 import pandas as pd
 
 from splicesig.phrases import counted, listed
-from splicesig.validation.cautions import place
+from splicesig.validation.cautions import held_out, place
 
 K = TypeVar("K", bound=Hashable)
 
@@ -18,11 +18,6 @@ def alike(pairs: Iterable[tuple[str, K]]) -> dict[K, list[str]]:
     for name, description in pairs:
         names[description].append(name)
     return names
-
-
-def held_out(rows: pd.DataFrame) -> pd.DataFrame:
-    """Without the patients who helped to make the signature."""
-    return rows[(rows["subset"] != "train") & ~rows["apparent"].astype(bool)]
 
 
 def size(patients: float, events: float) -> str:

@@ -17,12 +17,13 @@ def cautions(rows: Rows) -> list[str]:
     """From the tables `validation_metrics`, `risk_groups` and `batch_checks`."""
     return [
         *_batches(rows("batch_checks")),
-        *_miscalibration(_held_out(rows("validation_metrics"))),
-        *_lopsided(_held_out(rows("risk_groups"))),
+        *_miscalibration(held_out(rows("validation_metrics"))),
+        *_lopsided(held_out(rows("risk_groups"))),
     ]
 
 
-def _held_out(table: pd.DataFrame) -> pd.DataFrame:
+def held_out(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the patients who helped to make the signature."""
     return table[~table["apparent"].astype(bool) & (table["subset"] != "train")]
 
 
