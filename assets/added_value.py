@@ -83,7 +83,7 @@ def _if_locked(models: ClinicalModels | str) -> ClinicalModels | None:
     ],
     deps=[*SCORED, clinical_models, marker_values],
     applies=is_scored_for_survival,
-    settings=lambda at: Adjusting(at.study.covariates, at.study.horizons, at.study.markers),
+    settings=lambda at: Adjusting(at.study.covariates, at.study.horizons, at.study.markers.single),
 )
 def added_value(step: Step, settings: Adjusting) -> Result:
     """The score beside the covariates and known markers: tests, gain in accuracy, calibration and net benefit."""

@@ -10,7 +10,7 @@ from splicesig.assets.definition import Dep, Partition, asset, optional
 from splicesig.assets.discovery import ALL_METHODS
 from splicesig.assets.duplicates import external_duplicates, same_patients
 from splicesig.assets.measurements import expression, psi
-from splicesig.assets.patients import Target, Training, measurements, training_set
+from splicesig.assets.patients import Target, Training, discovery_covariates, measurements, training_set
 from splicesig.assets.samples import samples_by_subset, splits
 from splicesig.assets.scored import SCORED, is_judged, scored_sets
 from splicesig.assets.scoring import risk_scores
@@ -51,8 +51,7 @@ class Fitting:
 
     @classmethod
     def of(cls, at: Partition) -> Self:
-        covariates = [name for name in at.study.covariates if name != "batch"]
-        training = Training(Target("expression", None, None), _can_train(at.study), covariates, [])
+        training = Training(Target("expression", None, None), _can_train(at.study), discovery_covariates(at.study), [])
         return cls(training, load_recipe("default", "expression"), at.study.seed)
 
 

@@ -114,7 +114,9 @@ def factor_network(step: Step, analysis: Analysis[FactorNetwork]) -> Result:
     from splicesig.biology.factors import link_factors
 
     settings = analysis.settings
-    rows = _not_held_out(step).query("eligible").dropna(subset=["expression_sample", *analysis.covariates])
+    rows = _not_held_out(step).query("eligible").dropna(subset="expression_sample")
+    covariates = [name for name in analysis.covariates if rows[name].count()]
+    rows = rows.dropna(subset=covariates)
     measured, listed = _expression(step, rows), read_gene_list(settings.factors)
     require_same_names(settings.factors, set(listed), set(measured.features))
     matrix, described = _events(step, rows)
@@ -123,7 +125,7 @@ def factor_network(step: Step, analysis: Analysis[FactorNetwork]) -> Result:
         matrix,
         described.set_index("feature")["gene"],
         survival_of(rows),
-        rows[list(analysis.covariates)].reset_index(drop=True),
+        rows[covariates].reset_index(drop=True),
         settings,
         analysis.seed,
     )

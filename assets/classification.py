@@ -15,6 +15,7 @@ from splicesig.cohort.labels import count_classes, is_positive, require_known_wo
 from splicesig.resources.result import Check, Result
 from splicesig.resources.step import Step
 from splicesig.validation.estimate import stack, stack_tables
+from splicesig.validation.populations import population_tables
 from splicesig.validation.scored import ScoredSet
 
 
@@ -50,7 +51,7 @@ def classes(step: Step, settings: Classing) -> Result:
 @asset(
     by="signature and cohort",
     group_name=MAIN_LINE,
-    tables=["validation_metrics", "confusion_matrix", "classifier_curves"],
+    tables=["validation_metrics", "confusion_matrix", "classifier_curves", "populations", "omitted_patients"],
     deps=[*SCORED, classes],
     applies=lambda at: _classifies(at) and is_scored(at),
     checks={"cutoff_separates": "Where both classes are present, the locked cut-off calls some samples of each."},
@@ -63,7 +64,7 @@ def classifier_metrics(step: Step) -> Result:
     require_known_words(str(target.label), target.positive or (), step.read(classes).table("classes"), step.cohort)
     locked, sets = locked_signature(step), scored_sets(step)
     parts = [{"validation_metrics": classification_metrics(locked, s)} | classification_tables(s) for s in sets]
-    tables = stack_tables(parts)
+    tables = stack_tables([*parts, *map(population_tables, sets)])
     warnings = [f"{scored.subset}: {warning}" for scored in sets if (warning := one_sided(scored))]
     detail = "; ".join(warnings) or "No subset is called all one class."
     return Result(

@@ -13,6 +13,7 @@ import dagster as dg
 
 from splicesig.assets.code_version import code_version
 from splicesig.resources.io_manager import picture
+from splicesig.resources.marks import Recall
 from splicesig.resources.plan import Node, Planned
 from splicesig.resources.result import Result
 from splicesig.resources.session import Session
@@ -112,8 +113,8 @@ class Asset:
     """Patterns for the modules that it runs without importing them, which count in its code version."""
     illustrates: Mapping["Asset", str] = field(default_factory=dict)
     """For a parent, the name of the figure among this asset's files that the UI shows there too."""
-    recalls: bool = False
-    """Whether it is handed the marks that earlier runs' results left."""
+    recalls: Recall | None = None
+    """Sums up the marks that results have left. The summary is hashed, as its settings are."""
 
     @property
     def name(self) -> str:

@@ -1,32 +1,18 @@
 """Discovery, stage by stage, on training patients alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from splicesig.assets.definition import MAIN_LINE, Partition, asset
 from splicesig.assets.drafts import loaded_draft, stored_draft
-from splicesig.assets.patients import TRAINING, Training, training_set
+from splicesig.assets.patients import TRAINING, Training, incomplete_patients, training_set
+from splicesig.assets.recipes import recipe_of
 from splicesig.discovery.method import STAGES, Stage
 from splicesig.discovery.pipeline import advance, begin
-from splicesig.discovery.recipe import Recipe, load_recipe
-from splicesig.errors import InputError
+from splicesig.discovery.recipe import Recipe
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
-
-
-def recipe_of(at: Partition) -> Recipe:
-    try:
-        recipe = load_recipe(at.spec.recipe_name, at.assay, at.spec.overrides, at.folder)
-    except InputError as error:
-        raise InputError(f"signatures.{at.signature}.{error}") from None
-    if recipe.task == "classification" and not at.spec.label:
-        raise InputError(f"signatures.{at.signature}: '{recipe.name}' classifies, so give `label` and `positive`.")
-    if recipe.task == "survival" and at.spec.label:
-        raise InputError(
-            f"signatures.{at.signature}: '{recipe.name}' is a recipe for survival. "
-            "With a `label`, choose boruta-forest or svfs-ensemble."
-        )
-    return recipe
+from splicesig.validation.estimate import stack
 
 
 def is_discovered(at: Partition) -> bool:
@@ -72,9 +58,13 @@ def filtered_features(step: Step, settings: Filtering) -> Result:
     """The features that are measured well enough, and vary enough, among training patients."""
     training, stages = training_set(step, settings.training), settings.stages
     draft = advance(begin(training), stages.recipe, ("filter", "transform"), stages.seed)
+    excluded = [incomplete_patients(step, settings.training)]
     if (outliers := draft.tables.get("outliers")) is not None:
-        draft = draft.with_tables(exclusions=outliers.assign(reason="outlier: scored, but left out of training"))
-    return stored_draft(draft)
+        excluded.append(outliers.assign(reason="outlier"))
+    if len(rows := stack(excluded)):
+        draft = draft.with_tables(exclusions=rows.assign(reason=rows["reason"] + ": scored, but left out of training"))
+    result = stored_draft(draft)
+    return replace(result, record={**result.record, "incomplete": len(excluded[0])})
 
 
 @asset(

@@ -7,7 +7,6 @@ from dataclasses import asdict
 import pandas as pd
 from pydantic import TypeAdapter
 
-from splicesig.assets.patients import batches
 from splicesig.discovery.draft import Count, Draft
 from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Tables
@@ -43,22 +42,26 @@ def stored_draft(draft: Draft, before: Sequence[Stored] = ()) -> Result:
 
 def _patients(training: TrainingSet) -> Tables:
     outcome = {name: value for name, value in vars(training.outcome).items() if name in _OUTCOME and value is not None}
-    who = {"cohort": training.cohort, "patient": training.patient, "batch": training.batch}
+    who = {"cohort": training.cohort, "patient": training.patient}
     # A table without columns would lose its rows.
-    return {"patients": pd.DataFrame(who | outcome), "covariates": training.covariates.assign(**{"": 0})}
+    return {
+        "patients": pd.DataFrame(who | outcome),
+        "covariates": training.clinical.assign(**{"": 0}),
+        "stratifiers": pd.DataFrame(training.stratifiers, range(len(training))).assign(**{"": 0}),
+    }
 
 
 def _training(filtered: Stored) -> TrainingSet:
-    rows = filtered.table("patients")
+    rows, stratifiers = filtered.table("patients"), filtered.table("stratifiers").drop(columns="")
     outcome = {name: rows[name].to_numpy() for name in _OUTCOME if name in rows}
     return TrainingSet(
-        filtered.matrix(),
         Labels(**outcome) if "positive" in outcome else Survival(**outcome),
         filtered.table("covariates").drop(columns=""),
-        filtered.record["assay"],
-        rows["cohort"].to_numpy(),
-        rows["patient"].to_numpy(),
-        batch=batches(rows),
+        stratifiers={name: levels.to_numpy(object, na_value=None) for name, levels in stratifiers.items()},
+        matrix=filtered.matrix(),
+        assay=filtered.record["assay"],
+        cohort=rows["cohort"].to_numpy(),
+        patient=rows["patient"].to_numpy(),
         sources=frozenset(filtered.record["sources"]),
     )
 

@@ -10,7 +10,8 @@ import pandas as pd
 
 from splicesig.assets.definition import MAIN_LINE, Dep, asset, of_discovery, optional
 from splicesig.assets.measurements import ASSAYS, expression, psi
-from splicesig.assets.samples import samples_by_subset, secondary_outcomes, splits
+from splicesig.assets.patients import compared_records
+from splicesig.assets.samples import samples_by_subset, splits
 from splicesig.matrix import Matrix
 from splicesig.readers.names import MATCH, Names
 from splicesig.resources.result import Check, Result
@@ -83,7 +84,7 @@ def _records(step: Step, cohort: str, rows: pd.DataFrame, needed: dict[Assay, di
             )
             read = stored.matrix(stored.features[own[cohort]], named[f"{assay}_sample"])
             matrices[assay] = Matrix(read.values, read.features, pd.Index(named["sample"], dtype=object))
-    return Records.of(cohort, rows, matrices, secondary_outcomes(step, cohort))
+    return compared_records(step, cohort, rows, matrices)
 
 
 def _search(step: Step, rows: dict[str, pd.DataFrame], pairs: Sequence[Pair]) -> pd.DataFrame:

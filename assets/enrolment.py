@@ -1,6 +1,6 @@
 """The settings that decide who is in a cohort, and who is held out."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -19,6 +19,7 @@ class Enrolment:
     """Its entry in the study file, without the measurements."""
     endpoint: str
     covariates: list[str]
+    strata: list[str]
     required: list[str]
     optional: list[str]
     categorical: list[str]
@@ -35,6 +36,7 @@ class Enrolment:
             Cohort.model_construct(**own),
             study.endpoint_of(at.cohort),
             study.covariates,
+            study.strata,
             [*study.labels, *split],
             study.markers.clinical,
             study.categorical,
@@ -42,22 +44,30 @@ class Enrolment:
             follow_up_file(file) or IfPresent(file.with_name(gdc.FOLLOW_UP)),
         )
 
-    def assemble(self, psi_samples: Iterable[str] | None, expression_samples: Iterable[str] | None) -> Samples:
+    def assemble(
+        self,
+        psi_samples: Iterable[str] | None,
+        expression_samples: Iterable[str] | None,
+        features: Collection[str] = (),
+    ) -> Samples:
         return assemble_samples(
             self.cohort,
             psi_samples,
             expression_samples,
             covariates=self.covariates,
+            strata=self.strata,
             required=self.required,
             optional=self.optional,
             categorical=self.categorical,
             survival=self.survival,
+            features=features,
         )
 
 
 @dataclass(frozen=True)
 class Splitting:
     role: str
+    covariates: list[str]
     labels: list[str]
     survival: bool
     seed: int = 0
@@ -68,4 +78,4 @@ class Splitting:
     def of(cls, at: Partition) -> Self:
         study, split = at.study, at.study.split
         held_out = (study.seed if split.test else 0, split.test, split.column) if at.source.role == "discovery" else ()
-        return cls(at.source.role, study.labels, study.has_survival, *held_out)
+        return cls(at.source.role, study.covariates, study.labels, study.has_survival, *held_out)

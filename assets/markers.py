@@ -34,7 +34,9 @@ class Marking:
     tables=["marker_values"],
     deps=[samples, Dep(expression, when=lambda at: bool(at.study.markers.expression))],
     applies=lambda at: bool(at.study.markers.expression or at.study.markers.copy_number),
-    settings=lambda at: Marking(at.study.markers, at.source.copy_number if at.study.markers.copy_number else None),
+    settings=lambda at: Marking(
+        at.study.markers.single, at.source.copy_number if at.study.markers.copy_number else None
+    ),
 )
 def marker_values(step: Step, settings: Marking) -> Result:
     """The expression and copy number of the genes that are known markers."""

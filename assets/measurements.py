@@ -86,7 +86,7 @@ def _outcomes(at: Partition) -> list[str]:
     if clinical.file not in (at.source.psi, at.source.expression):
         return []
     named = [name for each in (clinical, *at.source.secondary_endpoints.values()) for name in each.columns_named]
-    named += [clinical.columns.get(name) or name for name in (*at.study.labels, *at.study.covariates)]
+    named += [clinical.columns.get(name) or name for name in (*at.study.labels, *at.study.covariates, *at.study.strata)]
     return list(filter(None, (*named, clinical.competing_event, at.study.split.column)))
 
 

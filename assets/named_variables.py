@@ -13,10 +13,8 @@ from splicesig.errors import InputError
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
 from splicesig.study.validation import Cuts
+from splicesig.validation.records import OLDEST
 from splicesig.validation.scored import ScoredSet
-
-OLDEST = 120
-"""A median age beyond this is in days or months, and would be cut and pooled as years."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Naming:
     cuts: Cuts
 
 
-# Not in `samples`, where a new column such as age would change the split, and with it the signature.
+# Not in `samples`, where a new column would have all of discovery computed again.
 @asset(
     by="cohort",
     group_name="patients",

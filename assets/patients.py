@@ -1,6 +1,6 @@
 """A cohort's stored tables and matrix as one signature sees them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,15 +9,22 @@ import pandas as pd
 
 from splicesig.assets.definition import Dep, Partition, of_discovery
 from splicesig.assets.measurements import ASSAYS, expression, psi
-from splicesig.assets.samples import samples_by_subset, secondary_outcomes, splits
+from splicesig.assets.recipes import recipe_of
+from splicesig.assets.samples import described_columns, samples_by_subset, secondary_outcomes, splits, stratifiers_of
 from splicesig.cohort.labels import is_positive
+from splicesig.cohort.unnamed import IDENTIFYING
+from splicesig.discovery.covariates import stack_covariates
 from splicesig.discovery.training import TrainingSet, pool
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
 from splicesig.outcome import Labels, Outcome, Survival
+from splicesig.phrases import listed
+from splicesig.population import BATCH
 from splicesig.readers.names import MATCH, respell
 from splicesig.resources.step import Step
 from splicesig.settings import Assay
+from splicesig.study.study import Study
+from splicesig.validation.estimate import stack
 from splicesig.validation.records import Records
 
 MEASUREMENTS = [
@@ -59,12 +66,19 @@ class Training:
     cohorts: list[str]
     covariates: list[str]
     measured_in: list[str]
+    needs_covariates: bool = False
+    """Whether patients who lack a covariate are left out."""
 
     @classmethod
     def of(cls, at: Partition) -> Self:
-        # Batch is a stratum, which leaves nothing for it to explain as a covariate.
-        covariates = [] if at.spec.label else [name for name in at.study.covariates if name != "batch"]
-        return cls(Target.of(at), at.study.discovery, covariates, at.spec.measured_in)
+        covariates = [] if at.spec.label else discovery_covariates(at.study)
+        needs_covariates = bool(covariates) and not at.spec.imported and recipe_of(at).needs_covariates
+        return cls(Target.of(at), at.study.discovery, covariates, at.spec.measured_in, needs_covariates)
+
+
+def discovery_covariates(study: Study) -> list[str]:
+    """A stratum leaves nothing for the same variable to explain as a covariate."""
+    return [name for name in study.covariates if name not in (BATCH, *study.strata)]
 
 
 def members(step: Step, target: Target, cohort: str) -> pd.DataFrame:
@@ -79,11 +93,6 @@ def outcome_of(target: Target, rows: pd.DataFrame) -> Outcome:
         positive = is_positive(target.label, rows[target.label], target.positive) if len(rows) else np.zeros(0, bool)
         return Labels(positive)
     return survival_of(rows)
-
-
-def batches(rows: pd.DataFrame) -> np.ndarray | None:
-    """Each row's declared batch, None where it is not known."""
-    return rows["batch"].to_numpy(object, na_value=None) if "batch" in rows else None
 
 
 def survival_of(rows: pd.DataFrame) -> Survival:
@@ -114,23 +123,64 @@ def measurements(
 def records_of(step: Step, assay: Assay, cohort: str, rows: pd.DataFrame, features: Iterable[str]) -> Records:
     """These rows of `samples` with their values of these features, for a search for the same patients."""
     matrix = measurements(step, assay, cohort, rows, features)
-    return Records.of(cohort, rows, {assay: matrix}, secondary_outcomes(step, cohort))
+    return compared_records(step, cohort, rows, {assay: matrix})
 
 
-def training_rows(step: Step, target: Target, cohort: str) -> pd.DataFrame:
-    rows = members(step, target, cohort)
-    rows = rows[(rows["subset"] == "train") & rows[target.column].notna()]
-    return rows.dropna(subset=target.label) if target.label else rows
+def compared_records(step: Step, cohort: str, rows: pd.DataFrame, matrices: Mapping[str, Matrix]) -> Records:
+    """With age and sex wherever the clinical table has them, whether or not the study names them."""
+    identifying = described_columns(step, cohort).reindex(index=rows["sample"], columns=list(IDENTIFYING))
+    rows = rows.assign(**{name: identifying[name].to_numpy() for name in IDENTIFYING})
+    return Records.of(cohort, rows, matrices, secondary_outcomes(step, cohort))
+
+
+def _candidates(step: Step, training: Training) -> dict[str, pd.DataFrame]:
+    """Each cohort's rows in the training subset that have the assay, and any label."""
+    target, found = training.target, {}
+    for cohort in training.cohorts:
+        rows = members(step, target, cohort)
+        rows = rows[(rows["subset"] == "train") & rows[target.column].notna()]
+        found[cohort] = rows.dropna(subset=target.label) if target.label else rows
+    return found
+
+
+def _needed(training: Training, candidates: Mapping[str, pd.DataFrame]) -> list[str]:
+    """The covariates that a patient must have. One that only validation cohorts have is not among them."""
+    if not training.needs_covariates:
+        return []
+    return list(stack_covariates([rows[training.covariates] for rows in candidates.values()]))
+
+
+def training_rows(step: Step, training: Training) -> dict[str, pd.DataFrame]:
+    """The rows of `samples` that train, by cohort."""
+    candidates = _candidates(step, training)
+    needed = _needed(training, candidates)
+    found = {cohort: rows.dropna(subset=needed) for cohort, rows in candidates.items()}
+    for cohort in (cohort for cohort, rows in found.items() if rows.empty):
+        if candidates[cohort].empty:
+            raise InputError(f"No training patient of the cohort '{cohort}' has {training.target.assay}.")
+        raise InputError(
+            f"No training patient of the cohort '{cohort}' has {listed(needed)}, which this recipe needs. "
+            "The default recipe keeps patients who lack a covariate."
+        )
+    return found
+
+
+def incomplete_patients(step: Step, training: Training) -> pd.DataFrame:
+    """Rows of `exclusions` for the training patients who lack a covariate that the recipe needs."""
+    candidates, parts = _candidates(step, training), []
+    needed = _needed(training, candidates)
+    for cohort, rows in candidates.items():
+        lacks = rows.set_index("sample")[needed].isna()
+        if len(lacks := lacks[lacks.any(axis=1)]):
+            parts.append(("missing " + lacks.idxmax(axis=1)).reset_index(name="reason").assign(cohort=cohort))
+    return stack(parts)
 
 
 def training_set(step: Step, training: Training, features: Iterable[str] | None = None) -> TrainingSet:
     """The training patients of all discovery cohorts. This is the only way from a cohort to fitting code."""
     wanted, sets = None if features is None else list(features), list[TrainingSet]()
     target, assay = training.target, training.target.assay
-    for cohort in training.cohorts:
-        rows = training_rows(step, target, cohort)
-        if rows.empty:
-            raise InputError(f"No training patient of the cohort '{cohort}' has {assay}.")
+    for cohort, rows in training_rows(step, training).items():
         matrix = measurements(step, assay, cohort, rows, wanted)
         if wanted is not None:
             matrix = matrix.reindex(wanted)
@@ -140,14 +190,14 @@ def training_set(step: Step, training: Training, features: Iterable[str] | None 
         described = stored.table("features").dropna(subset="biotype")
         sets.append(
             TrainingSet(
-                matrix,
                 outcome_of(target, rows),
                 rows[training.covariates].reset_index(drop=True),
-                assay,
-                np.full(len(rows), cohort, dtype=object),
-                rows["patient"].to_numpy(),
-                frozenset(described.loc[described["biotype"] != "protein_coding", "feature"]),
-                batch=batches(rows),
+                stratifiers=stratifiers_of(step, cohort, rows),
+                matrix=matrix,
+                assay=assay,
+                cohort=np.full(len(rows), cohort, dtype=object),
+                patient=rows["patient"].to_numpy(),
+                non_coding=frozenset(described.loc[described["biotype"] != "protein_coding", "feature"]),
                 sources=frozenset(filter(None, [stored.record.get("source")])),
             )
         )
@@ -161,7 +211,7 @@ def training_set(step: Step, training: Training, features: Iterable[str] | None 
 def _require_both_classes(step: Step, training: Training, pooled: TrainingSet) -> None:
     target, cases = training.target, pooled.outcome.events
     if target.label and cases in (0, len(pooled.outcome)):
-        held = {value for cohort in training.cohorts for value in training_rows(step, target, cohort)[target.label]}
+        held = {value for rows in training_rows(step, training).values() for value in rows[target.label]}
         wanted = " or ".join(map(repr, target.positive or ()))
         raise InputError(
             f"{'Every' if cases else 'No'} training sample has {target.label} {wanted}, so there is "

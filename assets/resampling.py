@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import pandas as pd
 
 from splicesig.assets.definition import Partition, asset, of_discovery
-from splicesig.assets.discovery import ALL_METHODS, Stages, recipe_of
+from splicesig.assets.discovery import ALL_METHODS, Stages
 from splicesig.assets.duplicates import duplicates, same_patients
 from splicesig.assets.headline import headline
 from splicesig.assets.patients import TRAINING, Training, training_set
+from splicesig.assets.recipes import recipe_of
 from splicesig.assets.signature import locked_signature, signature
 from splicesig.errors import InputError
 from splicesig.resources.result import Result

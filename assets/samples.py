@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from splicesig.assets.cohorts import cohorts
@@ -11,10 +12,13 @@ from splicesig.assets.enrolment import Enrolment, Splitting
 from splicesig.assets.measurements import expression, psi
 from splicesig.cohort.samples import Samples
 from splicesig.cohort.split import split_cohort
+from splicesig.population import stratifiers_in
 from splicesig.resources.result import Check, Result
 from splicesig.resources.step import Step
 
 BALANCE_P = 0.01
+_OF_THE_TABLE = "column "
+"""Keeps the names of a user's columns apart from our own where they are stored."""
 
 
 @asset(
@@ -43,7 +47,8 @@ def samples(step: Step, settings: Enrolment) -> Result:
     tables = {"samples": table, "exclusions": found.exclusions, "secondary_outcomes": found.secondary}
     return Result(
         tables | {"cohorts": pd.DataFrame([counts])},
-        record={"covariates": settings.covariates},
+        private={"described": found.described.add_prefix(_OF_THE_TABLE).reset_index()},
+        record={"covariates": settings.covariates, "strata": settings.strata},
         counts=counts,
         notes=found.notes,
     )
@@ -51,8 +56,10 @@ def samples(step: Step, settings: Enrolment) -> Result:
 
 def enrol(step: Step, settings: Enrolment) -> Samples:
     """Needs `psi` and `expression`."""
-    names = (stored.samples if (stored := step.find(assay)) else None for assay in (psi, expression))
-    return settings.assemble(*names)
+    matrices = [step.find(assay) for assay in (psi, expression)]
+    psi_samples, expression_samples = (stored.samples if stored else None for stored in matrices)
+    features = {name for stored in filter(None, matrices) for name in stored.features}
+    return settings.assemble(psi_samples, expression_samples, features)
 
 
 @asset(
@@ -64,7 +71,7 @@ def enrol(step: Step, settings: Enrolment) -> Samples:
     checks={"split_is_balanced": f"Training and test patients differ in no clinical variable at p < {BALANCE_P}."},
 )
 def splits(step: Step, settings: Splitting) -> Result:
-    """Who trains and who is held out, stratified by outcome, stage, sex and age, with balance and power."""
+    """Who trains and who is held out, stratified by outcome and covariates, with balance and power."""
     stored = step.read(samples)
     table = stored.table("samples")
     tables = split_cohort(table, **asdict(settings))
@@ -77,7 +84,11 @@ def splits(step: Step, settings: Splitting) -> Result:
         )
     return Result(
         tables,
-        private={"members": members.dropna(subset="subset"), "secondary": stored.table("secondary_outcomes")},
+        private={
+            "members": members.dropna(subset="subset"),
+            "secondary": stored.table("secondary_outcomes"),
+            "described": stored.table("described"),
+        },
         record=stored.record,
         counts=tables["splits"]["subset"].value_counts().to_dict(),
         checks=checks,
@@ -87,6 +98,17 @@ def splits(step: Step, settings: Splitting) -> Result:
 def samples_by_subset(step: Step, cohort: str) -> pd.DataFrame:
     """The rows of `samples` that enter any analysis, with their `subset`. Needs `splits`."""
     return step.read(splits, cohort).table("members")
+
+
+def described_columns(step: Step, cohort: str) -> pd.DataFrame:
+    """By sample, every column of the clinical table but the outcome. Needs `splits`."""
+    table = step.read(splits, cohort).table("described").set_index("sample")
+    return table.rename(columns=lambda name: name.removeprefix(_OF_THE_TABLE))
+
+
+def stratifiers_of(step: Step, cohort: str, rows: pd.DataFrame) -> dict[str, np.ndarray]:
+    """The batch and the study's `strata` of these rows of `samples`. Needs `splits`."""
+    return stratifiers_in(rows, step.read(splits, cohort).record["strata"])
 
 
 def secondary_outcomes(step: Step, cohort: str) -> pd.DataFrame:

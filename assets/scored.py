@@ -1,6 +1,7 @@
 """Stored scores beside outcomes: the one way from a cohort to any validation analysis."""
 
-import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ import pandas as pd
 from splicesig.assets.definition import Dep, Partition
 from splicesig.assets.duplicates import duplicates
 from splicesig.assets.overlap import training_overlap
-from splicesig.assets.patients import batches, outcome_of
-from splicesig.assets.samples import samples_by_subset, splits
+from splicesig.assets.patients import outcome_of
+from splicesig.assets.samples import samples_by_subset, splits, stratifiers_of
 from splicesig.assets.scoring import is_scored, risk_scores
 from splicesig.assets.signature import locked_signature, signature, source_of, target_of
 from splicesig.cohort.columns import OWN_COLUMNS
@@ -19,6 +20,7 @@ from splicesig.signature.file import identity
 from splicesig.signature.sketches import was_recalibrated_on
 from splicesig.validation.metrics import NO_SIGNATURE
 from splicesig.validation.scored import ScoredSet
+from splicesig.validation.tries import judgment
 
 SCORED = [Dep(signature), Dep(risk_scores), Dep(splits), Dep(duplicates), Dep(training_overlap)]
 """The deps of `scored_sets`."""
@@ -54,17 +56,10 @@ def is_judged(step: Step, cohort: str, name: str) -> bool:
     return not is_sought or step.find(training_overlap, cohort, name) is not None
 
 
-def judgments(step: Step, sets: list[ScoredSet]) -> list[Mark]:
-    """A mark that this cohort's held-out patients have judged this signature, by which later verdicts count tries."""
-    mark = {"cohort": step.cohort, "signature": identity(locked_signature(step))}
-    marks: list[Mark] = []
-    for scored in (each for each in sets if len(each) and not each.apparent):
-        patients = "\n".join(scored.samples).encode() + scored.outcome.classes.tobytes()
-        # Another machine or release may round the same signature's numbers differently.
-        ranking = patients + np.unique(scored.score, return_inverse=True)[1].tobytes()
-        digests = (hashlib.sha256(each).hexdigest()[:32] for each in (patients, ranking))
-        marks.append(mark | dict(zip(("patients", "ranking"), digests, strict=True)))
-    return marks
+def judgments(step: Step, sets: Sequence[ScoredSet], name: str | None = None) -> list[Mark]:
+    """A mark for each set of held-out patients that has judged the signature, by which later verdicts count tries."""
+    numbers = identity(locked_signature(step, name))
+    return [judgment(scored, numbers) for scored in sets if len(scored) and not scored.apparent]
 
 
 def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) -> list[ScoredSet]:
@@ -86,24 +81,19 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
     for subset in (subset for subset in SUBSETS if subset in subsets):
         members = rows[rows["subset"] == subset]
         members = members.dropna(subset=target.label) if target.label else members
-        here = members[members.index.isin(scores.index)]
-        own = scores.reindex(here.index)
-        has_groups = locked.cutoff is not None and own["risk_group"].notna().all()
+        has_score = members.index.isin(scores.index)
+        scored = _with_scores(step, cohort, name, members[has_score], scores, subset)
+        if not has_score.all():
+            scored = replace(scored, omitted={**scored.omitted, "unscored": outcome_of(target, members[~has_score])})
         sets.append(
-            ScoredSet(
-                subset,
-                own["score"].to_numpy(float),
-                (own["risk_group"] == "high").to_numpy() if has_groups else None,
-                outcome_of(target, here),
-                clinical_columns(step, cohort, here),
-                coverage=own["coverage"].mean() if len(here) else stored.record["coverage"],
+            replace(
+                scored,
+                high=None if locked.cutoff is None else scored.high,
+                coverage=scores["coverage"][scored.samples].mean() if len(scored) else stored.record["coverage"],
                 apparent=helped or (subset == "train" and learned_here),
                 risk_withheld=stored.record["risk_withheld"],
-                cohort=cohort,
-                batch=batches(here),
-                patient=here["patient"].to_numpy(object),
                 gave_baseline=subset != "test" and is_calibrated_here,
-                unscored_reason=NO_SIGNATURE if locked.model is None else _why_unscored(members, here, reasons),
+                unscored_reason=NO_SIGNATURE if locked.model is None else _why_unscored(members, has_score, reasons),
             )
         )
     return sets
@@ -111,20 +101,25 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
 
 def rescored(step: Step, cohort: str, name: str, scores: pd.DataFrame, subset: str) -> ScoredSet:
     """Training patients under other `scores` (sample, score and perhaps risk_group) than the locked signature's."""
-    target, own = target_of(step, name), scores.set_index("sample")
-    rows = analysed_rows(step, cohort, survival=target.label is None)
-    own = own.reindex((rows := rows[rows.index.isin(own.index)]).index)
-    high = (own["risk_group"] == "high").to_numpy() if "risk_group" in own and own["risk_group"].notna().all() else None
+    rows = analysed_rows(step, cohort, survival=target_of(step, name).label is None)
+    return _with_scores(step, cohort, name, rows[rows.index.isin(scores["sample"])], scores.set_index("sample"), subset)
+
+
+def _with_scores(
+    step: Step, cohort: str, name: str, rows: pd.DataFrame, scores: pd.DataFrame, subset: str
+) -> ScoredSet:
+    own = scores.reindex(rows.index)
+    has_groups = "risk_group" in own and own["risk_group"].notna().all()
     return ScoredSet(
-        subset,
-        own["score"].to_numpy(float),
-        high,
-        outcome_of(target, rows),
+        outcome_of(target_of(step, name), rows),
         clinical_columns(step, cohort, rows),
+        stratifiers=stratifiers_of(step, cohort, rows),
+        subset=subset,
+        score=own["score"].to_numpy(float),
+        high=(own["risk_group"] == "high").to_numpy() if has_groups else None,
         cohort=cohort,
-        batch=batches(rows),
         patient=rows["patient"].to_numpy(object),
-    )
+    ).in_known_strata()
 
 
 def _learned_from_outcomes(step: Step, name: str) -> bool:
@@ -142,8 +137,8 @@ def made_with(step: Step, name: str) -> set[str]:
     return {*stated, *locked.selected_on, *trained}
 
 
-def _why_unscored(members: pd.DataFrame, scored: pd.DataFrame, reasons: pd.Series) -> str | None:
+def _why_unscored(members: pd.DataFrame, has_score: np.ndarray, reasons: pd.Series) -> str | None:
     if members.empty:
         return "everyone here is among its training patients, or has no known outcome"
-    given = reasons.reindex(members.index.difference(scored.index)).dropna()
+    given = reasons.reindex(members.index[~has_score]).dropna()
     return f"{len(given):,} of {len(members):,} have no score: {given.mode().iloc[0]}" if len(given) else None

@@ -16,6 +16,7 @@ from splicesig.readers.psi import naming_scheme
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
 from splicesig.signature.file import Signature
+from splicesig.signature.imported import require_fitted_on
 from splicesig.signature.own_scale import frozen_table
 from splicesig.signature.scoring import score_samples
 
@@ -30,6 +31,8 @@ class Scoring:
     trained_here: bool
     is_list: bool
     """A published list cannot be fitted to a cohort's genes, so a cohort without enough of them is no fault."""
+    has_unstated_scale: bool
+    """Whether it is a table of coefficients without `fitted_on`."""
 
     @classmethod
     def of(cls, at: Partition) -> Self:
@@ -38,6 +41,7 @@ class Scoring:
             Platform("training") if trained_here else Platform.of(at.source, at.assay),
             trained_here,
             bool(at.spec.genes),
+            bool(at.spec.coefficients and not at.spec.fitted_on),
         )
 
 
@@ -55,6 +59,8 @@ def risk_scores(step: Step, settings: Scoring) -> Result:
     assay, column = target.assay, target.column
     if locked.status == "empty":
         return Result(record={"coverage": None, "scaled_by_cohort": False, "risk_withheld": None, "note": locked.note})
+    if settings.has_unstated_scale:
+        require_fitted_on(locked, step.cohort, step.read(ASSAYS[assay]).record.get("scale"))
     everyone = members(step, target, step.cohort)[["sample", "subset", column]]
     rows = everyone.dropna(subset=column)
     matrix = measurements(step, assay, step.cohort, rows, locked.inputs)

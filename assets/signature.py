@@ -21,15 +21,20 @@ from splicesig.readers.gene_lists import GeneList, read_list
 from splicesig.resources.plan import IfPresent, paths_in
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
+from splicesig.settings import FittedOn
 from splicesig.signature.file import Signature, read_signature, to_json
-from splicesig.signature.imported import read_coefficients
+from splicesig.signature.imported import as_fitted, read_coefficients, require_fitted_on
 from splicesig.signature.signed_mean import signed_mean
 from splicesig.signature.sketches import with_sketches
 from splicesig.study.ready import READY
 from splicesig.validation.training_patients import SUFFIX, describe_training, path_beside, telling_features
+from splicesig.validation.tries import list_digest
 
 NO_DIRECTIONS = (
     "No directions were found in the list, so more of every gene counts as worse. `weights: training` learns them."
+)
+NO_DIRECTIONS_FOR_LABEL = (
+    "No directions were found in the list, so more of every gene counts as positive. `protective: true` turns it round."
 )
 
 
@@ -51,7 +56,7 @@ def _recalibrated_on(at: Partition) -> list[str]:
 
 @dataclass(frozen=True)
 class Locking:
-    """One of `file`, `coefficients`, `genes` and `stages` is given."""
+    """One of `file`, `coefficients`, `genes` and `stages` is given; the last two together for a weighted list."""
 
     target: Target
     selected_on: list[str]
@@ -61,8 +66,10 @@ class Locking:
     horizons: list[float] = field(default_factory=list)
     published: str | None = None
     coefficients: Path | None = None
+    fitted_on: FittedOn | None = None
     network: Path | None = None
     genes: tuple[Path, str | None] | None = None
+    protective: bool = False
     cutoff: dict[str, Any] = field(default_factory=dict)
     stages: Stages | None = None
     file_names: list[str] = field(default_factory=list)
@@ -83,9 +90,12 @@ class Locking:
             endpoints = "; ".join(dict.fromkeys(map(study.endpoint_of, study.discovery))) or study.endpoint
             own = replace(own, endpoint=endpoints, horizons=study.horizons)
         if spec.coefficients:
-            return replace(own, coefficients=spec.coefficients, network=spec.network, cutoff=spec.cutoff)
+            return replace(
+                own, coefficients=spec.coefficients, fitted_on=spec.fitted_on, network=spec.network, cutoff=spec.cutoff
+            )
+        own = replace(own, genes=(spec.genes, spec.set) if spec.genes else None)
         if spec.genes and spec.imported:
-            return replace(own, genes=(spec.genes, spec.set), cutoff=spec.cutoff, file_names=[spec.genes.name])
+            return replace(own, protective=spec.protective, cutoff=spec.cutoff, file_names=[spec.genes.name])
         stages = Stages.up_to("cutoff", at)
         files = paths_in([step.method for step in stages.recipe.steps.values()])
         return replace(own, stages=stages, file_names=[path.name for path in files])
@@ -106,7 +116,7 @@ class Locking:
 )
 def signature(step: Step, settings: Locking) -> Result:
     """The locked signature: features, weights and cut-off, as one JSON file that can score any patient."""
-    made = Result()
+    made, listed = Result(), read_list(*settings.genes) if settings.genes else None
     if settings.file:
         locked = read_signature(settings.file)
         if settings.recalibrating:
@@ -115,14 +125,9 @@ def signature(step: Step, settings: Locking) -> Result:
             made = Result(files={f"signatures/{step.signature}{SUFFIX}": settings.private.path.read_bytes()})
         methods = account.of_file(locked, settings.recalibrating is not None)
     elif settings.coefficients:
-        locked = read_coefficients(settings.coefficients, settings.target.assay)
-        if settings.network and settings.training:
-            locked = on_regulators(locked, settings.network, partial(training_set, step, settings.training))
-        training = training_set(step, settings.training, locked.inputs) if settings.training else None
-        locked = adopt(locked, training, settings.cutoff, settings.horizons)
-        methods = account.of_coefficients(locked)
-    elif settings.genes:
-        locked, methods = _signed_mean(step, settings, read_list(*settings.genes))
+        locked, methods = _imported(step, settings, settings.coefficients)
+    elif listed and not settings.stages:
+        locked, methods = _signed_mean(step, settings, listed.protective() if settings.protective else listed)
     else:
         locked, methods, made = _discovered(step, settings)
     if settings.published:
@@ -135,20 +140,37 @@ def signature(step: Step, settings: Locking) -> Result:
         facts = {"label": settings.target.label, "positive": settings.target.positive, **_as_measured(step, settings)}
         facts |= {"name": step.signature, "endpoint": settings.endpoint, "selected_on": settings.selected_on}
         locked = locked.model_copy(update=facts)
-    source = next((key for key in ("file", "coefficients", "genes") if getattr(settings, key)), "recipe")
+    source = next(key for key in ("stages", "file", "coefficients", "genes") if getattr(settings, key))
     return replace(
         made,
         tables=signature_tables(locked, methods) | made.tables,
         files={f"signatures/{step.signature}.json": to_json(locked).encode(), **made.files},
         record={
             "target": asdict(settings.target),
-            "source": source,
+            "source": "recipe" if source == "stages" else source,
+            "list": listed and list_digest(listed.signs),
             "selected_on": settings.selected_on,
             "published": settings.published,
         },
-        notes=[locked.note] if locked.note and (settings.published or locked.note == NO_DIRECTIONS) else [],
+        notes=[locked.note]
+        if locked.note and (settings.published or locked.note in (NO_DIRECTIONS, NO_DIRECTIONS_FOR_LABEL))
+        else [],
         counts={"status": locked.status, "features": len(locked.features), "note": locked.note},
     )
+
+
+def _imported(step: Step, settings: Locking, coefficients: Path) -> tuple[Signature, str]:
+    """The signature and its methods text, from a table of coefficients."""
+    locked, training = read_coefficients(coefficients, settings.target.assay), settings.training
+    if training and not settings.fitted_on and locked.assay == "expression":
+        for cohort in training.cohorts:
+            require_fitted_on(locked, cohort, step.read(expression, cohort).record["scale"])
+    if settings.network and training:
+        locked = on_regulators(locked, settings.network, partial(training_set, step, training))
+    locked = as_fitted(locked, settings.fitted_on)
+    patients = training_set(step, training, locked.inputs) if training else None
+    locked = adopt(locked, patients, settings.cutoff, settings.horizons)
+    return locked, account.of_coefficients(locked, settings.fitted_on)
 
 
 def _signed_mean(step: Step, settings: Locking, listed: GeneList) -> tuple[Signature, str]:
@@ -159,7 +181,7 @@ def _signed_mean(step: Step, settings: Locking, listed: GeneList) -> tuple[Signa
         learned = adopt(locked, training, settings.cutoff, ())
         locked = locked.model_copy(update={"cutoff": learned.cutoff, "settings": learned.settings})
     if not listed.has_directions and min(listed.signs.values()) > 0:
-        locked = locked.model_copy(update={"note": NO_DIRECTIONS})
+        locked = locked.model_copy(update={"note": NO_DIRECTIONS_FOR_LABEL if settings.target.label else NO_DIRECTIONS})
     return locked, account.of_signed_mean(locked, settings.file_names[0])
 
 
@@ -173,7 +195,7 @@ def _discovered(step: Step, settings: Locking) -> tuple[Signature, str, Result]:
     locked = with_sketches(locked, draft.training.matrix.samples, draft.training.members)
     if locked.inputs:
         features = telling_features(locked, draft.training.matrix)
-        rows = {name: training_rows(step, target, name) for name in settings.training.cohorts}
+        rows = training_rows(step, settings.training)
         trained = [records_of(step, target.assay, name, own, features) for name, own in rows.items()]
         files[f"signatures/{step.signature}{SUFFIX}"] = describe_training(locked, trained)
     tables = stored_draft(draft, before).tables | {"feature_funnel": funnel_table(draft)}

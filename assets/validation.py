@@ -24,9 +24,11 @@ from splicesig.validation.baseline import baseline_characteristics as describe
 from splicesig.validation.batches import batch_checks
 from splicesig.validation.estimate import stack, stack_tables
 from splicesig.validation.metrics import survival_metrics
+from splicesig.validation.populations import population_tables
 from splicesig.validation.risk_groups import risk_group_tables
 from splicesig.validation.secondary import secondary_tables
 from splicesig.validation.subgroups import follow_up_concordance, score_associations, subgroup_effects
+from splicesig.validation.time_effects import time_effects
 
 
 @dataclass(frozen=True)
@@ -72,19 +74,23 @@ class Judging:
         "follow_up_concordance",
         "score_associations",
         "batch_checks",
+        "time_effects",
+        "populations",
+        "omitted_patients",
     ],
     deps=[*SCORED, optional(named_variables)],
     applies=is_scored_for_survival,
     settings=lambda at: Judging(at.study.horizons, at.study.endpoint_of(at.cohort), at.study.validation.subgroups),
 )
 def validation_metrics(step: Step, settings: Judging) -> Result:
-    """How well the locked score predicts outcome: overall, by risk group, in subgroups and within batches."""
+    """How well the locked score predicts outcome: overall, by risk group, in subgroups and over time."""
     locked, horizons = locked_signature(step), settings.horizons
     secondary = secondary_outcomes(step, step.cohort)
     sets, parts = scored_sets(step), []
     for scored in sets:
         parts.append({"validation_metrics": survival_metrics(locked, scored, horizons, settings.endpoint)})
         parts.append(secondary_tables(locked, scored, secondary, horizons))
+        parts.append(population_tables(scored))
         if len(scored):
             parts.append(risk_group_tables(locked, scored))
             named = with_named(step, scored, sorted(settings.cuts))
@@ -94,6 +100,7 @@ def validation_metrics(step: Step, settings: Judging) -> Result:
                     "follow_up_concordance": follow_up_concordance(scored),
                     "score_associations": score_associations(named, settings.cuts),
                     "batch_checks": batch_checks(scored),
+                    "time_effects": time_effects(scored),
                 }
             )
     tables = stack_tables(parts)

@@ -1,6 +1,6 @@
 """The evidence of all cohorts together, and what it supports."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Self
@@ -9,24 +9,30 @@ import pandas as pd
 
 from splicesig.assets.added_value import clinical_models, locked_models
 from splicesig.assets.classification import classifier_metrics
+from splicesig.assets.covariates import covariates
 from splicesig.assets.definition import Partition, asset, optional
 from splicesig.assets.duplicates import external_duplicates, same_patients
 from splicesig.assets.left_out import leave_one_cohort_out, left_out_sets
 from splicesig.assets.overlap import training_overlap
+from splicesig.assets.published import published_ranking
 from splicesig.assets.resampling import resampling
-from splicesig.assets.scored import SCORED, is_judged, scored_sets
-from splicesig.assets.signature import signature, source_of, target_of
+from splicesig.assets.scored import SCORED, is_judged, judgments, scored_sets
+from splicesig.assets.signature import locked_signature, signature, source_of, target_of
+from splicesig.assets.unnamed import unnamed_variables
 from splicesig.assets.validation import validation_metrics
-from splicesig.phrases import listed
+from splicesig.findings import Finding
 from splicesig.resources.marks import Mark
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
+from splicesig.signature.file import identity
 from splicesig.validation.added_value import pooled_gain
 from splicesig.validation.cautions import cautions
 from splicesig.validation.estimate import stack, stack_tables
 from splicesig.validation.evidence import Evidence, gather_evidence
 from splicesig.validation.meta_analysis import held_out_sets, pool_cohorts
+from splicesig.validation.scored import ScoredSet
 from splicesig.validation.subsets import LEFT_OUT
+from splicesig.validation.tries import count_tries
 from splicesig.validation.verdict import judge
 
 
@@ -36,6 +42,7 @@ class Pooling:
     endpoints: dict[str, str]
     external: dict[str, list[str]]
     """For each signature, the validation cohorts that have its assay."""
+    primary: str
 
     @classmethod
     def of(cls, at: Partition) -> Self:
@@ -44,7 +51,9 @@ class Pooling:
             name: [cohort for cohort in study.external if study.cohorts[cohort].has(study.assay_of(name))]
             for name in study.signatures
         }
-        return cls(study.covariates, {cohort: study.endpoint_of(cohort) for cohort in study.cohorts}, external)
+        return cls(
+            study.covariates, {cohort: study.endpoint_of(cohort) for cohort in study.cohorts}, external, study.primary
+        )
 
 
 @asset(
@@ -56,12 +65,13 @@ class Pooling:
 )
 def meta_analysis(step: Step, settings: Pooling) -> Result:
     """Each signature's held-out figures, pooled over cohorts by random effects, with every patient counted once."""
-    pairs, parts = same_patients(step), []
+    pairs, parts, marks = same_patients(step), [], []
     for name, measured in settings.external.items():
         cohorts = [each for each in settings.endpoints if is_judged(step, each, name)]
         if not cohorts:
             continue
         sets = [scored for cohort in cohorts for scored in scored_sets(step, cohort, name)]
+        marks += _with_role(step, name, sets, "primary" if name == settings.primary else "secondary")
         sets += left_out_sets(step, name)
         endpoints = {cohort: target_of(step, name).label or settings.endpoints[cohort] for cohort in settings.endpoints}
         failed = [each for each in measured if each not in cohorts]
@@ -72,11 +82,25 @@ def meta_analysis(step: Step, settings: Pooling) -> Result:
             by_subset = held_out_sets([each for each in unseen if each.subset != LEFT_OUT], pairs)
             tables["pooled_gains"] = stack([pooled_gain(models, [s for s, _ in own]) for own in by_subset.values()])
         parts.append({table: rows.assign(signature=name) for table, rows in tables.items()})
-    return Result(stack_tables(parts))
+    return Result(stack_tables(parts), marks=marks)
 
 
-_JUDGES = (validation_metrics, classifier_metrics)
-_TABLES = {"coefficients": "a table of coefficients", "genes": "a list of genes"}
+def _with_role(step: Step, name: str, sets: Sequence[ScoredSet], role: str) -> list[Mark]:
+    """Marks of the role in which each cohort judged the signature. Training patients judge it by resampling."""
+    about = {"name": name, "role": role}
+    if genes := step.read(signature, signature=name).record["list"]:
+        about["list"] = genes
+    locked = locked_signature(step, name)
+    trained = [
+        {"cohort": each.cohort, "signature": identity(locked)} for each in sets if each.apparent and locked.model
+    ]
+    return [{**mark, **about} for mark in (*judgments(step, sets, name), *trained)]
+
+
+_EVIDENCE = (
+    *(resampling, validation_metrics, classifier_metrics, meta_analysis),
+    *(unnamed_variables, published_ranking, covariates),
+)
 
 
 @dataclass(frozen=True)
@@ -88,10 +112,10 @@ class Weighing:
 @asset(
     by="study",
     group_name="validation",
-    tables=["verdicts"],
-    deps=[*map(optional, SCORED), *map(optional, (resampling, *_JUDGES, meta_analysis))],
+    tables=["verdicts", "findings"],
+    deps=[*map(optional, SCORED), *map(optional, _EVIDENCE)],
     settings=lambda at: Weighing(at.study.covariates, list(at.study.signatures)),
-    recalls=True,
+    recalls=count_tries,
 )
 def verdicts(step: Step, settings: Weighing) -> Result:
     """For each signature, in plain words: is it real, and does it add to the clinical variables?"""
@@ -101,57 +125,33 @@ def verdicts(step: Step, settings: Weighing) -> Result:
         def rows(of: str) -> pd.DataFrame:
             return table(of)[table(of)["signature"] == name]
 
-        warnings = [*_gaps(step, name, table("checks")), *cautions(rows)]
-        return replace(gather_evidence(rows), tried=_tried(step, name), warnings=warnings)
+        tries = step.recalled.get(name, {})
+        warnings = [*_gaps(step, name, bool(tries.get("tried")), table("checks")), *cautions(rows)]
+        return replace(gather_evidence(rows), **tries, warnings=warnings)
 
     evidence = [evidence_of(name) for name in order if step.find(signature, signature=name)]
-    rows = judge(evidence, order, settings.covariates) if evidence else pd.DataFrame()
-    return Result({"verdicts": rows}, counts={row.signature: row.summary for row in rows.itertuples()})
+    if not evidence:
+        return Result()
+    tables = judge(evidence, order, settings.covariates)
+    return Result(tables, counts={row.signature: row.summary for row in tables["verdicts"].itertuples()})
 
 
-def _tried(step: Step, name: str) -> dict[str, int]:
-    """How many distinct signatures each of its held-out cohorts has judged, under this name or another."""
-    now = [
-        (stored.signature, mark) for judged in _JUDGES for stored in step.each(judged) for mark in stored.about["marks"]
-    ]
-    ever = [*step.recalled, *(mark for _, mark in now)]
-    return {
-        own["cohort"]: _distinct(m for m in ever if m["cohort"] == own["cohort"] or m["patients"] == own["patients"])
-        for whose, own in now
-        if whose == name
-    }
-
-
-def _distinct(marks: Iterable[Mark]) -> int:
-    """Marks are of one signature if they share its numbers, or its ranking of the patients."""
-    groups: list[set[str]] = []
-    for mark in marks:
-        own = {mark[key] for key in ("signature", "ranking") if key in mark}
-        joined = [group for group in groups if group & own]
-        groups = [group for group in groups if group not in joined] + [own.union(*joined)]
-    return len(groups)
-
-
-def _gaps(step: Step, name: str, checks: pd.DataFrame) -> Iterator[str]:
+def _gaps(step: Step, name: str, was_judged: bool, checks: pd.DataFrame) -> Iterator[Finding]:
     """What failed, or could not be checked."""
     failed = [row for row in step.failures if row["signature"] in (None, name)]
     if steps := dict.fromkeys(
         f"{row['asset']} for {row['cohort']}" if row["cohort"] else str(row["asset"]) for row in failed
     ):
-        yield f"Incomplete: {listed(steps)} failed, and this verdict rests on the rest."
-    table, judged = _TABLES.get(source_of(step, name)), _tried(step, name)
+        yield Finding.of("incomplete", steps=list(steps))
+    source = source_of(step, name)
     overlaps = [stored for stored in step.each(training_overlap) if stored.signature == name]
-    if judged and any(stored.record.get("by_accession") for stored in overlaps):
-        yield "Its training cohorts were sought by name and accession only, so overlap under other ids would be missed."
-    elif judged and (table or not all(stored.record["checked"] for stored in overlaps)):
-        why = f"{table} names none" if table else "no .private file lies beside the signature"
-        yield f"Overlap with its training patients could not be checked, since {why}."
+    names_no_patients = source in ("coefficients", "genes")
+    if was_judged and any(stored.record.get("by_accession") for stored in overlaps):
+        yield Finding("overlap_by_accession")
+    elif was_judged and (names_no_patients or not all(stored.record["checked"] for stored in overlaps)):
+        yield Finding.of("overlap_unchecked", source=source)
     if unmatched := [str(stored.cohort) for stored in overlaps if stored.record.get("records_only")]:
-        yield (
-            f"In {listed(unmatched)}, its training patients were sought by ids and records only, since too few "
-            "features or samples are shared to compare values."
-        )
+        yield Finding.of("overlap_by_records", cohorts=unmatched)
     own = checks[~checks["passed"].astype(bool) & (checks["signature"].isna() | (checks["signature"] == name))]
     for check in own.itertuples():
-        where = f" in {check.cohort}" if pd.notna(check.cohort) else ""
-        yield f"Failed check ({check.name.replace('_', ' ')}{where}): {check.detail}"
+        yield Finding.of("failed_check", name=check.name, cohort=check.cohort, detail=check.detail)

@@ -55,12 +55,12 @@ def _eligible(assay, path, clinical, probes=None):
     names = (matrix.samples, None) if assay == "psi" else (None, matrix.samples)
     rows = assemble_samples(cohort, *names).table.query("eligible")
     return TrainingSet(
-        matrix.select(samples=rows[f"{assay}_sample"]),
         Survival(rows["time_years"].to_numpy(float), rows["event"].to_numpy(bool)),
         pd.DataFrame(index=range(len(rows))),
-        assay,
-        np.full(len(rows), "cohort", object),
-        rows["patient"].to_numpy(object),
+        matrix=matrix.select(samples=rows[f"{assay}_sample"]),
+        assay=assay,
+        cohort=np.full(len(rows), "cohort", object),
+        patient=rows["patient"].to_numpy(object),
     ).in_order()
 
 

@@ -55,12 +55,12 @@ def simulate(genes: int) -> TrainingSet:
     relapse, loss = rng.exponential(9 * np.exp(-0.25 * programmes.sum(axis=0))), rng.uniform(0, 9, patients)
     names = pd.Index([f"G{at:04}" for at in range(genes)]), pd.Index([f"P{at:04}" for at in range(patients)])
     return TrainingSet(
-        Matrix(values, *names),
         Survival(np.minimum(relapse, loss), relapse <= loss),
         pd.DataFrame(index=range(patients)),
-        "expression",
-        np.repeat(list("abcd"), COHORTS).astype(object),
-        names[1].to_numpy(),
+        matrix=Matrix(values, *names),
+        assay="expression",
+        cohort=np.repeat(list("abcd"), COHORTS).astype(object),
+        patient=names[1].to_numpy(),
     )
 
 

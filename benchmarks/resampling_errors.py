@@ -68,11 +68,10 @@ def left_out_trial(cohorts: int, recipe_name: str, seed: int) -> tuple[bool, boo
     for subset in (LEFT_OUT, "external"):
         sets = [
             ScoredSet(
-                subset,
-                rows["score"].to_numpy(),
-                None,
                 training.outcome.take(training.cohort == name),
                 rows.set_index("sample")[[]],
+                subset=subset,
+                score=rows["score"].to_numpy(),
                 cohort=name,
             )
             for name, rows in scores.groupby("cohort")
@@ -86,7 +85,7 @@ def adjusted_trial(case: str, recipe_name: str, seed: int) -> bool:
     """Whether the cross-validated score seems to add to the covariates."""
     training = cohort(case, seed).training.in_order()
     found = cross_validate(training, load_recipe(recipe_name, "psi"), seed, [], nested=False).scores
-    scored = ScoredSet(CROSS_VALIDATED, found["score"].to_numpy(), None, training.outcome, training.covariates)
+    scored = ScoredSet(training.outcome, training.covariates, subset=CROSS_VALIDATED, score=found["score"].to_numpy())
     scored = replace(scored, fold=found["fold"].to_numpy())
     return attempt(lambda: adjusted_ratio(scored, list(training.covariates))).low > 1
 

@@ -27,4 +27,11 @@ def workload(patients: int = PATIENTS, features: int = FEATURES) -> TrainingSet:
     samples = pd.Index([f"P{at:05}" for at in range(patients)], dtype=object)
     covariates = pd.DataFrame({"age": age, "sex": sex, "late_stage": late})
     cohort = np.full(patients, "simulated", object)
-    return TrainingSet(Matrix(expit(latent), names, samples), outcome, covariates, "psi", cohort, samples.to_numpy())
+    return TrainingSet(
+        outcome,
+        covariates,
+        matrix=Matrix(expit(latent), names, samples),
+        assay="psi",
+        cohort=cohort,
+        patient=samples.to_numpy(),
+    )

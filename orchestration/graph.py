@@ -5,7 +5,7 @@ from importlib import import_module
 
 import splicesig.assets
 from splicesig.assets.definition import Asset, Partition
-from splicesig.assets.discovery import recipe_of
+from splicesig.assets.recipes import recipe_of
 from splicesig.errors import InputError
 from splicesig.orchestration.cron import check_schedule
 from splicesig.resources.folder import Folders

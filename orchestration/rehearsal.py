@@ -1,8 +1,9 @@
 """Setting the workers to load what the partitions that are due will need, while the first steps run."""
 
 from splicesig.assets.definition import Partition
-from splicesig.assets.discovery import recipe_of, screen
+from splicesig.assets.discovery import screen
 from splicesig.assets.figures import summary_figures
+from splicesig.assets.recipes import recipe_of
 from splicesig.assets.resampling import resampling
 from splicesig.resources.plan import Plan
 from splicesig.workers import DRAWING, rehearse

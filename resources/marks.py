@@ -1,14 +1,17 @@
 """What results leave behind for later runs, after the results themselves are gone."""
 
 import json
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 from splicesig.resources.bookkeeping import read_json
 from splicesig.resources.folder import Folders
 from splicesig.resources.store import Store
 
 Mark = Mapping[str, str]
+Recall = Callable[[Sequence[Mark], Sequence[Mark]], Any]
+"""From all marks ever left, and those of an asset's parents, what the asset needs to know, as JSON holds it."""
 
 # No run could compute the marks of a collected result again, so they are kept twice.
 _COPIES = ("marks.json", "marks-copy.json")
@@ -25,21 +28,15 @@ class Marks:
             store = Store(folders)
             stored = {name: store[name].about["marks"] for name in store.fingerprints() if name in store}
             self._marks = {name: marks for name, marks in stored.items() if marks}
+        self._run = str(1 + max((int(mark.get("run", 0)) for mark in self.history), default=0))
+
+    @property
+    def history(self) -> list[Mark]:
+        """Every mark, with the number of the `run` that first left it, where that is known."""
+        return list(chain.from_iterable(self._marks.values()))
 
     def leave(self, folders: Folders, fingerprint: str, marks: Sequence[Mark]) -> None:
-        if marks:
-            self._marks[fingerprint] = list(marks)
+        if marks and fingerprint not in self._marks:
+            self._marks[fingerprint] = [{**mark, "run": self._run} for mark in marks]
             for name in _COPIES:
                 folders.write(folders.internal / name, json.dumps(self._marks).encode())
-
-    def of_others(self, fingerprints: Collection[str]) -> list[Mark]:
-        """The distinct marks, in order, that add something to those of these results."""
-        own = {(mark["signature"], mark["cohort"]) for name in fingerprints for mark in self._marks.get(name, ())}
-        signatures, cohorts = {pair[0] for pair in own}, {pair[1] for pair in own}
-        found = (
-            mark
-            for mark in chain.from_iterable(self._marks.values())
-            if mark["signature"] not in signatures
-            or (mark["cohort"] in cohorts and (mark["signature"], mark["cohort"]) not in own)
-        )
-        return [json.loads(text) for text in sorted({json.dumps(mark, sort_keys=True) for mark in found})]

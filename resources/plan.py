@@ -22,7 +22,7 @@ from splicesig.errors import InputError
 from splicesig.files.parts import file_of
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Digests, Stamp
-from splicesig.resources.marks import Mark, Marks
+from splicesig.resources.marks import Mark, Marks, Recall
 from splicesig.resources.store import Store, Stored
 from splicesig.study.study import Study
 
@@ -76,7 +76,7 @@ class Planned:
     settings: Callable[[Node], object]
     can_lack: Callable[[Node, Node], bool]
     """Whether a partition goes on without this parent, if that fails."""
-    recalls: bool
+    recalls: Recall | None
 
     @property
     def spec(self) -> dg.AssetSpec:
@@ -202,11 +202,12 @@ class Plan:
         """Its parents that have not failed."""
         return [parent for parent in self.parents[node] if not self.causes(parent)]
 
-    def recalled(self, node: Node) -> list[Mark]:
-        """Not the marks of what it reads, which appear only once that is computed."""
-        if not self.assets[node.asset].recalls:
-            return []
-        return self.marks.of_others({self.fingerprint(parent) for parent in self.upstream(node)})
+    def recalled(self, node: Node) -> Any:
+        """What the partition learns from marks. It is final once its parents are computed."""
+        if not (recall := self.assets[node.asset].recalls):
+            return None
+        parents = filter(None, map(self.stored, self.upstream(node)))
+        return recall(self.marks.history, [mark for stored in parents for mark in stored.about["marks"]])
 
     def fingerprint(self, node: Node) -> str:
         """Until a partition fails, it is assumed that it will succeed."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import pandas as pd
 
@@ -26,8 +26,8 @@ class Step:
     upstream: Sequence[Stored]
     failures: Sequence[Mapping[str, str | None]]
     """Why any optional parents have no result, as rows of `failures`."""
-    recalled: Sequence[Mapping[str, str]]
-    """For an asset that `recalls`: the marks of earlier runs' results."""
+    recalled: Any
+    """What the asset's `recalls` made of the marks of this run and earlier ones."""
     cache: Path
     """A folder for work worth keeping across fingerprints, such as kallisto's."""
     digest: Callable[[Path], str]

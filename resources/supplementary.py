@@ -14,6 +14,8 @@ from splicesig.survival.statistic import Z
 _AS_STORED = {
     "Patients": "baseline_characteristics",
     "Performance": "validation_metrics",
+    "Populations": "populations",
+    "Patients left out": "omitted_patients",
     "Pooled": "meta_analysis",
     "Pooled cohorts": "meta_analysis_cohorts",
     "ROC areas": "roc_areas",
@@ -21,6 +23,9 @@ _AS_STORED = {
     "Univariable Cox": "univariable_tests",
     "Multivariable Cox": "adjusted_tests",
     "Added value": "added_value",
+    "Effect over time": "time_effects",
+    "Other clinical columns": "unnamed_variables",
+    "Gene sets": "gene_set_tests",
     "Subgroups": "subgroups",
     "Risk groups in subgroups": "subgroup_risk_groups",
     "Landmarks": "landmark_concordance",

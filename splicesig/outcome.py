@@ -16,7 +16,7 @@ class Survival:
     time: np.ndarray
     event: np.ndarray
     competing: np.ndarray | None = None
-    """True where a competing event ended follow-up. Hazards treat it as censoring; absolute risks do not."""
+    """True where a competing event ended follow-up. Discovery treats it as censoring; validation does not."""
 
     def __post_init__(self) -> None:
         time, event = np.asarray(self.time, dtype=np.float64), np.asarray(self.event)
@@ -40,6 +40,19 @@ class Survival:
     def classes(self) -> np.ndarray:
         """What folds are stratified on."""
         return self.event
+
+    @property
+    def has_competing(self) -> bool:
+        return self.competing is not None and bool(self.competing.any())
+
+    @property
+    def ended(self) -> np.ndarray:
+        """True where either kind of event ended follow-up, so that the patient was not censored."""
+        return self.event if self.competing is None else self.event | self.competing
+
+    def cause_specific(self) -> "Survival":
+        """The same follow-up with competing events counted as censoring."""
+        return Survival(self.time, self.event)
 
     def take(self, patients: np.ndarray) -> "Survival":
         competing = None if self.competing is None else self.competing[patients]

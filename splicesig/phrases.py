@@ -10,3 +10,12 @@ def counted(count: float, noun: str) -> str:
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
     words = list(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def within(stratifiers: Iterable[str]) -> str:
+    """The strata that a figure compares patients in, as in "within batches and levels of histology"."""
+    names = list(dict.fromkeys(stratifiers))
+    kinds = ["batches"] if "batch" in names else []
+    if others := [name for name in names if name != "batch"]:
+        kinds.append(f"levels of {listed(others)}")
+    return f"within {listed(kinds)}" if kinds else ""

@@ -19,6 +19,8 @@ from splicesig.errors import suggest
 Assay = Literal["psi", "expression"]
 Scale = Literal["counts", "log-counts", "linear", "log"]
 """How a file holds expression."""
+FittedOn = Literal["linear", "log2", "z"]
+"""The values on which published coefficients were fitted."""
 
 
 def _from_study_folder(path: Path, info: ValidationInfo) -> Path:

@@ -12,14 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.assets.definition import Partition
-from splicesig.assets.discovery import recipe_of
+from splicesig.assets.recipes import recipe_of
 from splicesig.cli.foresight import foreseen_problems
 from splicesig.cli.terminal import err, out, progress_bars, show_table
 from splicesig.errors import InputError
 from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.runs import Runs
 from splicesig.readers.copy_number import read_copy_number
-from splicesig.readers.gene_lists import read_list
+from splicesig.readers.gene_lists import read_collection, read_list
 from splicesig.readers.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.resources.folder import Folders
 from splicesig.resources.plan import Node, Plan
@@ -95,7 +95,7 @@ def _worth_trying(plan: Plan, unquantified: set[str]) -> list[Node]:
     }
     scores = [node for node in plan.nodes if node.asset == "risk_scores" and node.signature in locked]
     wanted = [*(Node(asset, cohort) for cohort in plan.study.cohorts for asset in ("splits", "duplicates")), *scores]
-    wanted += [node for node in plan.nodes if node.asset in ("published_lists", "named_variables")]
+    wanted += [node for node in plan.nodes if node.asset in ("published_lists", "named_variables", "covariates")]
     return [node for node in wanted if not any(each.cohort in unquantified for each in plan.ancestors([node]))]
 
 
@@ -114,6 +114,7 @@ def _other_files(plan: Plan) -> Iterator[tuple[str, Callable[[Path], object], Pa
             read = read_gene_list if spec.label else partial(read_list, chosen=getattr(step.method, "set", None))
             yield name, read, getattr(step.method, "file", None)
     yield "markers", read_list, plan.study.markers.proliferation
+    yield "markers", read_collection, plan.study.markers.gene_sets
     biology = plan.study.biology
     for analysis in filter(None, (biology.over_representation, biology.gsea)):
         yield from (("biology", read_gene_sets, path) for path in analysis.gene_sets)

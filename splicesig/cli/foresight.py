@@ -6,7 +6,7 @@ from functools import partial, reduce
 import pandas as pd
 
 from splicesig.assets.definition import Partition
-from splicesig.assets.discovery import recipe_of
+from splicesig.assets.recipes import recipe_of
 from splicesig.readers.names import MATCH
 from splicesig.resources.plan import Node, Plan
 from splicesig.settings import Assay

@@ -85,6 +85,8 @@ def _findings(
 
     if pd.notna(adds):
         yield f"It {'adds' if adds else 'has not been shown to add'} to the study's covariates in held-out patients."
+    elif rows(_NOT_ESTABLISHED):
+        yield "Whether it adds to the study's covariates is not established."
     if scaled := [cohort for (cohort,) in rows(_SCALED)]:
         yield f"Each cohort's own scale was used in {listed(scaled)}, so those figures do not test this kit's scale."
     if not signature.baseline:
@@ -98,6 +100,9 @@ def _findings(
     yield f"For the score alone, observed over expected risk, which should be 1, is {listed(found)}."
 
 
+_NOT_ESTABLISHED = """
+FROM findings WHERE signature = ? AND code IN ('not_established', 'added_value_untested')
+"""
 _SCALED = """
 SELECT DISTINCT cohort FROM cohort_scaling WHERE signature = ? ORDER BY cohort
 """

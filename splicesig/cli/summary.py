@@ -62,6 +62,17 @@ def _show_held_out(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> 
         show_table(("measured in", *columns), (row[1:] for row in own), f"Held-out results of {name}")
 
 
+def _show_standings(warehouse: DuckDBPyConnection) -> None:
+    from splicesig.report.wording import BASES  # Slow to import.
+    from splicesig.validation.standing import standing
+
+    ranking = warehouse.sql(
+        "FROM published_ranking JOIN (SELECT signature, task FROM signatures) USING (signature)"
+    ).df()
+    for (name, basis, task), rows in ranking.groupby(["signature", "basis", "task"]):
+        out.print(standing(name, BASES[basis], "Harrell's C" if task == "survival" else "ROC AUC", rows))
+
+
 def _show_results(warehouse: DuckDBPyConnection) -> None:
     rows = warehouse.sql("SELECT signature, recipe, assay, n_features, status, note FROM signatures").fetchall()
     show_table(("signature", "recipe", "assay", "features"), (row[:4] for row in rows), "Signatures")
@@ -96,11 +107,8 @@ def _show_results(warehouse: DuckDBPyConnection) -> None:
         lines = ((*row[1:4], interval(*row[4:])) for row in own)
         columns = ("left out", "events", "features measured", "C or ROC AUC (95% CI)")
         show_table(columns, lines, f"Discovery of {name}, repeated without each cohort")
-    for name, basis, place, count in warehouse.sql(
-        "SELECT signature, basis, 1 + count_if(difference < 0), 1 + count(*) FROM published_ranking "
-        "WHERE difference IS NOT NULL GROUP BY ALL ORDER BY ALL"
-    ).fetchall():
-        out.print(f"{name} ranks {place} of {count} among the published signatures ({basis}).")
+    if warehouse.sql("FROM published_ranking LIMIT 1").fetchall():
+        _show_standings(warehouse)
     for (note,) in warehouse.sql("SELECT note FROM notes WHERE asset = 'published_lists'").fetchall():
         out.print(note)
     if verdicts := warehouse.sql("SELECT signature, summary FROM verdicts").fetchall():

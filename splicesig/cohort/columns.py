@@ -24,12 +24,22 @@ OWN_COLUMNS = (
 
 
 def find_sources(
-    given: Clinical, clinical: ClinicalTable, rows: pd.DataFrame, needed: list[str], wanted: list[str]
+    given: Clinical,
+    clinical: ClinicalTable,
+    rows: pd.DataFrame,
+    needed: list[str],
+    wanted: list[str],
+    strata: Sequence[str] = (),
 ) -> dict[str, str]:
-    """The clinical table's column for each of our names. `rows` are those of the cohort's samples."""
+    """The clinical table's column for each of our names. `rows` are those of the cohort's samples.
+
+    It must have those that are `needed`, among which are the `strata`.
+    """
     sources = {name: clinical.column(theirs) for name, theirs in given.columns.items() if theirs}
     is_preset = given.preset or (clinical.source and not given.id)
     for name, spellings in presets.VARIABLES.items():
+        if name in given.columns:
+            continue
         if is_preset or (name in (*needed, *wanted) and not clinical.find(name)):
             present = [clinical.column(column) for column in spellings if clinical.find(column)]
             if filled := [column for column in present if _is_usable(name, rows[column], name in needed)]:
@@ -43,9 +53,10 @@ def find_sources(
             sources[name] = clinical.column(name)
         elif name in needed and name not in ("patient", "tissue"):
             hint = suggest(name, filter(None, clinical.rows.columns))
-            raise InputError(
-                f"{clinical.place}: no column '{name}'. {hint} To use another, set `columns: {{{name}: COLUMN}}`."
-            )
+            fix = f"To use another, set `columns: {{{name}: COLUMN}}`."
+            if name in strata:
+                fix += f" If all these patients have the same {name}, set `columns: {{{name}: null}}`."
+            raise InputError(f"{clinical.place}: no column '{name}'. {hint} {fix}")
     if clinical.source and clinical.source.patient in clinical.rows and "patient" not in given.columns:
         sources.setdefault("patient", str(clinical.source.patient))
     for name in sources:
@@ -89,17 +100,30 @@ def find_tissue_sources(cohort: Cohort, sources: dict[str, str], rows: pd.DataFr
     return [name for name in found if name != sources.get("tissue")]
 
 
-def refuse_outcome_as_covariate(
-    covariates: Sequence[str], sources: dict[str, str], cells: pd.DataFrame, endpoint: Endpoint, place: str
+def refuse_outcome_among(
+    names: Sequence[str], key: str, sources: dict[str, str], cells: pd.DataFrame, endpoint: Endpoint, place: str
 ) -> None:
-    """The time, the event, or the event in other words, such as a vital status."""
-    for name in filter(sources.__contains__, covariates):
+    """The time, the event, or the event in other words, such as a vital status, among the `names` under `key`."""
+    for name in filter(sources.__contains__, names):
         column = sources[name]
         pairs = pd.DataFrame({"value": cells[column].to_numpy(), "event": cells[endpoint.event].to_numpy()}).dropna()
         # Among few patients or few events, a real covariate may agree with the event by chance.
         alike = len(pairs.drop_duplicates()) == 2 == pairs.nunique().min() and pairs.value_counts().min() >= 10
         if alike or column in endpoint.columns_named:
-            raise InputError(f"{place}: '{column}' is the outcome itself. Remove {name} from `covariates`.")
+            raise InputError(f"{place}: '{column}' is the outcome itself. Remove {name} from `{key}`.")
+
+
+def refuse_unusable_strata(strata: pd.DataFrame, place: str) -> None:
+    """Each column must leave patients to compare."""
+    for name, levels in strata.items():
+        if len(levels) and not levels.count():
+            fix = f"If all have the same {name}, set `columns: {{{name}: null}}`."
+            raise InputError(f"{place}: no patient has a value of {name}, which is under `strata`. {fix}")
+        if levels.nunique() > max(20, levels.count() / 2):
+            raise InputError(
+                f"{place}: {name} has {levels.nunique():,} values in {levels.count():,} patients, too many for "
+                "`strata`. If it is a quantity, name it under `covariates`."
+            )
 
 
 def add_patient_and_tissue(

@@ -49,11 +49,16 @@ def matched_rows(table: ClinicalTable, samples: Sequence[str]) -> pd.DataFrame:
     return table.rows[table.rows[table.id].isin(ids)]
 
 
-def find_records(table: ClinicalTable, samples: Sequence[str], columns: Sequence[str]) -> Records:
-    """Rows that repeat an id must agree. Rows for several samples of a TCGA patient need not."""
+def find_records(
+    table: ClinicalTable, samples: Sequence[str], columns: Sequence[str], describing: Sequence[str] = ()
+) -> Records:
+    """Rows that repeat an id must agree in `columns`. Rows for several samples of a TCGA patient need not.
+
+    The `describing` columns decide nothing of who is analysed, so a value that its rows disagree on is only unknown.
+    """
     matches = match_ids(samples, table.ids)
     rows = matched_rows(table, samples)
-    columns = list(dict.fromkeys(columns))
+    deciding, columns = set(columns), list(dict.fromkeys([*columns, *describing]))
     text = rows[columns].map(visible).to_numpy(dtype=object, copy=True)
     text[is_unstated(pd.Series(text.ravel(), dtype=object)).reshape(text.shape)] = None
     positions = rows.groupby(table.id).indices
@@ -71,6 +76,8 @@ def find_records(table: ClinicalTable, samples: Sequence[str], columns: Sequence
             values = sorted(filter(None, text[own, index]))
             if len(set(map(plain, values))) <= 1:
                 cells[at, index] = values[0] if values else None
+            elif column not in deciding:
+                continue
             elif len(matches[sample]) == 1:
                 raise InputError(
                     f"{table.place}, lines {some(rows.index[own])}: '{matches[sample][0]}' occurs more than "

@@ -1,6 +1,6 @@
 """A cohort's samples: who each belongs to, what happened to them, and why any is left out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,12 @@ from splicesig.cohort.exclusions import check_usable, exclude, keep_one_a_patien
 from splicesig.cohort.follow_up import follow_up
 from splicesig.cohort.patients import find_patient_column, join_replicates, refuse_unclear_choice
 from splicesig.cohort.records import Records, find_records, join_assays, matched_rows
+from splicesig.cohort.unnamed import IDENTIFYING, read_unnamed
 from splicesig.errors import some
 from splicesig.readers import gdc
 from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable, read_clinical
-from splicesig.study.clinical import Endpoint
+from splicesig.study.clinical import FOUND_UNASKED, Endpoint
 from splicesig.study.cohort import Cohort
 
 
@@ -30,6 +31,8 @@ class Samples:
     secondary: pd.DataFrame
     """`sample`, `endpoint`, `time_years` and `event`, where that endpoint is known."""
     notes: tuple[str, ...]
+    described: pd.DataFrame
+    """By sample, every clinical column but the outcome, whether or not the study names it."""
 
 
 def assemble_samples(
@@ -38,21 +41,27 @@ def assemble_samples(
     expression_samples: Iterable[str] | None,
     *,
     covariates: Sequence[str] = (),
+    strata: Sequence[str] = (),
     required: Sequence[str] = (),
     optional: Sequence[str] = (),
     categorical: Sequence[str] = (),
     survival: bool = True,
+    features: Collection[str] = (),
 ) -> Samples:
-    """Join the measured samples to the clinical table. Without `survival`, no time or event is needed."""
+    """Join the measured samples to the clinical table. Without `survival`, no time or event is needed.
+
+    The `optional` columns and the secondary endpoints only describe patients, and never decide who is analysed.
+    `features` are the measured ones, which the table may hold too.
+    """
     table = join_assays(*([] if names is None else list(names) for names in (psi_samples, expression_samples)))
     samples, given, discovery = list(table["sample"]), cohort.clinical, cohort.role == "discovery"
     # A validation cohort may serve the classifiers of a study that also has survival signatures.
     survival = survival and (discovery or given.is_given or not required)
 
-    clinical = read_clinical(given, samples, [*covariates, *required, *optional, *cohort.keep])
-    needed = [*required, *cohort.keep, *(covariates if discovery else ())]
+    clinical = read_clinical(given, samples, [*covariates, *strata, *required, *optional, *cohort.keep])
+    needed = [*required, *cohort.keep, *strata]
     rows = matched_rows(clinical, samples)
-    sources = columns.find_sources(given, clinical, rows, needed, [*covariates, *optional])
+    sources = columns.find_sources(given, clinical, rows, needed, [*covariates, *optional], strata)
     tissue_sources = columns.find_tissue_sources(cohort, sources, rows, needed)
     endpoint = clinical.endpoint(given) if survival or given.is_given else None
     secondary = {
@@ -65,21 +74,28 @@ def assemble_samples(
         sources["patient"] = found
         notes.append(f"Samples with the same '{found}' count as one patient's.")
     outcome_columns = [name for each in (endpoint, *secondary.values()) if each for name in each.columns_named]
-    extra = filter(None, (clinical.find(name) for name in (given.competing_event, gdc.CONTRADICTION) if name))
+    extra = list(filter(None, (clinical.find(name) for name in (given.competing_event, gdc.CONTRADICTION) if name)))
     tissue_sources = [name for name in tissue_sources if name not in outcome_columns and not all(map(barcode, samples))]
-    records = find_records(clinical, samples, [*sources.values(), *tissue_sources, *outcome_columns, *extra])
+    deciding = [column for name, column in sources.items() if name in (*needed, *covariates, *FOUND_UNASKED)]
+    deciding += [*tissue_sources, *(endpoint.columns_named if endpoint else ()), *extra]
+    records = find_records(clinical, samples, deciding, [*sources.values(), *outcome_columns])
     stages = columns.find_stages(sources, clinical, rows, records.cells.index)
 
     if endpoint and survival:
-        columns.refuse_outcome_as_covariate(covariates, sources, records.cells, endpoint, clinical.place)
+        for key, names in {"covariates": covariates, "strata": strata}.items():
+            columns.refuse_outcome_among(names, key, sources, records.cells, endpoint, clinical.place)
     notes += columns.add_patient_and_tissue(
         table, records, sources, tissue_sources, given.columns.get("tissue", "") is not None
     )
-    notes += columns.add_variables(table, records, sources, clinical.place, categorical)
+    notes += columns.add_variables(table, records, sources, clinical.place, [*categorical, *strata])
     for name in covariates:
         if name not in table:
             table[name] = np.nan
-            notes.append(f"{given.file.name} has no column for {name}, so its figures are not adjusted for it.")
+            if name not in given.columns:
+                notes.append(
+                    f"{given.file.name} has no column for {name}, so nothing in this cohort is adjusted for it. "
+                    f"If another column holds it, set `columns: {{{name}: COLUMN}}`."
+                )
     notes += _affixes(samples, records) + _unmatched(samples, records, clinical)
 
     reasons = not_included(table, records, cohort, clinical.place, notes)
@@ -97,8 +113,6 @@ def assemble_samples(
     exclude(reasons, outcome["problem"] != "", outcome["problem"])
     if not has_patients and "patient" not in sources:
         notes += join_replicates(table)
-    for name in covariates if discovery else ():
-        exclude(reasons, table[name].isna(), f"missing {name}")
     if survival and "tissue" not in given.columns:
         candidates = table[(reasons == "") & table["sample"].map(barcode).isna()]
         own_rows = rows[~rows.index.duplicated()].loc[records.cells.index[candidates.index]]
@@ -110,12 +124,16 @@ def assemble_samples(
         check_usable(table, reasons, clinical.place, discovery)
 
     left_out = ~table["eligible" if survival else "included"]
+    columns.refuse_unusable_strata(table.loc[~left_out, [name for name in strata if name in table]], clinical.place)
+    identifying = columns.find_sources(given, clinical, rows, [], list(IDENTIFYING))
+    named = {name: column for name, column in (identifying | sources).items() if name not in ("patient", "tissue")}
     secondary_outcomes = _secondary(table[before_outcome == ""], records, clinical, secondary, stages, notes)
     return Samples(
         table[[*OWN_COLUMNS, *(name for name in table.columns if name not in OWN_COLUMNS)]],
         pd.DataFrame({"sample": table["sample"], "reason": reasons})[left_out].reset_index(drop=True),
         secondary_outcomes,
         tuple(notes),
+        read_unnamed(clinical, samples, named, {*outcome_columns, *extra, *features}),
     )
 
 

@@ -11,6 +11,8 @@ from splicesig.matrix import Tables
 from splicesig.survival.power import detectable_log_hazard_ratio
 
 AGE_BANDS = 3
+BALANCED = ("stage", "sex", "age")
+"""The covariates that a random split is stratified by."""
 SUBSETS = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
 
@@ -21,10 +23,15 @@ def split_cohort(
     test: float = 0.0,
     column: str | None = None,
     seed: int,
+    covariates: Sequence[str] = (),
     labels: Sequence[str] = (),
     survival: bool = True,
 ) -> Tables:
-    """`splits`, `split_balance` and `split_power`. All samples of a patient share one subset."""
+    """`splits`, `split_balance` and `split_power`. All samples of a patient share one subset.
+
+    A random split reads no clinical column but the outcome, the labels and the covariates, so naming another moves
+    nobody.
+    """
     labels = [label for label in labels if label in samples] if role == "discovery" else list(labels)
     eligible = samples["eligible"].astype(bool) & survival
     used = eligible | (samples["included"].astype(bool) & (bool(labels) or not survival))
@@ -34,7 +41,7 @@ def split_cohort(
     elif column is not None:
         subset = _from_column(rows, column)
     else:
-        subset = _at_random(rows, test, seed, labels)
+        subset = _at_random(rows, test, seed, labels, [name for name in covariates if rows[name].count()])
     rows = rows.assign(subset=subset)
     followed = rows[rows["eligible"]]
     if role == "discovery" and len(rows):
@@ -44,7 +51,7 @@ def split_cohort(
         with_event = followed[followed["event"].astype(bool)] if len(followed) else followed
         if len(with_event) and not (with_event["subset"] == "train").any():
             raise InputError(f"`{setting}` leaves no event among the training patients.")
-    variables = ["event", "time_years"] * survival + [*labels, "stage", "sex", "age"]
+    variables = ["event", "time_years"] * survival + [*labels, *BALANCED]
     return {
         "splits": rows[["sample", "subset"]],
         "split_balance": _balance(followed if survival else rows, variables),
@@ -68,28 +75,39 @@ def _from_column(rows: pd.DataFrame, column: str) -> pd.Series:
     return subset
 
 
-def _at_random(rows: pd.DataFrame, test: float, seed: int, labels: Sequence[str]) -> pd.Series:
-    """Patients with follow-up are drawn on their own, so that adding a classifier moves none of them."""
+def _at_random(
+    rows: pd.DataFrame, test: float, seed: int, labels: Sequence[str], covariates: Sequence[str]
+) -> pd.Series:
+    """Patients with follow-up are drawn on their own, so that adding a classifier moves none of them.
+
+    Among them, those who lack a covariate are drawn apart too, so that a recipe that needs it still gets its share.
+    """
     followed = rows[rows["eligible"]].drop_duplicates("patient")
     others = rows[~rows["patient"].isin(followed["patient"])]
-    held = _draw(followed, followed["event"], test, np.random.default_rng([seed, 0])) if len(followed) else []
+    is_complete = followed[list(covariates)].notna().all(axis=1)
+    held = []
+    for stream, patients in ((0, followed[is_complete]), (2, followed[~is_complete])):
+        if len(patients):
+            held += _draw(patients, patients["event"], covariates, test, np.random.default_rng([seed, stream]))
     if len(others):
         classes: dict[str, set[str]] = {}
         for patient, *values in others[["patient", *labels]].itertuples(index=False):
             classes.setdefault(patient, set()).add(str(values))
         patients = others.drop_duplicates("patient")
         outcome = patients["patient"].map(lambda patient: str(sorted(classes[patient])))
-        held += _draw(patients, outcome, test, np.random.default_rng([seed, 1]))
+        held += _draw(patients, outcome, covariates, test, np.random.default_rng([seed, 1]))
     return rows["patient"].isin(held).map({True: "test", False: "train"})
 
 
-def _draw(patients: pd.DataFrame, outcome: pd.Series, share: float, rng: np.random.Generator) -> list[str]:
-    """An evenly spaced sample of patients sorted by outcome, stage, sex and age band, and then by chance.
+def _draw(
+    patients: pd.DataFrame, outcome: pd.Series, covariates: Sequence[str], share: float, rng: np.random.Generator
+) -> list[str]:
+    """An evenly spaced sample of patients sorted by outcome, by any covariate stage, sex and age band, and by chance.
 
     Every cell at every level gets its share to within one patient, however small the cells become.
     """
-    keys = [outcome, *(patients[name] for name in ("stage", "sex") if name in patients)]
-    if "age" in patients and pd.api.types.is_numeric_dtype(patients["age"]):
+    keys = [outcome, *(patients[name] for name in ("stage", "sex") if name in covariates)]
+    if "age" in covariates and pd.api.types.is_numeric_dtype(patients["age"]):
         keys.append(np.ceil(patients["age"].rank(pct=True) * AGE_BANDS))
     codes = [pd.factorize(key.astype(str), sort=True)[0] for key in keys]
     order = np.lexsort([rng.permutation(len(patients)), *reversed(codes)])

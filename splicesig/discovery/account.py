@@ -9,8 +9,11 @@ from splicesig.discovery.recipe import Recipe
 from splicesig.discovery.training import TrainingSet
 from splicesig.outcome import Survival
 from splicesig.phrases import counted, listed
+from splicesig.settings import FittedOn
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.transforms import RegulatorActivity
+
+_FITTED_ON = {"linear": "unlogged expression", "log2": "log2 expression", "z": "z-scores within each cohort"}
 
 
 def of_discovery(draft: Draft, recipe: Recipe) -> str:
@@ -38,13 +41,14 @@ def _patients(training: TrainingSet) -> str:
 
 
 def _adjustment(training: TrainingSet) -> Iterator[str]:
-    covariates = dict.fromkeys(part.covariate for part in training.encoding.parts)
-    cohorts = len(training.members)
-    strata = ["cohort"] * (cohorts > 1) + ["batch"] * (len(training.by_stratum) > cohorts)
+    covariates = [name for name in training.encoding.covariates if name in training.clinical]
+    strata = ["cohort"] * (len(training.members) > 1) + training.stratified_by
     ways = [f"adjusted for {listed(covariates)}"] * bool(covariates)
     ways += [f"stratified by {listed(strata)}"] * bool(strata)
     if ways:
         yield f"The Cox models of discovery were {', and '.join(ways)}."
+    if incomplete := int((~training.has_all(covariates)).sum()):
+        yield f"An indicator for each missing covariate kept {counted(incomplete, 'patient')} in training."
 
 
 def of_file(signature: Signature, recalibrated_here: bool = False) -> str:
@@ -63,16 +67,20 @@ def of_file(signature: Signature, recalibrated_here: bool = False) -> str:
     return " ".join(sentences)
 
 
-def of_coefficients(signature: Signature) -> str:
+def of_coefficients(signature: Signature, fitted_on: FittedOn | None) -> str:
     """For a table of coefficients, as `adopt` completed it."""
     sentences = [f"A table of {counted(len(signature.features), 'coefficient')} was imported, and not refitted."]
+    if fitted_on and (signature.assay == "expression" or fitted_on == "z") and not signature.is_scale_free:
+        sentences.append(f"They were applied to {_FITTED_ON[fitted_on]}, as they had been fitted.")
     if isinstance(signature.transform, RegulatorActivity):
         sentences.append(
             "They weigh regulators' activities: the sum over each one's targets in the given network of expression "
             "minus the gene's median, negated for repressed targets."
         )
     if signature.quartiles is not None:
-        learned = ["each feature's mean and SD", "the score's quartiles"]
+        learned = (
+            ["the score's quartiles"] if fitted_on == "z" else ["each feature's mean and SD", "the score's quartiles"]
+        )
         learned += ["the baseline hazard"] * bool(signature.baseline)
         sentences.append(f"Training patients gave {listed(learned)}.")
     return " ".join([*sentences, *_cutoff(signature, "their scores")])

@@ -65,6 +65,8 @@ def adopt(
 def _with_training_scale(signature: Signature, training: TrainingSet) -> Signature:
     """Pooled cohorts that differ in scale are each brought to their common mean and SD."""
     assert isinstance(signature.model, Linear)
+    if signature.model.scaling == "cohort":  # It reads z-scores, whose mean and SD are known.
+        return signature
     values = training.matrix if signature.transform is None else signature.transform.apply(training.matrix)
     _, means, sds = pooled(by_cohort(values.reindex(signature.features).values, training.members))
     terms = [

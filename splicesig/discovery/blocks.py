@@ -21,13 +21,13 @@ def cohort_blocks(draft: Draft) -> list[Block]:
     for at, patients in enumerate(training.members):
         rows = np.flatnonzero(each.sd[:, at])
         means, sd = each.mean[rows, at, None], each.sd[rows, at]
-        batches, batch = np.unique(strata[patients], return_inverse=True)
-        if len(batches) > 1:
-            within = by_cohort(values[rows], [patients[batch == code] for code in range(len(batches))])
+        codes, stratum = np.unique(strata[patients], return_inverse=True)
+        if len(codes) > 1:
+            within = by_cohort(values[rows], [patients[stratum == code] for code in range(len(codes))])
             sd = pooled(within).sd
             rows, means, sd = rows[sd > 0], within.mean[sd > 0], sd[sd > 0]
         if len(rows):
-            x = _limited(np.ascontiguousarray(values), rows, patients, batch, np.ascontiguousarray(means), sd, LIMIT)
+            x = _limited(np.ascontiguousarray(values), rows, patients, stratum, np.ascontiguousarray(means), sd, LIMIT)
             squares = np.einsum("ij,ij->i", x, x) / len(patients) - x.mean(axis=1) ** 2
             blocks.append(Block(rows, patients, x, squares, sd))
     return blocks
@@ -58,16 +58,16 @@ def _limited(
     values: np.ndarray,
     rows: np.ndarray,
     patients: np.ndarray,
-    batch: np.ndarray,
+    stratum: np.ndarray,
     means: np.ndarray,
     sd: np.ndarray,
     limit: float,
 ) -> np.ndarray:
-    """These rows and columns in SDs from their batch's mean, within the limit. A missing value is 0."""
+    """These rows and columns in SDs from their stratum's mean, within the limit. A missing value is 0."""
     x = np.empty((len(rows), len(patients)), np.float32)
     for at in range(len(rows)):
         row, factor = values[rows[at]], 1 / sd[at]
         for i in range(len(patients)):
-            z = (row[patients[i]] - means[at, batch[i]]) * factor
+            z = (row[patients[i]] - means[at, stratum[i]]) * factor
             x[at, i] = min(max(z, -limit), limit) if z == z else 0.0
     return x

@@ -15,29 +15,33 @@ from splicesig.outcome import Outcome
 
 # A column with less than this share of its length outside the span of earlier ones adds nothing.
 COLLINEAR = 1e-6
-_GRADED = re.compile(r"(?i)(stage|grade|[tnmg])?\s*(\d+(\.\d+)?|i{1,3}|iv)[abc]?")
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
 class Column:
-    """A number as it is, or an indicator for one or more merged levels of a factor."""
+    """A number as it is, its excess over a knot, or an indicator for one level of a factor."""
 
     covariate: str
-    levels: tuple[str, ...] = ()
+    level: str | None = None
     known: tuple[str, ...] = ()
     """Every level of the factor that was seen in training."""
+    knot: float | None = None
 
     @property
     def name(self) -> str:
-        return f"{self.covariate}: {' + '.join(self.levels)}" if self.levels else self.covariate
+        if self.knot is not None:
+            return f"{self.covariate}: above {self.knot:g}"
+        return self.covariate if self.level is None else f"{self.covariate}: {self.level}"
 
     def apply(self, column: pd.Series) -> np.ndarray:
-        if not self.levels:
-            return pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+        if self.level is None:
+            numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
+            return numbers if self.knot is None else np.maximum(numbers - self.knot, 0)
         given = column.to_numpy(dtype=object)
         text = given.astype(str)
         known = np.isin(text, self.known) & ~pd.isna(given)
-        return np.where(known, np.isin(text, self.levels), np.nan)
+        return np.where(known, text == self.level, np.nan)
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,16 @@ class Encoding:
     @property
     def columns(self) -> list[str]:
         return [part.name for part in self.parts]
+
+    @property
+    def covariates(self) -> list[str]:
+        """Those that have a column."""
+        return list(dict.fromkeys(part.covariate for part in self.parts))
+
+    def reference(self, covariate: str) -> str | None:
+        """The level that a factor's others are compared with; None for a number."""
+        own = [part for part in self.parts if part.covariate == covariate]
+        return next((level for level in own[0].known if all(part.level != level for part in own)), None)
 
     def apply(self, frame: pd.DataFrame) -> np.ndarray:
         """(patients, columns). A patient with a missing value or an unseen level is NaN throughout."""
@@ -64,22 +78,18 @@ class Encoding:
 class _Factor(NamedTuple):
     codes: np.ndarray
     levels: np.ndarray
-    is_graded: np.ndarray
-    """Whether each level has a place in an order."""
 
     @classmethod
     def of(cls, column: pd.Series) -> "_Factor":
         text = column.to_numpy(dtype=object).astype(str)
         if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
             levels = [str(level) for level in column.cat.categories]
-            is_graded = [True] * len(levels)
         else:
             levels = sorted(set(text.tolist()), key=_naturally)
-            is_graded = [bool(_GRADED.fullmatch(level)) for level in levels]
-        return cls(pd.Index(levels).get_indexer(text), np.array(levels, object), np.array(is_graded, bool))
+        return cls(pd.Index(levels).get_indexer(text), np.array(levels, object))
 
 
-class Records:
+class CovariateTable:
     """Patients' covariates, read once, so that the encoding of any subset of them is quick."""
 
     def __init__(self, frame: pd.DataFrame, outcome: Outcome) -> None:
@@ -91,14 +101,18 @@ class Records:
         }
 
     def encoding(self, patients: np.ndarray) -> Encoding:
-        """Numbers are linear and the rest are factors against their first level. Incomplete rows are ignored."""
+        """Numbers are linear and the rest are factors. Incomplete rows are ignored.
+
+        A level without events keeps its column. Its coefficient then falls without bound, which takes its patients
+        out of every comparison as a stratum of their own would, and leaves the other estimates valid.
+        """
         patients = patients[self._complete[patients]]
         event, parts, notes = self._event[patients], list[Column](), list[str]()
         for name, column in self._columns.items():
             if isinstance(column, _Factor):
                 parts += _factor(name, column._replace(codes=column.codes[patients]), event, notes)
             else:
-                parts += _number(name, column[patients], event, notes)
+                parts += _number(name, column[patients], notes)
         kept = []
         for part, is_independent in zip(parts, _independent(self.design(parts, patients)), strict=True):
             if is_independent:
@@ -113,42 +127,57 @@ class Records:
 
 
 def fit_encoding(frame: pd.DataFrame, outcome: Outcome) -> Encoding:
-    return Records(frame, outcome).encoding(np.arange(len(frame)))
+    return CovariateTable(frame, outcome).encoding(np.arange(len(frame)))
 
 
-def _number(name: str, values: np.ndarray, event: np.ndarray, notes: list[str]) -> list[Column]:
+def with_gaps_filled(frame: pd.DataFrame) -> pd.DataFrame:
+    """The missing-indicator method: a factor gains the level `unknown`, and a number a column that marks its gaps.
+
+    Beside that column, the value that fills a number's gaps changes no other estimate.
+    """
+    if not (gaps := frame.isna()).any(axis=None):
+        return frame
+    filled = {}
+    for name in frame.columns[~gaps.all()]:
+        if not is_numeric_dtype(frame[name]):
+            filled[name] = frame[name].astype(object).mask(gaps[name], UNKNOWN)
+            continue
+        filled[name] = frame[name].astype(float).fillna(frame[name].median())
+        if gaps[name].any():
+            filled[f"{name}: {UNKNOWN}"] = gaps[name].astype(float)
+    return pd.DataFrame(filled, frame.index)
+
+
+def stack_covariates(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """The rows of several cohorts, without any covariate that none of their patients has."""
+    stacked = pd.concat([frame.dropna(axis=1, how="all") for frame in frames])
+    return stacked[[name for name in frames[0] if name in stacked]]
+
+
+def _number(name: str, values: np.ndarray, notes: list[str]) -> list[Column]:
     if not np.isfinite(values).all():
         raise InputError(f"The covariate {name} has an infinite value.")
-    distinct = len(np.unique(values))
-    if distinct < 2:
-        notes.append(f"The covariate {name} is constant in training, and was left out.")
-    elif distinct == 2 and len(np.unique(values[event])) < 2:
-        notes.append(f"The covariate {name} has training events at only one value, and was left out.")
-    else:
+    if len(values) and np.ptp(values) > 0:
         return [Column(name)]
+    notes.append(f"The covariate {name} is constant in training, and was left out.")
     return []
 
 
 def _factor(name: str, factor: _Factor, event: np.ndarray, notes: list[str]) -> list[Column]:
     seen = np.bincount(factor.codes, minlength=len(factor.levels)) > 0
-    levels, ordered = factor.levels[seen].tolist(), factor.is_graded[seen].all()
+    levels = factor.levels[seen].tolist()
     if len(levels) > max(20, len(event) // 2):
         raise InputError(
             f"The covariate {name} is text with {len(levels):,} different values ({some(levels, 3)}), "
             "too many for a factor. If it is a number, remove the text from its column."
         )
-    events = np.bincount(factor.codes[event], minlength=len(seen))[seen]
-    groups: dict[int, list[str]] = {at: [] for at in np.flatnonzero(events).tolist()}
-    for at, level in enumerate(levels if groups else []):
-        into = at
-        if at not in groups:
-            # Unordered levels have no neighbour but the one that most events fall in.
-            into = min(groups, key=lambda other: (abs(other - at) if ordered else 0, -events[other]))
-            notes.append(f"In {name}, {level} has no training events and was merged with {levels[into]}.")
-        groups[into].append(level)
-    if len(groups) < 2:
+    if len(levels) < 2:
         notes.append(f"The covariate {name} is constant in training, and was left out.")
-    return [Column(name, tuple(group), tuple(levels)) for group in list(groups.values())[1:]]
+        return []
+    # Against a level without events, no other would have a finite ratio.
+    has_events = np.bincount(factor.codes[event], minlength=len(seen))[seen] > 0
+    reference = levels[has_events.argmax()]
+    return [Column(name, level, tuple(levels)) for level in levels if level != reference]
 
 
 def _naturally(level: str) -> list[str]:

@@ -94,7 +94,7 @@ class Draft:
         return self._outcome_free[compute]
 
     def under(self, training: TrainingSet) -> "Draft":
-        """With other outcomes and covariates for the same measurements, cohorts and batches."""
+        """With other outcomes and covariates for the same measurements, cohorts and strata."""
         other = replace(self, training=training)
         object.__setattr__(other, "_outcome_free", self._outcome_free)
         return other

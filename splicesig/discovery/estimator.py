@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from splicesig.discovery.frames import as_labels, as_matrix, as_outcome, as_training
+from splicesig.discovery.frames import as_labels, as_matrix, as_outcome, as_training, require_covariates
 from splicesig.discovery.method import STAGES
 from splicesig.discovery.pipeline import advance, begin, lock
 from splicesig.discovery.recipe import load_recipe
@@ -36,6 +36,7 @@ def cox_screen(X: Any, y: Any, covariates: Any = None, cohorts: Any = None) -> p
     by feature, in the order of `X`. Coefficients are per SD, and a missing value counts as the mean.
     """
     training = as_training(X, as_outcome(y, "survival", X), covariates, "psi", cohorts)
+    require_covariates(training)
     for note in training.encoding.notes:
         warnings.warn(note, stacklevel=2)
     screen = screen_features(training.matrix.values, training.survival, training.design, training.strata)
@@ -74,6 +75,8 @@ class SignatureModel(BaseEstimator):
             raise InputError(f"assay must be 'psi' or 'expression', not {self.assay!r}.")
         recipe = load_recipe(self.recipe, self.assay, self.steps)
         training = as_training(X, as_outcome(y, recipe.task, X), covariates, self.assay, cohorts, patients)
+        if recipe.needs_covariates:
+            require_covariates(training)
         values = training.matrix.values
         if self.assay == "psi" and ((values < 0).any() or (values > 1).any()):
             warnings.warn("X has values outside [0, 1], so is not PSI: set assay='expression'.", stacklevel=2)

@@ -68,13 +68,19 @@ def as_training(
     if index is None or index.inferred_type != "string" or index.has_duplicates:
         matrix = Matrix(matrix.values, matrix.features, _names_by_content(matrix, outcome))
     return TrainingSet(
-        matrix,
         outcome,
         _as_covariates(covariates, X),
-        assay,
-        np.full(count, "training", object) if cohorts is None else as_labels(cohorts, X, "cohorts"),
-        matrix.samples.to_numpy() if patients is None else as_labels(patients, X, "patients"),
+        matrix=matrix,
+        assay=assay,
+        cohort=np.full(count, "training", object) if cohorts is None else as_labels(cohorts, X, "cohorts"),
+        patient=matrix.samples.to_numpy() if patients is None else as_labels(patients, X, "patients"),
     )
+
+
+def require_covariates(training: TrainingSet) -> None:
+    """Refuses patients who lack a covariate, for the methods that would have to leave them out."""
+    if len(incomplete := training.clinical.columns[training.clinical.isna().any()]):
+        raise InputError(f"covariates has missing values in {some(incomplete)}. Leave those samples out.")
 
 
 def _names_by_content(matrix: Matrix, outcome: Outcome) -> pd.Index:
@@ -112,8 +118,6 @@ def _as_covariates(covariates: Any, X: Any) -> pd.DataFrame:
         return pd.DataFrame(index=range(len(X)))
     frame = in_step_with(covariates, X, "covariates")
     frame = frame.rename(columns=str).reset_index(drop=True).infer_objects()
-    if len(incomplete := frame.columns[frame.isna().any()]):
-        raise InputError(f"covariates has missing values in {some(incomplete)}. Leave those samples out.")
     # As in a study: stages are levels, even where they are written as numbers.
     return frame.astype(
         {name: object for name in frame if name.casefold() == "stage" and frame[name].dtype.kind in "iuf"}

@@ -33,6 +33,8 @@ class Recipe:
     """How often resampling repeats discovery unless the study says otherwise."""
     weighs_all: bool = False
     """Whether selection weighs every candidate itself, so that the screen need not rank them."""
+    needs_covariates: bool = True
+    """Whether it trains only on the patients who have every covariate, as the papers do."""
 
     def up_to(self, last: Stage) -> "Recipe":
         """Without whatever cannot bear on this stage or an earlier one."""
@@ -90,7 +92,8 @@ def load_recipe(
             steps[stage] = load_step(stage, settings, task, folder or Path.cwd())
     resampling = definition.get("resampling", {})
     weighs_all = "select" in steps and steps["select"].method.weighs_all
-    return Recipe(name, task, steps, resampling.get("permutations", 0), resampling.get("repeats", 1), weighs_all)
+    permutations, repeats = resampling.get("permutations", 0), resampling.get("repeats", 1)
+    return Recipe(name, task, steps, permutations, repeats, weighs_all, definition.get("needs_covariates", True))
 
 
 def _as_settings(stage: Stage, given: Any) -> dict[str, Any]:

@@ -7,21 +7,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from splicesig.discovery.covariates import Encoding, fit_encoding
+from splicesig.discovery.covariates import Encoding, fit_encoding, stack_covariates, with_gaps_filled
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
-from splicesig.outcome import Labels, Outcome, Survival, concatenate
+from splicesig.outcome import Survival, concatenate
+from splicesig.population import Population, joined_stratifiers
 from splicesig.settings import Assay
 
 
-@dataclass(frozen=True, eq=False)
-class TrainingSet:
-    """Everything is in the order of `matrix.samples`, whose names are unique only within a cohort."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrainingSet(Population):
+    """A population with its measurements, whose `clinical` columns are all covariates.
+
+    Everything is in the order of `matrix.samples`, whose names are unique only within a cohort.
+    """
 
     matrix: Matrix
-    outcome: Outcome
-    covariates: pd.DataFrame
-    """Clinical columns as read: numbers are linear, text is a factor."""
     assay: Assay
     cohort: np.ndarray
     patient: np.ndarray
@@ -29,8 +30,6 @@ class TrainingSet:
     """Features whose gene is known not to code for a protein."""
     measured: Mapping[str, pd.Index] = field(default_factory=dict)
     """Feature names, and nothing more, of the cohorts under `measured_in`."""
-    batch: np.ndarray | None = None
-    """Text, or None for a sample whose batch is not known."""
     sources: frozenset[str] = frozenset()
     """The tools or methods that gave the cohorts' PSI, as far as their files show it."""
 
@@ -40,14 +39,13 @@ class TrainingSet:
         return self.assay == "expression" or len(self.sources) > 1
 
     @property
-    def survival(self) -> Survival:
-        assert isinstance(self.outcome, Survival)
-        return self.outcome
+    def _origin(self) -> np.ndarray:
+        return self.cohort
 
-    @property
-    def labels(self) -> Labels:
-        assert isinstance(self.outcome, Labels)
-        return self.outcome
+    @cached_property
+    def covariates(self) -> pd.DataFrame:
+        """The clinical columns without gaps, so that a patient who lacks a covariate still trains."""
+        return with_gaps_filled(self.clinical)
 
     @cached_property
     def encoding(self) -> Encoding:
@@ -57,11 +55,6 @@ class TrainingSet:
     def design(self) -> np.ndarray:
         """The covariates as numbers: (patients, columns), named by `encoding.columns`."""
         return self.encoding.apply(self.covariates)
-
-    @cached_property
-    def strata(self) -> np.ndarray | None:
-        """Each batch of each cohort keeps its own baseline hazard."""
-        return strata_of(self.cohort, self.batch)
 
     @cached_property
     def by_stratum(self) -> list[np.ndarray]:
@@ -96,27 +89,7 @@ class TrainingSet:
         return replace(ordered, matrix=ordered.matrix.take(self.matrix.features.argsort()))
 
     def take(self, samples: np.ndarray) -> "TrainingSet":
-        """The samples at these positions, or under this mask."""
-        return replace(
-            self,
-            matrix=self.matrix.take(columns=samples),
-            outcome=self.outcome.take(samples),
-            covariates=self.covariates.iloc[samples],
-            cohort=self.cohort[samples],
-            patient=self.patient[samples],
-            batch=None if self.batch is None else self.batch[samples],
-        )
-
-
-def strata_of(*labels: np.ndarray | None) -> np.ndarray | None:
-    """A code for each combination of these labels, or None where all are alike. Unknown is a label of its own."""
-    given = [each.astype(str) for each in labels if each is not None]
-    if not given or not len(given[0]):
-        return None
-    codes = np.zeros(len(given[0]), np.int64)
-    for each in given:
-        codes = pd.factorize(codes * len(codes) + pd.factorize(each, sort=True)[0], sort=True)[0]
-    return codes if codes.any() else None
+        return replace(super().take(samples), matrix=self.matrix.take(columns=samples))
 
 
 def pool(sets: Sequence[TrainingSet]) -> TrainingSet:
@@ -139,14 +112,14 @@ def pool(sets: Sequence[TrainingSet]) -> TrainingSet:
         values[features.get_indexer(each.matrix.features), start : start + len(each.outcome)] = each.matrix.values
         start += len(each.outcome)
     return TrainingSet(
-        Matrix(values, features, samples),
         concatenate([each.outcome for each in sets]),
-        pd.concat([each.covariates for each in sets], ignore_index=True),
-        sets[0].assay,
-        np.concatenate([each.cohort for each in sets]),
-        np.concatenate([each.patient for each in sets]),
-        frozenset().union(*(each.non_coding for each in sets)),
-        {name: names for each in sets for name, names in each.measured.items()},
-        np.concatenate([np.full(len(each.cohort), None) if each.batch is None else each.batch for each in sets]),
-        frozenset().union(*(each.sources for each in sets)),
+        stack_covariates([each.clinical for each in sets]).reset_index(drop=True),
+        stratifiers=joined_stratifiers(sets),
+        matrix=Matrix(values, features, samples),
+        assay=sets[0].assay,
+        cohort=np.concatenate([each.cohort for each in sets]),
+        patient=np.concatenate([each.patient for each in sets]),
+        non_coding=frozenset().union(*(each.non_coding for each in sets)),
+        measured={name: names for each in sets for name, names in each.measured.items()},
+        sources=frozenset().union(*(each.sources for each in sets)),
     )

@@ -11,8 +11,10 @@ from splicesig.cohort.labels import is_positive
 from splicesig.explore.patients import Label, Patients, Values
 from splicesig.outcome import Labels, Outcome, Survival
 from splicesig.phrases import counted, listed
+from splicesig.population import stratifiers_in
 from splicesig.survival.statistic import NotEstimable
-from splicesig.validation.adjusted import adjustable, adjusted_ratio, available
+from splicesig.validation.adjusted import adjusted_ratio
+from splicesig.validation.adjustment import complete_cases, usable_covariates
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
 from splicesig.validation.meta_analysis import count_once, pooled_row, ranking_of
 from splicesig.validation.metrics import per_sd
@@ -62,7 +64,7 @@ class Analysis:
             rows = patients.samples[cohort]
             rows = label.among(rows) if label else rows[rows["eligible"]]
             if len(rows):
-                sets.append(_scored(cohort, rows, own, label))
+                sets.append(_scored(cohort, rows, own, label, patients.strata))
         return cls(patients, label, sets, {cohort: label.column if label else endpoints[cohort] for cohort in values})
 
     def counted(self) -> list[Counted]:
@@ -124,7 +126,9 @@ def require_variation(scored: ScoredSet) -> None:
         raise NotEstimable(f"it differs from {median:.3g} in only {counted(differing, 'patient')}")
 
 
-def _scored(cohort: str, rows: pd.DataFrame, values: pd.Series, label: Label | None) -> ScoredSet:
+def _scored(
+    cohort: str, rows: pd.DataFrame, values: pd.Series, label: Label | None, strata: Sequence[str]
+) -> ScoredSet:
     outcome: Outcome
     if label:
         outcome = Labels(is_positive(label.column, rows[label.column], label.positive))
@@ -133,19 +137,27 @@ def _scored(cohort: str, rows: pd.DataFrame, values: pd.Series, label: Label | N
         time, event = rows["time_years"].to_numpy(float), rows["event"].to_numpy(float)
         outcome = Survival(time, event, None if np.isnan(competing).all() else competing == 1)
     score = values.reindex(rows.index).to_numpy(float)
-    batch = rows["batch"].to_numpy(object, na_value=None) if "batch" in rows else None
+    # The warehouse gives every cohort the columns of all.
+    stratifiers = stratifiers_in(rows.dropna(axis=1, how="all"), strata)
     scored = ScoredSet(
-        "all", score, None, outcome, rows, cohort=cohort, batch=batch, patient=rows["_person"].to_numpy()
+        outcome,
+        rows,
+        stratifiers=stratifiers,
+        subset="all",
+        score=score,
+        cohort=cohort,
+        patient=rows["_person"].to_numpy(),
     )
-    return scored.keep(np.isfinite(score), "it is missing in every patient")
+    return scored.in_known_strata().keep(np.isfinite(score[scored.has_known_stratum]), "it is missing in every patient")
 
 
 def _ratio(scored: ScoredSet, covariates: Sequence[str]) -> ResultRow:
-    """Batch is a stratum, as in validation."""
-    complete, known = adjustable(scored, covariates) if covariates else scored, available(scored, covariates)
-    estimate = attempt(_checked_ratio, complete, known)
+    """Within strata, and beside the covariates that the cohort can be adjusted for, as in validation."""
+    known = usable_covariates(scored, covariates)
+    complete = complete_cases(scored, known or covariates)
+    estimate = attempt(_checked_ratio, complete, known or covariates)
     used = [name for name in known if complete.clinical[name].nunique() > 1]
-    model = {"adjusted_for": used, "is_stratified": scored.strata is not None}
+    model = {"adjusted_for": used, "stratified_by": scored.stratified_by, "competes": scored.has_competing}
     return complete.counts | estimate.row("value", "std_error", "p_value") | model
 
 
@@ -155,7 +167,7 @@ def _checked_ratio(scored: ScoredSet, covariates: Sequence[str]) -> Estimate:
     # Beyond a half, real PSI with shuffled outcomes gives p < 0.001 sixteen times too often. Curves rest on ranks.
     if (share := squares.max() / squares.sum()) > 0.5:
         raise NotEstimable("one patient holds over half of the variance")
-    estimate = adjusted_ratio(scored, covariates) if covariates else per_sd(scored, scored.strata)
+    estimate = adjusted_ratio(scored, covariates) if covariates else per_sd(scored)
     return estimate.noting(DOMINATED if share > 0.25 else None)
 
 

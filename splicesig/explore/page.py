@@ -24,7 +24,7 @@ from splicesig.report.formats import Canvas
 from splicesig.report.panel import Panel
 from splicesig.report.rows import ROW_INCHES, label_row, row_axis
 from splicesig.report.style import BLUE, GREY, INK, RED, styled
-from splicesig.report.survival_plot import FEWEST_AT_RISK, draw_survival
+from splicesig.report.survival_plot import FEWEST_AT_RISK, draw_survival, name_of_test
 from splicesig.report.wording import p_text, sentence_case, shorten
 
 CELLS, CELL, MARGIN = 4, 2.8, 0.25
@@ -206,7 +206,7 @@ def _draw_curves(axes: Axes, found: Curves) -> None:
     # A high value need not be a high risk, and the one hazard ratio on this page is that per SD.
     names = [f"{name}: {rule}" for name, rule in zip(("Low", "High"), found.rules, strict=True)]
     axes.legend(axes.get_legend_handles_labels()[0], names, loc="best")
-    axes.set_title(f"Log-rank {p_text(found.groups['logrank_p'].max())}", size=7)
+    axes.set_title(f"{name_of_test(found.curves).capitalize()} {p_text(found.groups['logrank_p'].max())}", size=7)
 
 
 def _draw_reason(axes: Axes, reason: str) -> None:

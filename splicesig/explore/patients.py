@@ -36,6 +36,7 @@ class Patients:
     pairs: pd.DataFrame
     """Each sample with every sample of its patient under another name."""
     covariates: list[str]
+    strata: list[str]
     labels: list[Label]
 
     def values(self, results: Results, features: Sequence[Feature]) -> dict[Feature, Values]:
@@ -63,14 +64,16 @@ def read_patients(results: Results, training_only: bool) -> Patients:
     if training_only:
         table = _in_training(table, results.cohorts)
     settings = results.settings("samples")[0]
-    numeric = [name for name in settings["covariates"] if name not in (*settings["categorical"], "batch", "tissue")]
+    strata = settings.get("strata", [])  # Earlier results have none.
+    factors = [*settings["categorical"], *strata]
+    numeric = [name for name in settings["covariates"] if name not in (*factors, "batch", "tissue")]
     samples = {
         cohort: _with_numbers(rows.set_index("sample"), numeric)
         for cohort in results.cohorts.index
         if len(rows := table[table["cohort"] == cohort])
     }
     labels = dict.fromkeys(Label(each["label"], tuple(each["positive"] or ())) for each in results.settings("classes"))
-    return Patients(samples, _pairs(table), settings["covariates"], [each for each in labels if each.positive])
+    return Patients(samples, _pairs(table), settings["covariates"], strata, [each for each in labels if each.positive])
 
 
 def _keys(table: pd.DataFrame) -> pd.MultiIndex:

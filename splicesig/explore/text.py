@@ -54,8 +54,11 @@ def adjustment(effects: Iterable[Effect], covariates: Sequence[str]) -> Iterator
     elif cohorts:
         each = (f"{used} in {listed(own)}" for used, own in cohorts.items())
         yield f"The adjusted HR allows for {'; for '.join(each)}."
-    if stratified := dict.fromkeys(row["cohort"] for _, row in rows if row["is_stratified"]):
-        yield f"Hazard ratios are stratified by batch in {listed(stratified)}."
+    for names in dict.fromkeys(listed(row["stratified_by"]) for _, row in rows if row["stratified_by"]):
+        stratified = dict.fromkeys(row["cohort"] for _, row in rows if listed(row["stratified_by"]) == names)
+        yield f"Hazard ratios are stratified by {names} in {listed(stratified)}."
+    if competing := dict.fromkeys(row["cohort"] for _, row in rows if row["competes"]):
+        yield f"Events compete in {listed(competing)}, so hazard ratios there are those of the cumulative incidence."
 
 
 def remarks(finding: Finding, covariates: Sequence[str]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from splicesig.signature import reach
 from splicesig.signature.file import MIN_COVERAGE, Linear, Signature
 from splicesig.signature.patient import MOVED, PARTIAL, UNLIKE, usual_distance
 from splicesig.signature.scoring import MIN_FIDELITY
-from splicesig.signature.transforms import GenePairs, RegulatorActivity
+from splicesig.signature.transforms import GenePairs, RegulatorActivity, Unlogged
 
 Step = tuple[str, str]
 
@@ -37,10 +37,17 @@ def program_of(signature: Signature) -> Program:
     model = signature.model
     if model is None:
         raise InputError(f"This signature cannot score anyone. {signature.note}")
-    if not isinstance(model, Linear) or not isinstance(signature.transform, GenePairs | RegulatorActivity | None):
+    if not isinstance(model, Linear) or not isinstance(
+        signature.transform, GenePairs | RegulatorActivity | Unlogged | None
+    ):
         kind = "a classifier" if not isinstance(model, Linear) else "scaled by min-max"
         raise InputError(
             f"A kit holds a linear survival signature, and this one is {kind} (recipe {signature.recipe}). "
+            "Hand over its JSON file, for `splicesig score`."
+        )
+    if signature.label:
+        raise InputError(
+            f"A kit holds a survival signature, and this one predicts {signature.label}. "
             "Hand over its JSON file, for `splicesig score`."
         )
     if model.scaling == "cohort":
@@ -76,7 +83,7 @@ def _features(signature: Signature, model: Linear, program: Program) -> Iterator
         yield "raw_value", "sum_by(where(seen, direction * (take(x, target) - target_median), 0), regulator)"
     else:
         yield "known", "1 - missing_in(x)"
-        yield "raw_value", "x"
+        yield "raw_value", "2 ** x - 1" if isinstance(transform, Unlogged) else "x"
     lacks = signature.reference.lacks if signature.reference else ()
     program.numbers |= {"usable": [int(name not in lacks) for name in model.features], "none": None}
     yield "measured", "above(known * usable, 0)"
@@ -154,6 +161,10 @@ def _risk(signature: Signature, model: Linear, program: Program) -> Iterator[Ste
         program.numbers |= dict(zip(("least", "most"), plausible, strict=True))
         yield "implausible", "total(above(least, given) + above(given, most))"
         predictor = f"{combined.score_coefficient!r} * predictor + total(per_unit * given) - {combined.center!r}"
+        if bends := [(at, bend.above, bend.coefficient) for at, each in enumerate(covariates) for bend in each.bends]:
+            program.numbers |= dict(zip(("bent", "knot", "bend"), map(list, zip(*bends, strict=True)), strict=True))
+            yield "excess", "take(given, bent) - knot"
+            predictor += " + total(bend * excess * above(excess, 0))"
         yield "combined_predictor", f"where(implausible, none, {predictor})"
         program.remarks["implausible"] = "No risk: a covariate is far outside its training range. Check its unit."
     else:

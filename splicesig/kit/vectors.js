@@ -12,6 +12,7 @@ const plus = each((a, b) => a + b);
 const minus = each((a, b) => a - b);
 const times = each((a, b) => a * b);
 const over = each((a, b) => a / b);
+const to_the = each(Math.pow);
 const absolute = each(Math.abs);
 const missing_in = each((v) => Number(Number.isNaN(v)));
 const above = each((a, b) => Number(a > b));

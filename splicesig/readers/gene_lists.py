@@ -40,6 +40,10 @@ class GeneList:
     has_directions: bool = False
     """Whether the source says which way each gene bears on outcome."""
 
+    def protective(self) -> "GeneList":
+        """The list turned round, for one whose high score means a better outcome."""
+        return GeneList({gene: -sign for gene, sign in self.signs.items()}, True)
+
 
 def read_list(path: Path, chosen: str | None = None) -> GeneList:
     """The list in a file or, of a GMT file, the set that is `chosen`."""

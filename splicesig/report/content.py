@@ -17,6 +17,7 @@ from splicesig.report.wording import has_no_weight
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
 from splicesig.study.study import Study
+from splicesig.validation.subsets import names_in
 
 Key = tuple[str, str | None, str | None]
 """A stored result's asset, cohort and signature."""
@@ -126,9 +127,9 @@ class Content:
     def has_no_weight(self, signature: str) -> bool:
         return has_no_weight(self.rows("clinical_models", signature=signature))
 
-    def trained_in_batches(self, signature: str) -> bool:
-        trained = self.rows("cv_scores", signature=signature)[["cohort", "sample"]].merge(self.rows("samples"))
-        return "batch" in trained and bool((trained.groupby("cohort")["batch"].nunique(dropna=False) > 1).any())
+    def trained_within(self, signature: str) -> list[str]:
+        """The stratifiers of its training patients."""
+        return names_in(self.rows("populations", signature=signature, subset="train")["stratified_by"])
 
     @property
     def holm_adjusted(self) -> list[str]:

@@ -8,13 +8,25 @@ from splicesig.report.sets import Patients, honest_sets
 from splicesig.report.wording import shorten
 
 _ESTIMATE = ["hazard_ratio", "low", "high", "p_value", "note"]
+SPLINES = "Numbers were fitted as splines where the events allowed, and their ratios are those of the mean slope."
 
 
 def cox_sets(univariable_tests: pd.DataFrame, adjusted_tests: pd.DataFrame) -> list[Patients]:
-    """For one signature, each held-out set's terms. The multivariable model's columns end in `_adjusted`."""
-    keys, adjusted = ["cohort", "subset", "term"], adjusted_tests[adjusted_tests["model"] == "covariates"]
+    """For one signature, each held-out set's terms. The multivariable model's columns end in `_adjusted`.
+
+    Where too few patients have every covariate, that `model` is the partial one.
+    """
+    keys, adjusted = (
+        ["cohort", "subset", "term"],
+        adjusted_tests[adjusted_tests["model"].isin(["covariates", "partial"])],
+    )
+    is_partial = adjusted["model"] == "partial"
+    adjusted = adjusted[is_partial == is_partial.groupby([adjusted["cohort"], adjusted["subset"]]).transform("any")]
     terms = univariable_tests.merge(
-        adjusted[[*keys, *_ESTIMATE, "adjusted_for"]], "left", keys, suffixes=("", "_adjusted")
+        adjusted[[*keys, *_ESTIMATE, "adjusted_for", "model", "degrees_of_freedom"]],
+        "left",
+        keys,
+        suffixes=("", "_adjusted"),
     )
     return honest_sets(terms)
 

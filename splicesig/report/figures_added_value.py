@@ -7,25 +7,27 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from splicesig.report.cox_terms import SPLINES
 from splicesig.report.forest import forest
 from splicesig.report.registry import figure
 from splicesig.report.rows import label_row
 from splicesig.report.style import BLUE, INK, PAGE, add_caption, canvas
-from splicesig.report.whom import size
+from splicesig.report.whom import how_compared, size, with_strata
 from splicesig.report.wording import has_no_weight, in_words, p_text, shorten
 
 CHARACTERS_ACROSS = 102
 """How much text fits across a nomogram, with the titles of its axes."""
+_MODELS = {"unadjusted": "Unadjusted", "covariates": "With covariates", "partial": "With some covariates"}
 
 
 @figure("Adjusted tests", "added value", "subset")
-def adjusted_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> Figure | None:
-    """Cox models fitted in these patients, with 95% intervals and Wald tests. The score's hazard ratio is per SD."""
+def adjusted_tests(adjusted_tests: pd.DataFrame, populations: pd.DataFrame) -> Figure | None:
+    """Models fitted in these patients, with 95% intervals and Wald tests. The score's hazard ratio is per SD."""
     if adjusted_tests["hazard_ratio"].count() < 2:
         return None
     rows, models = [], []
     for (model, marker), terms in adjusted_tests.groupby(["model", "marker"], sort=False, dropna=False):
-        title = {"unadjusted": "Unadjusted", "covariates": "With covariates"}.get(model, f"With {shorten(marker, 24)}")
+        title = _MODELS.get(model, f"With {shorten(marker, 24)}")
         first = terms.iloc[0]
         rows.append({"label": title, "heading": True, "detail": size(first["patients"], first["events"])})
         if pd.notna(first["adjusted_for"]) and pd.notna(first["hazard_ratio"]):
@@ -36,13 +38,13 @@ def adjusted_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> 
                 {"label": shorten(term.term), "value": term.hazard_ratio, "low": term.low, "high": term.high}
                 | {"detail": detail, "colour": BLUE if term.role == "score" else INK}
             )
-    batches = batch_checks.loc[batch_checks["metric"] == "batches", "value"].max()
-    fig = forest(pd.DataFrame(rows), "Hazard ratio" + ", within batches" * bool(batches > 1))
+    fig = forest(pd.DataFrame(rows), with_strata("Hazard ratio", populations))
     if models:
-        add_caption(fig, "Other ratios are per SD of a gene, per unit of a number, or against a factor's first level.")
+        add_caption(fig, "Other ratios are per SD of a gene, per unit of a number, or against a factor's reference.")
         add_caption(fig, " ".join(models))
-    if batches > 1:
-        add_caption(fig, f"Each model is stratified by batch, of which there are {batches:.0f}.")
+    if (adjusted_tests["degrees_of_freedom"] > 1).any():
+        add_caption(fig, SPLINES)
+    add_caption(fig, how_compared(populations))
     return fig
 
 

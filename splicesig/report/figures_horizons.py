@@ -10,7 +10,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from splicesig.phrases import counted
 from splicesig.report.registry import figure
 from splicesig.report.sets import FEW, Patients, by_set, firm_areas, honest_sets, of_other_signatures
 from splicesig.report.style import (
@@ -34,6 +33,7 @@ from splicesig.report.style import (
     roc_axes,
     shared_legend,
 )
+from splicesig.report.whom import size
 from splicesig.report.wording import has_no_weight, interval, number, shorten, years
 from splicesig.validation.subsets import CROSS_VALIDATED, held_out
 
@@ -112,6 +112,20 @@ def _explain_models(fig: Figure, drawn: pd.Series, clinical_models: pd.DataFrame
         add_caption(fig, "The score earned no weight beside the covariates in training, so no model holds both.")
 
 
+def _on_whom(rows: pd.DataFrame) -> str:
+    """The score's patients and, where fewer have every covariate, those of the other curves."""
+    sizes = rows.assign(is_score=rows["model"] == "score").drop_duplicates(["cohort", "subset", "is_score"])
+    totals = sizes.groupby("is_score")[["patients", "events"]].sum()
+    if True not in totals.index:
+        return ""
+    if len(totals.drop_duplicates()) == 1:
+        return f"The curves are of {size(*totals.loc[True])}."
+    return (
+        f"The score's curves are of all patients ({size(*totals.loc[True])}), and the others only of those with every "
+        f"covariate ({size(*totals.loc[False])})."
+    )
+
+
 @figure("AUC over time", "performance", "subset")
 def auc_over_time(auc_curves: pd.DataFrame, clinical_models: pd.DataFrame) -> Figure | None:
     """The chance that a patient with an event by each time outranks one without. The band is the score's 95%
@@ -130,7 +144,7 @@ def auc_over_time(auc_curves: pd.DataFrame, clinical_models: pd.DataFrame) -> Fi
     reference(axes, y=0.5)
     lowest = pd.concat([curves["auc"], curves.loc[curves["model"] == "score", "low"]]).min()
     axes.set(xlabel="Years", ylabel="AUC", xlim=(0, None), ylim=(min(0.4, lowest - 0.03), 1.01))
-    add_caption(fig, f"In {counted(curves['patients'].max(), 'patient')}.")
+    add_caption(fig, _on_whom(curves))
     _explain_models(fig, curves["model"], clinical_models)
     shared_legend(fig)
     return fig
@@ -175,8 +189,8 @@ def _roc(groups: Titled, areas: pd.DataFrame, clinical_models: pd.DataFrame) -> 
         add_caption(fig, f"Each of {count} sets of patients has its own curves; numbers are the range of their areas.")
     else:
         add_caption(fig, "Numbers are areas under the curves, with the score's 95% interval.")
-    if any((rows["model"] != "score").any() for _, rows in groups):
-        add_caption(fig, "Where covariates are drawn, all curves are of the patients who have each of them.")
+    drawn = pd.concat([rows[["cohort", "subset", "model"]] for _, rows in groups]).drop_duplicates()
+    add_caption(fig, _on_whom(areas.merge(drawn)))
     add_caption(
         fig,
         "A single covariate has the direction that it had in training, so it may fall below 0.5." * bool(covariates),
@@ -298,6 +312,8 @@ def _decisions(groups: Titled, clinical_models: pd.DataFrame) -> Figure:
             axes.plot(curve["threshold"], curve["net_benefit"], ls=dashes, color=colour, label=label, lw=1)
         top = 1.08 * max(rows["net_benefit"].max(), 0.02)
         axes.set(xlim=(0, rows["threshold"].max()), ylim=(-0.2 * top, top), xlabel="Risk threshold")
+    for title, rows in groups:
+        add_caption(fig, f"{title or 'The curves'}: {size(*rows[['patients', 'events']].max())}.")
     _explain_models(fig, pd.concat([rows["strategy"] for _, rows in groups]), clinical_models)
     shared_legend(fig)
     return fig

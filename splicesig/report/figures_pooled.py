@@ -10,7 +10,7 @@ from splicesig.report.registry import figure
 from splicesig.report.rows import ROW_INCHES, bars, label_row
 from splicesig.report.style import BLUE, GREY, INK, PAGE, RED, SKY, add_caption, canvas, reference
 from splicesig.report.volcano import P_LABEL, minus_log10
-from splicesig.report.whom import places
+from splicesig.report.whom import how_compared, places, with_strata
 from splicesig.report.wording import SUBSETS, held_out_sets, in_words, interval, p_text, shorten
 from splicesig.validation.pooling import FEWEST_FOR_ASYMMETRY
 from splicesig.validation.subsets import LEFT_OUT
@@ -22,6 +22,8 @@ POOLED = {
     "roc_auc": ("ROC AUC", 0.5),
     "hazard_ratio": ("Hazard ratio, high against low risk", 1.0),
     "adjusted_hazard_ratio": ("Adjusted hazard ratio per SD", 1.0),
+    "partly_adjusted_hazard_ratio": ("Partly adjusted hazard ratio per SD", 1.0),
+    "cause_specific_hazard_ratio_per_sd": ("Cause-specific hazard ratio per SD", 1.0),
 }
 
 
@@ -50,13 +52,11 @@ def _forests(pooled: pd.DataFrame, meta_analysis_cohorts: pd.DataFrame) -> Figur
         PAGE, 0.3 + sum(0.5 + ROW_INCHES * h for h in heights), len(tables), squeeze=False, height_ratios=heights
     )
     shown = meta_analysis_cohorts.merge(pooled[["subset", "metric"]]).dropna(subset="weight")
-    batched = shown[shown["batches"] > 1]
     for ax, rows, row in zip(axes.flat, tables, pooled.itertuples(), strict=True):
         label, null = POOLED[row.metric]
-        draw_forest(ax, rows, label + ", within batches" * bool((batched["subset"] == row.subset).any()), null)
+        draw_forest(ax, rows, with_strata(label, shown[shown["subset"] == row.subset]), null)
     add_caption(fig, f"Counts are {'positive samples' if 'roc_auc' in set(pooled['metric']) else 'events'} out of all.")
-    if len(batched):
-        add_caption(fig, f"In {places(batched)}, patients are compared within batches.")
+    add_caption(fig, how_compared(shown))
     for names, rows in shown.groupby("adjusted_for", sort=False):
         add_caption(fig, f"In {places(rows)}, the adjusted ratio is adjusted for {in_words(names)}.")
     return fig
@@ -98,8 +98,7 @@ def funnel(meta_analysis_cohorts: pd.DataFrame, meta_analysis: pd.DataFrame) -> 
     draw_funnel(axes, mean["value"], rows["value"], rows["std_error"], ratios=null == 1)
     add_caption(fig, f"With {len(rows)} cohorts, asymmetry means little." * (len(rows) < FEWEST_FOR_ASYMMETRY))
     reference(axes, x=null)
-    label += ", within batches" * bool((rows["batches"] > 1).any())
-    axes.set(xlabel=label, ylabel="Standard error" + " of its logarithm" * int(null == 1))
+    axes.set(xlabel=with_strata(label, rows), ylabel="Standard error" + " of its logarithm" * int(null == 1))
     return fig
 
 
@@ -132,18 +131,18 @@ def _comparison(metrics: pd.DataFrame, signatures: pd.DataFrame, metric: str) ->
 
 @figure("Comparison of signatures", "comparison", "study")
 def comparison(validation_metrics: pd.DataFrame, signatures: pd.DataFrame) -> Figure | None:
-    """Harrell's C of each signature, with 95% intervals. Chance is 0.5. A cohort's figure does not allow for batch."""
+    """Harrell's C of each signature, with 95% intervals. Chance is 0.5. Patients are compared within any strata."""
     return _comparison(validation_metrics, signatures, "c_index")
 
 
 @figure("Comparison of classifiers", "comparison", "study")
 def classifier_comparison(validation_metrics: pd.DataFrame, signatures: pd.DataFrame) -> Figure | None:
-    """The ROC AUC of each classifier, with 95% intervals. Chance is 0.5. A cohort's figure does not allow for batch."""
+    """The ROC AUC of each classifier, with 95% intervals. Chance is 0.5. Patients are compared within any strata."""
     return _comparison(validation_metrics, signatures, "roc_auc")
 
 
 @figure("Wald tests of the signatures", "comparison", "study")
-def wald_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> Figure | None:
+def wald_tests(adjusted_tests: pd.DataFrame, populations: pd.DataFrame) -> Figure | None:
     """Each score's Wald test, with its hazard ratio per SD. The dashed line is p = 0.05, without adjustment for
     trying several signatures. Red marks a ratio below 1."""
     tests = adjusted_tests[(adjusted_tests["role"] == "score") & (adjusted_tests["model"] != "marker")]
@@ -154,11 +153,13 @@ def wald_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> Figu
     for title, part in sets:
         lines.append((shorten(title, 36), 0.0, INK, ""))
         for row in part.itertuples():
-            adjusted = row.model == "covariates"
+            adjusted = row.model != "unadjusted"
             numbers = f"{interval(row.hazard_ratio, row.low, row.high)}{GAP}{p_text(row.p_value)}"
             numbers += f"{GAP}{row.events}/{row.patients}"
             colour = GREY if row.apparent else RED if row.hazard_ratio < 1 else BLUE if adjusted else SKY
-            label = shorten(row.signature, 24) + ", adjusted" * adjusted
+            label = shorten(row.signature, 24) + {"covariates": ", adjusted", "partial": ", partly adjusted"}.get(
+                row.model, ""
+            )
             lines.append((label, minus_log10(row.p_value), colour, numbers + ", apparent" * row.apparent))
     table = pd.DataFrame(lines, columns=["label", "height", "colour", "numbers"])
     fig, axes = canvas(PAGE * 0.85, 0.6 + 0.15 * len(table))
@@ -172,7 +173,5 @@ def wald_tests(adjusted_tests: pd.DataFrame, batch_checks: pd.DataFrame) -> Figu
     add_caption(fig, "Counts are events out of patients.")
     for names, rows in shown.groupby("adjusted_for", sort=False):
         add_caption(fig, f"In {places(rows)}, adjusted is for {in_words(names)}.")
-    batched = batch_checks[(batch_checks["metric"] == "batches") & (batch_checks["value"] > 1)]
-    if len(batched := batched.merge(shown[["signature", "cohort", "subset"]])):
-        add_caption(fig, f"In {places(batched)}, the models are stratified by batch.")
+    add_caption(fig, how_compared(populations.merge(shown[["signature", "cohort", "subset"]])))
     return fig

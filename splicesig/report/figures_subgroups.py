@@ -17,8 +17,8 @@ _WHOSE = ["endpoint", "variable", "level", "landmark_years"]
 @figure("Risk groups within subgroups", "robustness", "subset", training=True)
 def subgroup_risk_groups(subgroup_risk_groups: pd.DataFrame) -> Figure | None:
     """The hazard ratio of high against low risk within each named subgroup, with its 95% interval, the patients at high
-    and low risk, and the log-rank test. Judge a difference by the interaction test. No test is adjusted for the number
-    of subgroups."""
+    and low risk, and the test between them. Judge a difference by the interaction test. No test is adjusted for the
+    number of subgroups."""
     named = subgroup_risk_groups[subgroup_risk_groups["endpoint"].isna()].dropna(subset="level")
     if named["hazard_ratio"].isna().all():
         return None
@@ -65,7 +65,7 @@ def _curves(rows: pd.DataFrame, curves: pd.DataFrame, place: Place, xlabel: str)
         sizes = {"low": row["patients"] - row["high_risk"], "high": row["high_risk"]}
         groups.append(pd.DataFrame([dict(row, risk_group=name, patients=n) for name, n in sizes.items() if n]))
         draw_survival(axes, drawn[-1], groups[-1], place.endpoint if pd.isna(row["endpoint"]) else row["endpoint"])
-        if not tests_of(groups[-1]):
+        if not tests_of(groups[-1], drawn[-1]):
             axes.set_title(f"No test: {row['note']}", size=7, color=GREY)
         axes.set_xlabel(xlabel)
         head(axes, row["title"], at if len(shown) > 1 else None, above=1)

@@ -29,7 +29,7 @@ from splicesig.report.style import (
     shared_legend,
 )
 from splicesig.report.survival_plot import draw_at_risk, draw_curves, explained, quantity, tests_of
-from splicesig.report.whom import alike, places
+from splicesig.report.whom import alike, how_compared, strata_in
 from splicesig.report.wording import FeatureNames, shorten
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT
 
@@ -69,7 +69,7 @@ def _name(axes: Axes, patients: Patients, at: int, count: int, across: int, line
 
 @figure("Outcome by risk group", "summary", "primary")
 def summary_survival(
-    survival_curves: pd.DataFrame, risk_groups: pd.DataFrame, cohorts: pd.DataFrame, batch_checks: pd.DataFrame
+    survival_curves: pd.DataFrame, risk_groups: pd.DataFrame, cohorts: pd.DataFrame, populations: pd.DataFrame
 ) -> Figure | None:
     """Patients are grouped by their score, at limits that were locked with it."""
     grouping = "cutoff" if (survival_curves["grouping"] == "cutoff").any() else "quartiles"
@@ -83,7 +83,7 @@ def summary_survival(
     mixed, sets = curves["estimator"].nunique() > 1, sets[: len(grid)]
     for at, (axes, patients) in enumerate(zip(grid, sets, strict=True)):
         draw_curves(axes, patients.rows, 6 if across < 3 else 5 if across == 3 else 4)
-        tests, leads = tests_of(patients.among(groups)), at % across == 0
+        tests, leads = tests_of(patients.among(groups), patients.rows), at % across == 0
         _name(axes, patients, at, len(sets), across, [", ".join(tests)] if across < 3 else tests[: 1 + counted])
         if counted:
             draw_at_risk(axes, patients.rows, named=leads)
@@ -95,8 +95,8 @@ def summary_survival(
     shown = pd.concat([patients.among(groups) for patients in sets])
     add_caption(fig, _endpoints(cohorts[cohorts["cohort"].isin(shown["cohort"])]))
     add_caption(fig, explained(pd.concat([patients.rows for patients in sets]), shown))
-    batched = batch_checks.query("metric == 'batches' and value > 1")["cohort"].isin(shown["cohort"]).any()
-    add_caption(fig, "These comparisons do not allow for batch." * bool(batched))
+    if strata := strata_in(populations[populations["cohort"].isin(shown["cohort"])]):
+        add_caption(fig, f"The ratios and tests are {strata}, and the curves are of all patients together.")
     return fig
 
 
@@ -177,8 +177,7 @@ def summary_discrimination(
     add_caption(fig, "A diamond is a random-effects mean, and I² the share of the variation between its cohorts.")
     is_repeated = members["note"].fillna("").str.contains("already counted").any()
     add_caption(fig, "A patient who was measured twice counts once." * bool(is_repeated))
-    if len(batched := members[members["batches"] > 1]):
-        add_caption(fig, f"In {places(batched)}, patients are compared within batches.")
+    add_caption(fig, how_compared(members))
     subsets = pd.Series([*members["subset"], *[CROSS_VALIDATED] * len(crossed)])
     add_caption(fig, " ".join(of_other_signatures(subsets)))
     return fig

@@ -155,6 +155,20 @@ Graf et al. 1999:
   volume: 18
   pages: 2529-2545
   doi: 10.1002/(SICI)1097-0258(19990915/30)18:17/18<2529::AID-SIM274>3.0.CO;2-5
+Fine and Gray 1999:
+  authors: Fine JP, Gray RJ
+  title: A proportional hazards model for the subdistribution of a competing risk
+  journal: J Am Stat Assoc
+  year: 1999
+  volume: 94
+  pages: 496-509
+Gray 1988:
+  authors: Gray RJ
+  title: A class of K-sample tests for comparing the cumulative incidence of a competing risk
+  journal: Ann Stat
+  year: 1988
+  volume: 16
+  pages: 1141-1154
 Grambsch and Therneau 1994:
   authors: Grambsch PM, Therneau TM
   title: Proportional hazards tests and diagnostics based on weighted residuals
@@ -321,3 +335,11 @@ Wilson 1927:
   volume: 22
   pages: 209-212
   doi: 10.1080/01621459.1927.10502953
+Wolbers et al. 2014:
+  authors: Wolbers M, Blanche P, Koller MT, Witteman JC, Gerds TA
+  title: Concordance for prognostic models with competing risks
+  journal: Biostatistics
+  year: 2014
+  volume: 15
+  pages: 526-539
+  doi: 10.1093/biostatistics/kxt059

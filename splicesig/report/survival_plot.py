@@ -19,7 +19,7 @@ def draw_survival(axes: Axes, curves: pd.DataFrame, groups: pd.DataFrame, endpoi
     draw_curves(axes, curves)
     draw_at_risk(axes, curves)
     axes.set_ylabel(f"{sentence_case(shorten(endpoint))}\n({quantity(curves)})")
-    axes.set_title(", ".join(tests_of(groups)), size=7)
+    axes.set_title(", ".join(tests_of(groups, curves)), size=7)
     axes.legend(loc="best", ncols=1 + (len(groups) > 2), columnspacing=1)
 
 
@@ -63,13 +63,18 @@ def quantity(curves: pd.DataFrame) -> str:
     return "cumulative incidence" if curves["estimator"].iloc[0] == "cumulative-incidence" else "share event-free"
 
 
-def tests_of(groups: pd.DataFrame) -> list[str]:
-    """The hazard ratio and the log-rank test, as far as there are any."""
+def name_of_test(curves: pd.DataFrame) -> str:
+    """The test that compares these curves."""
+    return "Gray's" if (curves["estimator"] == "cumulative-incidence").any() else "log-rank"
+
+
+def tests_of(groups: pd.DataFrame, curves: pd.DataFrame) -> list[str]:
+    """The hazard ratio and the test between the groups, as far as there are any."""
     if len(groups) == 1:
         return ["All are in one group"]
     high = groups[groups["risk_group"] == "high"].dropna(subset="hazard_ratio")
     found = [f"HR {interval(row.hazard_ratio, row.low, row.high)}" for row in high.itertuples()]
-    return found + [f"log-rank {p_text(p)}" for p in groups["logrank_p"].dropna().unique()]
+    return found + [f"{name_of_test(curves)} {p_text(p)}" for p in groups["logrank_p"].dropna().unique()]
 
 
 def explained(curves: pd.DataFrame, groups: pd.DataFrame) -> str:
@@ -84,8 +89,8 @@ def explained(curves: pd.DataFrame, groups: pd.DataFrame) -> str:
         f"Each ends when fewer than {FEWEST_AT_RISK} patients are left{', or half of a smaller group' * tiny}.",
     ]
     if groups.loc[groups["risk_group"] == "high", "hazard_ratio"].notna().any():
-        specific = "cause-specific " * int(competes.any())
-        sentences.append(f"HR is the {specific}hazard ratio of high against low risk, with its 95% interval.")
+        of_incidence = " Where events compete, it is Fine and Gray's, of the incidence." if competes.any() else ""
+        sentences.append(f"HR is the hazard ratio of high against low risk, with its 95% interval.{of_incidence}")
     return " ".join(sentences)
 
 

@@ -15,7 +15,7 @@ from splicesig.signature.risk import Baseline, Combined, Recalibration, Sketch
 from splicesig.signature.transforms import AnyTransform
 
 FORMAT = "splicesig-signature"
-VERSION = 2
+VERSION = 3
 MAX_CHARACTERS = 256 << 20
 MIN_COVERAGE = 0.8
 
@@ -96,7 +96,7 @@ class Signature(Settings):
     """A locked signature. A higher score always means worse, or for a classifier more probably `positive`."""
 
     format: Literal["splicesig-signature"] = "splicesig-signature"
-    version: Literal[2] = 2
+    version: Literal[3] = 3
     name: str = "signature"
     recipe: str
     assay: Assay
@@ -232,6 +232,9 @@ def read_signature(path: Path) -> Signature:
     if isinstance(version := content.get("version"), int) and version > VERSION:
         raise InputError(f"{path}: has format version {version}, newer than {VERSION}. Upgrade splicesig.")
     try:
-        return _from_version_1(content) if version == 1 else Signature.model_validate(content)
+        if version == 1:
+            return _from_version_1(content)
+        # Version 3 only adds to version 2.
+        return Signature.model_validate(content | {"version": VERSION} if version == 2 else content)
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error)}") from None

@@ -6,7 +6,7 @@ import numpy as np
 
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Linear, Signature
-from splicesig.signature.transforms import GenePairs
+from splicesig.signature.transforms import GenePairs, Unlogged
 
 FAR_FOR_A_SAMPLE, FAR_FOR_A_COHORT, FAR_FOR_ONE_VALUE = 5, 3, 10
 """In training SDs. A sample is as far as its median feature, and a cohort as far as its median sample."""
@@ -45,8 +45,8 @@ def _all_move(z: np.ndarray) -> bool:
 
 
 def is_watched(signature: Signature) -> bool:
-    """PSI cannot leave its range, and the order of two genes has none."""
-    return signature.assay == "expression" and not isinstance(signature.transform, GenePairs)
+    """PSI cannot leave its range, the order of two genes has none, and unlogged values are too skewed to judge."""
+    return signature.assay == "expression" and not isinstance(signature.transform, GenePairs | Unlogged)
 
 
 def wild_share(signature: Signature) -> float:

@@ -22,18 +22,26 @@ def baselines(hazards: dict[float, float]) -> list[Baseline]:
     return [Baseline(horizon_years=years, cumulative_hazard=hazard) for years, hazard in sorted(hazards.items())]
 
 
+class Bend(Settings):
+    """Adds `coefficient` times the amount by which a number is `above` a knot."""
+
+    above: float
+    coefficient: float
+
+
 class Covariate(Settings):
-    """A number, which adds `coefficient` times its value; or a factor, which adds the effect of its level."""
+    """A number, which adds `coefficient` times its value, and any bends; or a factor, which adds its level's effect."""
 
     name: str
     coefficient: float | None = None
     range: tuple[float, float] | None = None
     """Round numbers that span its training values."""
+    bends: list[Bend] = Field(default_factory=list)
     levels: dict[str, float] | None = None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if (self.coefficient is None, self.range is None) != (bool(self.levels),) * 2:
+        if (self.coefficient is None, self.range is None) != (bool(self.levels),) * 2 or (self.levels and self.bends):
             raise ValueError(f"{self.name}: give a coefficient with its range, or levels")
         return self
 
@@ -48,7 +56,15 @@ class Covariate(Settings):
         if self.levels:
             return values.map(self.levels).to_numpy(float)
         numbers, (low, high) = values.to_numpy(float), self.plausible
-        return np.where((low <= numbers) & (numbers <= high), numbers * (self.coefficient or 0), np.nan)
+        bent = sum(bend.coefficient * np.maximum(numbers - bend.above, 0) for bend in self.bends)
+        return np.where((low <= numbers) & (numbers <= high), numbers * (self.coefficient or 0) + bent, np.nan)
+
+    def times(self, factor: float) -> Self:
+        """With every effect multiplied by this factor."""
+        if self.levels:
+            return self.model_copy(update={"levels": {level: factor * own for level, own in self.levels.items()}})
+        bends = [Bend(above=bend.above, coefficient=factor * bend.coefficient) for bend in self.bends]
+        return self.model_copy(update={"coefficient": factor * (self.coefficient or 0), "bends": bends})
 
 
 class Combined(Settings):

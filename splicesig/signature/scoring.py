@@ -12,6 +12,7 @@ from splicesig.signature.file import MIN_COVERAGE, Linear, Model, Signature
 from splicesig.signature.linear import Terms, coverage
 from splicesig.signature.own_scale import MIN_REFERENCE, derived, on_z_scores, own_moments, scaling_table
 from splicesig.signature.reach import out_of_reach, shifted
+from splicesig.signature.transforms import Unlogged
 
 Scaling = Literal["training", "cohort"]
 
@@ -207,7 +208,8 @@ def require_scaling(signature: Signature, scaling: Scaling | None, *spelt: str) 
 
 
 def _is_as_published(signature: Signature) -> bool:
-    return signature.assay == "expression" and signature.transform is None and isinstance(signature.model, Linear)
+    reads_genes = isinstance(signature.transform, Unlogged | None)
+    return signature.assay == "expression" and reads_genes and isinstance(signature.model, Linear)
 
 
 def _coverage(model: Model, known: np.ndarray) -> np.ndarray:

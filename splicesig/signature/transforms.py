@@ -75,6 +75,34 @@ class GenePairs(Settings):
         return (~np.isnan(self.apply(measured).values)).astype(np.float64)
 
 
+class Unlogged(Settings):
+    """Expression brought back from log2(x + 1), for coefficients that were fitted on values such as FPKM."""
+
+    scales_by_cohort: ClassVar[bool] = True
+
+    kind: Literal["unlogged"] = "unlogged"
+    genes: list[str]
+
+    @property
+    def features(self) -> pd.Index:
+        return pd.Index(self.genes, dtype=object)
+
+    def inputs(self) -> list[str]:
+        return self.genes
+
+    def restrict(self, features: Iterable[str]) -> Self:
+        return self.model_copy(update={"genes": list(features)})
+
+    def centred_on(self, cohort: Matrix) -> Self:
+        return self
+
+    def apply(self, measured: Matrix) -> Matrix:
+        return Matrix(np.exp2(measured.reindex(self.genes).values) - 1, self.features, measured.samples)
+
+    def coverage(self, measured: Matrix) -> np.ndarray:
+        return (~np.isnan(measured.reindex(self.genes).values)).astype(np.float64)
+
+
 class RegulatorActivity(Settings):
     """The sum over a regulator's targets of expression minus the gene's median, negated where repressed.
 
@@ -137,4 +165,4 @@ def gene_medians(genes: Matrix) -> dict[str, float]:
     return pd.Series(medians, genes.features, dtype=np.float64).dropna().to_dict()
 
 
-AnyTransform = Annotated[GenePairs | RegulatorActivity | MinMax, Field(discriminator="kind")]
+AnyTransform = Annotated[GenePairs | RegulatorActivity | Unlogged | MinMax, Field(discriminator="kind")]

@@ -98,5 +98,7 @@ def simulate(scenario: Scenario, seed: int, patients: int = 150, held_out: int =
     trains = np.arange(count) < patients
     cohort = np.where(trains, "training", "held-out").astype(object)
     matrix = Matrix(values, features, samples)
-    everyone = TrainingSet(matrix, outcome, clinical, scenario.assay, cohort, samples.to_numpy())
+    everyone = TrainingSet(
+        outcome, clinical, matrix=matrix, assay=scenario.assay, cohort=cohort, patient=samples.to_numpy()
+    )
     return Simulated(everyone.take(trains), everyone.take(~trains), features[planted].tolist(), score[~trains])

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from splicesig.settings import InputPath, Settings, as_list
 
@@ -71,13 +71,6 @@ class Clinical(Endpoint):
     sheet: str | None = None
     id: str | None = None
     columns: dict[str, str | None] = Field(default_factory=dict)
-    """The table's column for each of our names. None says that no column holds the tissue, patient or batch."""
+    """The table's column for each of our names. None says that this cohort has no such column."""
     competing_event: Value | None = None
     """A value of the event column, or a column of its own."""
-
-    @field_validator("columns")
-    @classmethod
-    def _names_columns(cls, columns: dict[str, str | None]) -> dict[str, str | None]:
-        if unnamed := [name for name, theirs in columns.items() if theirs is None and name not in FOUND_UNASKED]:
-            raise ValueError(f"name the column for {unnamed[0]}")
-        return columns

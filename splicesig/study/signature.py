@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from splicesig.settings import Assay, InputPath, Settings, Values, as_list
+from splicesig.settings import Assay, FittedOn, InputPath, Settings, Values, as_list
 from splicesig.study.event_types import SPELLINGS, EventTypes
 from splicesig.study.ready import FILES, find_ready
 from splicesig.study.validation import Resampling
@@ -53,7 +53,10 @@ class SignatureSpec(Settings):
     genes: InputPath | None = None
     set: str | None = None
     weights: Literal["signs", "training"] | None = None
+    protective: bool = False
+    """Whether a high score of the list means a better outcome, or with a label the negative class."""
     coefficients: InputPath | None = None
+    fitted_on: FittedOn | None = None
     network: InputPath | None = None
     """With it, the coefficients weigh the activity of regulators."""
     file: InputPath | None = None
@@ -109,8 +112,16 @@ class SignatureSpec(Settings):
             raise ValueError(f"{stray[0]} is for a classifier, which has `label` and `positive`")
         if self.recalibrate and not self.file:
             raise ValueError("recalibrate acts on a signature file. Run the study, then name its file under `file`")
-        if not self.genes and (stray := [key for key in ("set", "weights") if getattr(self, key)]):
+        if not self.genes and (stray := [key for key in ("set", "weights", "protective") if getattr(self, key)]):
             raise ValueError(f"{stray[0]} goes with genes, which is not given")
+        if self.protective and self.weights == "training":
+            raise ValueError("`weights: training` learns each gene's direction, so remove protective")
+        if self.genes and self.label and self.weights == "training" and not self.is_collection:
+            raise ValueError("to fit one list to a label, use `recipe: known-genes` with `select: {file: FILE}`")
+        if self.fitted_on and not self.coefficients:
+            raise ValueError("fitted_on goes with coefficients, which is not given")
+        if self.network and self.fitted_on == "linear":
+            raise ValueError("regulators' activities are sums of logarithms, so fitted_on is log2 or z")
         if self.network and not self.coefficients:
             raise ValueError("network goes with coefficients. For the recipe regulon, it goes under transform")
         if self.genes and self.set and not is_gmt(self.genes):
@@ -123,10 +134,12 @@ class SignatureSpec(Settings):
         elif self.coefficients:
             unused, kind = {"label", "genes", *of_recipes} - {"cutoff"}, "coefficients are applied as given"
         elif self.is_collection:
-            unused, kind = {"label", "assay", "resampling", *of_recipes}, "the lists of a GMT or folder are only ranked"
+            unused, kind = {"assay", "resampling", *of_recipes}, "the lists of a GMT or folder are only ranked"
         elif self.genes:
             tuned = {"filter", "cutoff"} if self.weights == "training" else {"cutoff"}
-            unused, kind = {"label", *of_recipes} - tuned, "a list of genes is scored as `weights` says"
+            unused, kind = of_recipes - tuned, "a list of genes is scored as `weights` says"
+            if self.label and self.cutoff and "value" not in self.cutoff:
+                raise ValueError("with a label, the cutoff of a list is a number")
         else:
             return self
         if given := sorted(unused & self.model_fields_set):
@@ -142,6 +155,12 @@ class SignatureSpec(Settings):
     def imported(self) -> bool:
         """Whether both its features and their weights come from elsewhere."""
         return bool(self.coefficients or self.file or (self.genes and self.weights != "training"))
+
+    def ranks(self, other: "SignatureSpec") -> bool:
+        """Whether it stands in the other signature's ranking. Lists without a label stand in every ranking."""
+        if self.is_collection and not self.label:
+            return True
+        return (self.label, set(self.positive or ())) == (other.label, set(other.positive or ()))
 
     @property
     def recipe_name(self) -> str:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -16,10 +17,10 @@ from pydantic import (
 )
 
 from splicesig.errors import suggest
-from splicesig.settings import Assay, InputPath, Settings
+from splicesig.settings import Assay, InputPath, Settings, as_list
 from splicesig.study.biology import Biology
 from splicesig.study.biology_scope import check_biology
-from splicesig.study.clinical import ENDPOINTS
+from splicesig.study.clinical import ENDPOINTS, FOUND_UNASKED
 from splicesig.study.cohort import Cohort
 from splicesig.study.signature import SignatureSpec
 from splicesig.study.validation import Markers, Resampling, Validation
@@ -52,6 +53,7 @@ class Study(Settings):
     description: str | None = None
     endpoint: str | None = None
     covariates: list[str] = Field(default_factory=list)
+    strata: Annotated[list[str], BeforeValidator(as_list)] = Field(default_factory=list)
     categorical: list[str] = Field(default_factory=list)
     horizons: list[Annotated[float, Field(gt=0, le=60)]] = Field([1.0, 3.0, 5.0], min_length=1, max_length=12)
     seed: NonNegativeInt = 0
@@ -79,6 +81,12 @@ class Study(Settings):
     def _allow_bare_names(cls, given: Any) -> Any:
         return {name: spec or {} for name, spec in given.items()} if isinstance(given, dict) else given
 
+    @field_validator("strata")
+    @classmethod
+    def _without_cohort(cls, names: list[str]) -> list[str]:
+        """Each cohort is a stratum already."""
+        return [name for name in names if name != "cohort"]
+
     @field_validator("horizons")
     @classmethod
     def _order_horizons(cls, horizons: list[float]) -> list[float]:
@@ -102,7 +110,7 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        for key in ("cohorts", "signatures", "covariates"):
+        for key in ("cohorts", "signatures", "covariates", "strata"):
             # Two names that differ in case alone are one file on Windows and macOS.
             counts = Counter(name.casefold() for name in getattr(self, key))
             if twice := [name for name, count in counts.items() if count > 1]:
@@ -110,7 +118,17 @@ class Study(Settings):
         for name, cohort in self.cohorts.items():
             if cohort.sequenced and self.annotation is None:
                 raise ValueError(f"cohorts.{name}: junctions, transcripts and reads need the study's annotation")
+            optional = (*FOUND_UNASKED, *self.strata, *self.covariates)
+            if unnamed := [key for key, own in cohort.clinical.columns.items() if own is None and key not in optional]:
+                raise ValueError(f"cohorts.{name}.clinical.columns: name the column for {unnamed[0]}")
+        if predicted := [name for name in self.strata if name in self.labels]:
+            raise ValueError(f"strata: {predicted[0]} is what a classifier predicts, so it cannot be a stratum too")
         for name, spec in self.collections.items():
+            if spec.label and not any(spec.ranks(each) for each in self.signatures.values()):
+                raise ValueError(
+                    f"signatures.{name}: its lists are ranked against a signature with the same label and positive, "
+                    "and there is none. First name one list by itself, with `set: NAME`, or a classifier"
+                )
             self._check_cohorts(f"signatures.{name}.selected_on", spec.selected_on)
             able = self.discovery if spec.weights == "training" else self.cohorts
             if not any(self.cohorts[cohort].has("expression") for cohort in able):

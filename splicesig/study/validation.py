@@ -30,8 +30,15 @@ class Markers(Settings):
     copy_number: list[str] = Field(default_factory=list)
     proliferation: InputPath | None = None
     """A gene list in place of the built-in one, for the comparison with published lists."""
+    gene_sets: InputPath | None = None
+    """A GMT file, a gene list or a folder of lists. The score is tested beside each."""
     published: str | None = None
     """The id of a ready signature, whose paper's markers are added to `expression` and `copy_number`."""
+
+    @property
+    def single(self) -> Self:
+        """Without the files of genes, which have tests of their own."""
+        return self.model_copy(update={"proliferation": None, "gene_sets": None})
 
     @model_validator(mode="after")
     def _add_published(self) -> Self:

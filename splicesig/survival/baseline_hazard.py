@@ -23,7 +23,7 @@ def baseline_hazards(
     """
     within = sorted({horizon for horizon in horizons if horizon <= outcome.time.max()})
     with np.errstate(over="ignore", invalid="ignore"):
-        if not as_observed and (outcome.competing is None or not outcome.competing.any()):
+        if not as_observed and not outcome.has_competing:
             hazards = cumulative_hazard(predictor, outcome, np.array(within)).tolist() if within else []
         else:
             curve = incidence(outcome)

@@ -7,13 +7,13 @@ from splicesig.survival.statistic import NotEstimable
 
 
 class Censoring:
-    """G(t), the chance of being still uncensored. At a tied time, events come before censoring."""
+    """G(t), the chance of being still uncensored. At a tied time, events of either kind come before censoring."""
 
     def __init__(self, outcome: Survival) -> None:
         # `influence` needs the risk sets and hazards behind the curve, which scikit-survival does not return.
-        self._event = outcome.event
+        self._ended = outcome.ended
         self.times, self._slot, leaving = np.unique(outcome.time, return_inverse=True, return_counts=True)
-        censored = np.bincount(self._slot, weights=~outcome.event, minlength=len(self.times))
+        censored = np.bincount(self._slot, weights=~self._ended, minlength=len(self.times))
         # Where everybody left has an event, nobody can be censored and the hazard is 0 over 1.
         self._at_risk = np.maximum(len(outcome) - np.cumsum(leaving) + censored, 1)
         self._hazard = censored / self._at_risk
@@ -29,6 +29,10 @@ class Censoring:
     def weights(self, steps: np.ndarray) -> np.ndarray:
         return 1 / self._uncensored[steps]
 
+    def weights_at_exit(self) -> np.ndarray:
+        """For each patient, 1 / G just before their own time."""
+        return self.weights(self._slot)
+
     def influence(self, steps: np.ndarray, sensitivity: np.ndarray) -> np.ndarray:
         """Each patient's influence on a statistic by way of the estimated weights.
 
@@ -37,7 +41,7 @@ class Censoring:
         by_step = np.bincount(steps, weights=sensitivity, minlength=len(self.times) + 1)
         jump = np.cumsum(by_step[::-1])[::-1][1:] / self._at_risk
         compensator = np.concatenate([[0.0], np.cumsum(jump * self._hazard)])
-        censored = ~self._event
+        censored = ~self._ended
         return np.asarray(censored * jump[self._slot] - compensator[self._slot + censored])
 
 
@@ -57,10 +61,9 @@ class Fates:
     def __init__(self, outcome: Survival, horizon: float) -> None:
         self.cases, controls = outcome.event & (outcome.time <= horizon), outcome.time > horizon
         require_both_fates(self.cases, controls)
-        ended = outcome.event if outcome.competing is None else outcome.event | outcome.competing
-        self._censoring = Censoring(Survival(outcome.time, ended))
+        self._censoring = Censoring(outcome)
         self._steps = np.minimum(self._censoring.steps_before_exit(), self._censoring.steps_through(horizon))
-        self.share = (ended | controls) * self._censoring.weights(self._steps) / len(outcome)
+        self.share = (outcome.ended | controls) * self._censoring.weights(self._steps) / len(outcome)
 
     def influence(self, terms: np.ndarray) -> np.ndarray:
         """Each patient's influence, by way of `share`, on a sum of terms that are proportional to it."""

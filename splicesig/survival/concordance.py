@@ -1,23 +1,42 @@
-"""Harrell's and Uno's C, with the errors of R's `concordance`. A higher score predicts an earlier event."""
+"""Harrell's and Uno's C, with the errors of R's `concordance`. A higher score predicts an earlier event.
+
+Where events compete, C is that of the cumulative incidence (Wolbers et al. 2014). A patient with a competing event
+will never have the event, and so is also compared with those who have it later. That pair counts with the chance
+that the patient would still have been in follow-up, as in Fine and Gray's (1999) risk sets.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from splicesig.compiled import compiled
 from splicesig.outcome import Outcome, Survival
 from splicesig.survival.censoring import Censoring
 from splicesig.survival.statistic import NotEstimable, Statistic
 
+NO_PAIRS = "no patient is followed beyond another's event"
+
+
+class _Ordered(NamedTuple):
+    """Patients by stratum and time, with events first among ties."""
+
+    score: np.ndarray
+    time: np.ndarray
+    event: np.ndarray
+    stratum: np.ndarray
+    inverse_chance: np.ndarray
+    """One over the chance of being uncensored until the patient's own time."""
+    competing: np.ndarray
+
 
 def harrell_c(score: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Statistic:
     """The share of comparable pairs that the score orders rightly; with strata, of pairs within one."""
-    return _concordance(score, outcome, outcome.event.astype(np.float64), strata)
+    return _concordance(score, outcome, strata, np.ones(len(outcome)))
 
 
-def uno_c(score: np.ndarray, outcome: Survival) -> Statistic:
+def uno_c(score: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Statistic:
     """Pairs are weighted by 1 / G(t)², which frees C from the cohort's pattern of censoring."""
-    censoring = Censoring(outcome)
-    return _concordance(score, outcome, outcome.event * censoring.weights(censoring.steps_before_exit()) ** 2)
+    return _concordance(score, outcome, strata, Censoring(outcome).weights_at_exit() ** 2)
 
 
 def as_survival(outcome: Outcome) -> Survival:
@@ -32,47 +51,90 @@ def chance_std_error(score: np.ndarray, outcome: Survival, strata: np.ndarray | 
     discordant pairs is the sum of their centred ranks, of variance d (n - d) (n³ - Σ ties³) / (3 n (n - 1)).
     The usual error is estimated from the events themselves, and with few it is least where C is luckiest.
     """
-    patients = pd.DataFrame({"stratum": 0 if strata is None else strata, "time": outcome.time, "score": score})
-    patients = patients.assign(event=outcome.event).sort_values("time", ascending=False)
-    tied = patients.groupby(["stratum", "score"]).cumcount().astype(float)
-    joined = patients.assign(n=1.0, cubes=(tied + 1) ** 3 - tied**3)
-    at_risk = joined.groupby("stratum")[["n", "cubes"]].cumsum()
-    times = joined.assign(**at_risk).groupby(["stratum", "time"]).agg({"event": "sum", "n": "max", "cubes": "max"})
-    d, n, cubes = times[times["n"] > 1].to_numpy(float).T
-    if not (pairs := d @ (n - d)):
-        raise NotEstimable("no patient is followed beyond another's event")
-    return float(np.sqrt(np.sum(d * (n - d) * (n**3 - cubes) / (3 * n * (n - 1)))) / (2 * pairs))
+    _, patients = _in_order(score, outcome, strata)
+    ranks = np.unique(patients.score, return_inverse=True)[1]
+    variance, pairs = _chance_variance(ranks, *patients[1:])
+    if not pairs:
+        raise NotEstimable(NO_PAIRS)
+    return float(np.sqrt(variance) / (2 * pairs))
 
 
-def _concordance(
-    score: np.ndarray, outcome: Survival, weight: np.ndarray, strata: np.ndarray | None = None
-) -> Statistic:
+def _in_order(score: np.ndarray, outcome: Survival, strata: np.ndarray | None) -> tuple[np.ndarray, _Ordered]:
     codes = np.zeros(len(outcome), np.int64) if strata is None else np.unique(strata, return_inverse=True)[1]
     order = np.lexsort((~outcome.event, outcome.time, codes))
-    score = np.asarray(score, dtype=np.float64)
+    inverse_chance = Censoring(outcome).weights_at_exit() if outcome.has_competing else np.ones(len(outcome))
+    competing = outcome.ended & ~outcome.event
+    columns = np.asarray(score, dtype=np.float64), outcome.time, outcome.event, codes, inverse_chance, competing
+    return order, _Ordered(*(column[order] for column in columns))
+
+
+def _concordance(score: np.ndarray, outcome: Survival, strata: np.ndarray | None, weight: np.ndarray) -> Statistic:
+    """`weight` is that of the pairs in which each patient is the one with the event."""
+    order, patients = _in_order(score, outcome, strata)
     right, pairs = np.empty((2, len(outcome)))
-    right[order], pairs[order] = _count_pairs(score[order], outcome.time[order], weight[order], codes[order])
+    right[order], pairs[order] = _count_pairs(*patients, weight[order])
     if not pairs.any():
-        raise NotEstimable("no patient is followed beyond another's event")
+        raise NotEstimable(NO_PAIRS)
     value = right.sum() / pairs.sum()
     return Statistic(float(value), (right - value * pairs) / (pairs.sum() / 2))
 
 
 @compiled()
 def _count_pairs(
-    score: np.ndarray, time: np.ndarray, weight: np.ndarray, stratum: np.ndarray
+    score: np.ndarray,
+    time: np.ndarray,
+    event: np.ndarray,
+    stratum: np.ndarray,
+    inverse_chance: np.ndarray,
+    competing: np.ndarray,
+    weight: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The concordant and the comparable pairs that each patient is part of. Weight 0 means censored."""
+    """The concordant and the comparable pairs that each patient is part of."""
     right, pairs = np.zeros(len(score)), np.zeros(len(score))
-    for early in np.flatnonzero(weight):
-        for late in range(early + 1, len(score)):
-            if stratum[late] != stratum[early]:
-                break
-            if time[late] == time[early] and weight[late] > 0:
+    has_competing = competing.any()
+    for case in np.flatnonzero(event):
+        first = np.searchsorted(stratum, stratum[case]) if has_competing else case
+        for other in range(first, np.searchsorted(stratum, stratum[case], side="right")):
+            if other > case and not (event[other] and time[other] == time[case]):
+                share = weight[case]
+            elif other < case and competing[other]:
+                share = weight[case] * inverse_chance[other] / inverse_chance[case]
+            else:
                 continue
-            credit = weight[early] * ((score[early] > score[late]) + 0.5 * (score[early] == score[late]))
-            right[early] += credit
-            right[late] += credit
-            pairs[early] += weight[early]
-            pairs[late] += weight[early]
+            credit = share * ((score[case] > score[other]) + 0.5 * (score[case] == score[other]))
+            right[case] += credit
+            right[other] += credit
+            pairs[case] += share
+            pairs[other] += share
     return right, pairs
+
+
+@compiled()
+def _chance_variance(
+    rank: np.ndarray,
+    time: np.ndarray,
+    event: np.ndarray,
+    stratum: np.ndarray,
+    inverse_chance: np.ndarray,
+    competing: np.ndarray,
+) -> tuple[float, float]:
+    """The variance of concordant minus discordant pairs by chance, and the number of pairs."""
+    variance, pairs, tied = 0.0, 0.0, np.zeros(len(rank))
+    for case in np.flatnonzero(event):
+        first = np.searchsorted(stratum, stratum[case])
+        if case > first and time[case - 1] == time[case]:  # An earlier event of this time stood for all.
+            continue
+        members = range(first, np.searchsorted(stratum, stratum[case], side="right"))
+        events, at_risk, cubes = 0, 0.0, 0.0
+        for other in members:
+            share = 1.0 if other >= case else competing[other] * inverse_chance[other] / inverse_chance[case]
+            events += event[other] and time[other] == time[case]
+            at_risk += share
+            tied[rank[other]] += share
+        for other in members:
+            cubes += tied[rank[other]] ** 3
+            tied[rank[other]] = 0
+        if at_risk > events:
+            pairs += events * (at_risk - events)
+            variance += events * (at_risk - events) * max(at_risk**3 - cubes, 0) / (3 * at_risk * (at_risk - 1))
+    return variance, pairs

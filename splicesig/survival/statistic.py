@@ -23,6 +23,12 @@ class Statistic:
     def std_error(self) -> float:
         return float(np.linalg.norm(self.influence))
 
+    def by_cluster(self, clusters: np.ndarray | None) -> "Statistic":
+        """With one influence for each cluster, such as a patient's samples."""
+        if clusters is None:
+            return self
+        return Statistic(self.value, np.bincount(np.unique(clusters, return_inverse=True)[1], self.influence))
+
     def __sub__(self, other: "Statistic") -> "Statistic":
         """The paired difference. Both must come from the same patients in the same order."""
         return Statistic(self.value - other.value, self.influence - other.influence)

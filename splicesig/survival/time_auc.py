@@ -1,7 +1,7 @@
 """The cumulative/dynamic ROC curve and its area, by inverse probability of censoring weights (Blanche et al. 2013).
 
-Cases have an event before the horizon and controls are followed beyond it, as in R's timeROC. With `strata`, each case
-is placed among the controls of its own stratum (Janes and Pepe 2009).
+Cases have the event before the horizon. Controls are followed beyond it or have had a competing event, as in R's
+riskRegression. With `strata`, each case is placed among the controls of its own stratum (Janes and Pepe 2009).
 """
 
 from collections.abc import Iterator
@@ -14,19 +14,22 @@ from splicesig.survival.statistic import Statistic
 
 
 class _Fates:
-    """The cases that have controls to be compared with, and the share of all cases that each stands for."""
+    """The cases that have controls to be compared with, and those controls."""
 
     def __init__(self, outcome: Survival, horizon: float, strata: np.ndarray | None) -> None:
         self._strata = np.zeros(len(outcome), int) if strata is None else strata
-        self.controls = outcome.time > horizon
         self.cases = outcome.event & (outcome.time < horizon)
-        require_both_fates(self.cases, self.controls)
+        require_both_fates(self.cases, outcome.time > horizon)
+        self.controls = (outcome.time > horizon) | (outcome.ended & ~outcome.event)
         self.cases &= np.isin(self._strata, self._strata[self.controls])
         require_both_fates(self.cases, self.controls)
         self.censoring = Censoring(outcome)
-        self.steps = self.censoring.steps_before_exit()[self.cases]
-        self.share = np.zeros(len(outcome))
-        self.share[self.cases] = self.censoring.weights(self.steps) / self.censoring.weights(self.steps).sum()
+        self.steps = np.minimum(self.censoring.steps_before_exit(), self.censoring.steps_through(horizon))
+        weights = self.censoring.weights(self.steps)
+        self.share = weights * self.cases / weights[self.cases].sum()
+        """How much of all cases each case stands for, and how much of its stratum's controls each control."""
+        for _, controls in self.by_stratum():
+            self.share[controls] = weights[controls] / weights[controls].sum()
 
     def by_stratum(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for stratum in np.unique(self._strata[self.cases]):
@@ -36,9 +39,9 @@ class _Fates:
         """For each case, the share of controls with a higher score, and with one at least as high."""
         above = np.zeros((2, len(score)))
         for cases, controls in self.by_stratum():
-            ranked = np.sort(-score[controls])
-            above[:, cases] = [np.searchsorted(ranked, -score[cases], side) / len(ranked) for side in ("left", "right")]
-        return above[:, self.cases]
+            above[:, cases] = _shares_below(-score[cases], -score[controls], self.share[controls])
+        # Rounding must not part one place on the curve into two.
+        return above[:, self.cases].round(12)
 
 
 def time_auc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.ndarray | None = None) -> Statistic:
@@ -47,13 +50,12 @@ def time_auc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.nd
     outranked = np.zeros(len(outcome))
     outranked[fates.cases] = 1 - fates.placements(score).mean(axis=0)
     value = float(fates.share @ outranked)
-    influence = fates.share * (outranked - value)
+    influence = fates.cases * fates.share * (outranked - value)
     for cases, controls in fates.by_stratum():
         share = fates.share[cases]
-        outranking = share.sum() - _share_below(score[controls], score[cases], share)
-        influence[controls] = (outranking - share @ outranked[cases]) / controls.sum()
-    # Controls share one weight, which cancels; only the cases' weights carry the error of G.
-    return Statistic(value, influence + fates.censoring.influence(fates.steps, influence[fates.cases]))
+        outranking = share.sum() - _shares_below(score[controls], score[cases], share).mean(axis=0)
+        influence[controls] = fates.share[controls] * (outranking - share @ outranked[cases])
+    return Statistic(value, influence + fates.censoring.influence(fates.steps, influence))
 
 
 def time_roc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.ndarray | None = None) -> np.ndarray:
@@ -72,9 +74,8 @@ def time_roc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.nd
     return corners[np.column_stack([steps > 0, np.ones(len(knots), bool)]).ravel()]
 
 
-def _share_below(scores: np.ndarray, others: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """How much of `others` lies below each score, a tie counting half."""
+def _shares_below(scores: np.ndarray, others: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """How much of `others` lies below each score: in one row without ties, and in another with them."""
     order = np.argsort(others, kind="stable")
     below = np.concatenate([[0.0], np.cumsum(share[order])])
-    left, right = np.searchsorted(others[order], scores), np.searchsorted(others[order], scores, side="right")
-    return np.asarray((below[left] + below[right]) / 2)
+    return np.array([below[np.searchsorted(others[order], scores, side)] for side in ("left", "right")])

@@ -20,7 +20,7 @@ def hunt(levels: np.ndarray, survival: Survival, trees: int, leaf_size: int, rng
     size, least = 0, np.inf
     # Importance is the concordance lost by shuffling, so it rises while the concordance left falls.
     for risk in _risks_while_shuffling(forest, levels, ranked, rng):
-        left = harrell_c(risk, survival).value
+        left = harrell_c(risk, survival.cause_specific()).value
         if not left < least:
             break
         size, least = size + 1, left

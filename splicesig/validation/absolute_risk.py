@@ -44,7 +44,7 @@ def absolute_risk_tables(
                 bins += [key | {"model": "combined"} | row for row in combined]
         if risks:
             with suppress(NotEstimable):
-                curves.append(decision_curves(risks, usable.survival, horizon).assign(**key))
+                curves.append(decision_curves(risks, usable.survival, horizon).assign(**key, **usable.counts))
     return {"calibration": pd.DataFrame(bins), "decision_curves": stack(curves)}
 
 

@@ -1,6 +1,8 @@
 """What the score adds to the covariates: both locked models, measured on the same patients."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -24,7 +26,7 @@ def added_value(models: Models | str, scored: ScoredSet, horizons: Sequence[floa
     usable = scored if isinstance(models, str) else models.usable(scored)
     rows = []
     for metric, horizon in metrics:
-        row = usable.key | {"metric": metric, "horizon_years": horizon, "patients": len(usable)}
+        row = usable.key | usable.counts | {"metric": metric, "horizon_years": horizon}
         if isinstance(models, str):
             rows.append(row | {"note": models})
         else:
@@ -43,9 +45,7 @@ def _measure(models: Models, scored: ScoredSet, metric: str, horizon: float | No
 
 def pooled_gain(models: Models, sets: Sequence[ScoredSet]) -> pd.DataFrame:
     """The row of `pooled_gains` for these sets of one kind, if any gives Harrell's C under both models."""
-    each = stack(
-        [added_value(models, scored, ()).assign(events=models.usable(scored).outcome.events) for scored in sets]
-    )
+    each = stack([added_value(models, scored, ()) for scored in sets])
     if "std_error" not in each or (each := each.dropna(subset="std_error")).empty:
         return pd.DataFrame()
     if (each["std_error"] > 0).any():
@@ -55,6 +55,7 @@ def pooled_gain(models: Models, sets: Sequence[ScoredSet]) -> pd.DataFrame:
     else:  # Both models rank every patient alike.
         weights, gain = each["events"] / each["events"].sum(), Estimate(0.0)
     row = {"subset": sets[0].subset, "cohorts": len(each)} | each[["patients", "events"]].sum().to_dict()
+    row["adjusted_for"] = ", ".join(models.fitted) or None
     row |= {which: float(weights @ each[which]) for which in MODELS}
     return pd.DataFrame([row | gain.noting(models.note).row("difference", "std_error", "p_value")])
 
@@ -63,8 +64,8 @@ def ranking(predictor: np.ndarray, scored: ScoredSet, horizon: float | None) -> 
     """AUC at the horizon, or without one Harrell's C."""
     scored.require_events()
     if horizon is None:
-        return harrell_c(predictor, scored.survival, scored.fold)
-    return time_auc(predictor, scored.survival, horizon, scored.fold)
+        return harrell_c(predictor, scored.survival, scored.strata)
+    return time_auc(predictor, scored.survival, horizon, scored.strata)
 
 
 def events_by(scored: ScoredSet, horizon: float | None) -> int:
@@ -82,19 +83,30 @@ def paired(measures: Mapping[str, Callable[[], Statistic]], events: int, note: s
     return values | difference.row("difference", "std_error", "p_value")
 
 
+def predictors_of(models: Models | None, scored: ScoredSet) -> dict[str, ScoredSet]:
+    """The score in all these patients, and each locked model as the score of those to whom it applies."""
+    if not models or not len(usable := models.usable(scored)):
+        return {"score": scored}
+    return {"score": scored} | {which: replace(usable, score=models.predictor(which, usable)) for which in MODELS}
+
+
 def auc_curves(models: Models | None, scored: ScoredSet, horizons: Sequence[float]) -> pd.DataFrame:
-    """Rows of `auc_curves`, over the span that has enough cases and controls."""
-    predictors = {"score": scored.score}
-    if models and len(usable := models.usable(scored)):
-        scored = usable
-        predictors = {"score": scored.score} | {which: models.predictor(which, scored) for which in MODELS}
-    outcome, rows = scored.survival, []
+    """Rows of `auc_curves`."""
+    predictors = predictors_of(models, scored)
+    return pd.DataFrame(
+        {"model": model} | row for model, own in predictors.items() for row in _auc_over_time(own, horizons)
+    )
+
+
+def _auc_over_time(scored: ScoredSet, horizons: Sequence[float]) -> Iterator[ResultRow]:
+    """Over the span that has enough cases and controls."""
+    outcome = scored.survival
     if outcome.events < MIN_EVENTS:
-        return pd.DataFrame()
+        return
     first, last = np.sort(outcome.time[outcome.event])[MIN_EVENTS - 1], np.sort(outcome.time)[-MIN_EVENTS]
-    for time in np.unique([*np.linspace(first, last, CURVE_POINTS + 2)[1:-1], *horizons]):
-        for model, predictor in predictors.items() if first < time < last else ():
-            estimate = Estimate.share(time_auc(predictor, outcome, time), outcome.events)
+    times = np.unique([*np.linspace(first, last, CURVE_POINTS + 2)[1:-1], *horizons])
+    for time in times[(first < times) & (times < last)]:
+        with suppress(NotEstimable):
+            estimate = Estimate.share(ranking(scored.score, scored, time), outcome.events)
             point = {"time_years": time, "auc": estimate.value, "low": estimate.low, "high": estimate.high}
-            rows.append(scored.key | {"model": model, "patients": len(scored)} | point)
-    return pd.DataFrame(rows)
+            yield scored.key | scored.counts | point

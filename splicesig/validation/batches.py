@@ -1,4 +1,4 @@
-"""Whether a score predicts outcome only because both differ between batches."""
+"""Whether the score and the outcome differ between a cohort's strata, as they may between batches."""
 
 import numpy as np
 import pandas as pd
@@ -11,34 +11,34 @@ from splicesig.validation.subgroups import rank_test
 
 
 def batch_checks(scored: ScoredSet) -> pd.DataFrame:
-    """Rows of `batch_checks`, with an unknown batch as one more; none without a batch column."""
-    if scored.batch is None:
+    """Rows of `batch_checks`; none without a batch column or `strata`."""
+    if not scored.stratifiers:
         return pd.DataFrame()
-    names, batch = np.unique(scored.batch.astype(str), return_inverse=True)
-    estimates = {"batches": Estimate(len(names))}
-    if len(names) > 1:
-        ratio = attempt(per_sd, scored, batch)
-        estimates |= {
-            "score_variance_explained": attempt(_variance_explained, scored, batch),
-            "score_p": attempt(_score_p, scored, batch),
-            "outcome_p": attempt(hazards.logrank_p, batch, scored.survival),
+    estimates = {"batches": Estimate(1)}
+    if (strata := scored.strata) is not None:
+        ratio = attempt(per_sd, scored)
+        estimates = {
+            "batches": Estimate(strata.max() + 1),
+            "score_variance_explained": attempt(_variance_explained, scored, strata),
+            "score_p": attempt(_score_p, scored, strata),
+            "outcome_p": attempt(hazards.group_test, strata, scored.survival),
             "stratified_hazard_ratio": ratio,
             "stratified_p": Estimate(ratio.p_value, note=ratio.note),
-            "stratified_c_index": attempt(c_against_chance, scored, batch),
+            "stratified_c_index": attempt(c_against_chance, scored),
         }
     rows = [scored.key | {"metric": name} | e.row("value", "std_error") for name, e in estimates.items()]
     return pd.DataFrame(rows)
 
 
-def _variance_explained(scored: ScoredSet, batch: np.ndarray) -> Estimate:
-    """Adjusted R², since many small batches explain much by chance alone."""
-    score, sizes = scored.standardized(), np.bincount(batch)
+def _variance_explained(scored: ScoredSet, strata: np.ndarray) -> Estimate:
+    """Adjusted R², since many small strata explain much by chance alone."""
+    score, sizes = scored.standardized(), np.bincount(strata)
     if len(sizes) == len(score):
-        return Estimate(note="every patient has a batch of their own")
-    residuals = score - (np.bincount(batch, score) / sizes)[batch]
+        return Estimate(note="every patient has a stratum of their own")
+    residuals = score - (np.bincount(strata, score) / sizes)[strata]
     return Estimate(max(0.0, 1 - float(residuals @ residuals) / (len(score) - len(sizes))))
 
 
-def _score_p(scored: ScoredSet, batch: np.ndarray) -> Estimate:
+def _score_p(scored: ScoredSet, strata: np.ndarray) -> Estimate:
     scored.require_spread()
-    return Estimate(rank_test([scored.score[batch == code] for code in np.unique(batch)]))
+    return Estimate(rank_test([scored.score[strata == code] for code in np.unique(strata)]))

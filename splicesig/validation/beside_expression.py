@@ -2,7 +2,7 @@
 
 A value is split into what expression predicts and a remainder, without any outcome. Its hazard ratio beside the
 predicted part is that of the remainder alone. The Cox models are tests, fitted in the patients at hand with the
-covariates, and with batch as a stratum.
+covariates, and within their strata.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,14 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from splicesig.discovery.covariates import fit_encoding
-from splicesig.errors import InputError
 from splicesig.matrix import Matrix
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation import hazards
-from splicesig.validation.adjusted import adjustable, available
+from splicesig.validation.adjustment import Adjustment, complete_cases, usable_covariates
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
-from splicesig.validation.expression_part import Remainder, components, curve, explained, remainder
+from splicesig.validation.expression_part import Remainder, components, curve, error_contrast, explained, remainder
 from splicesig.validation.scored import ScoredSet
 
 MIN_SCORED = 0.8
@@ -48,7 +46,8 @@ def beside_expression(
 ) -> tuple[list[ResultRow], list[ResultRow]]:
     """Rows of `score_beside_expression`, and of `events_beside_expression`."""
     scored = scored.keep(scored.samples.isin(assays.expression.samples), "no scored patient has expression")
-    scored = adjustable(scored, covariates) if available(scored, covariates) else scored
+    covariates = usable_covariates(scored, covariates)
+    scored = complete_cases(scored, covariates)
     rivals = {
         name: scores
         for name, scores in assays.rivals.items()
@@ -58,7 +57,7 @@ def beside_expression(
         scored = scored.take(scores.reindex(scored.samples).notna().to_numpy())
     key = {"cohort": scored.cohort} | scored.key | scored.counts
     try:
-        tests = _Tests(scored, assays, available(scored, covariates), rivals)
+        tests = _Tests(scored, assays, covariates, rivals)
         return [key | row for row in tests.of_score()], [key | row for row in tests.of_events()]
     except NotEstimable as reason:
         return [key | {"model": "all", "note": str(reason)}], []
@@ -87,11 +86,7 @@ class _Tests:
             )
         self.curves = {gene: curve(values) for gene, values in self.genes.items()}
         self.rivals = {name: scores[scored.samples].to_numpy(float) for name, scores in rivals.items()}
-        try:
-            encoding = fit_encoding(scored.clinical[[name for name in covariates if name != "batch"]], scored.outcome)
-        except InputError as error:
-            raise NotEstimable(str(error)) from None
-        self.design = encoding.apply(scored.clinical)
+        self.design = Adjustment.of(scored, covariates).design if covariates else np.empty((len(scored), 0))
         self.strata = scored.strata
         strata = np.zeros(len(scored), int) if self.strata is None else self.strata
         self.base = np.column_stack([self.design, strata[:, None] == np.unique(strata)[1:]])
@@ -112,12 +107,32 @@ class _Tests:
         weights, known = self.events["share"], self.events["gene"].isin(self.genes)
         common |= {"genes": len(self.genes), "weight_with_gene": weights[known].sum() / weights.sum()}
         shared = np.hstack([self.base, components(np.array(list(self.genes.values())))])
-        before_any = np.sum([term.errors for term in self._terms(self.base, own_gene=False)], axis=0)
-        on_genes = self._beside(score, before_any, self._terms(shared))
-        yield common | {"model": "genes"} | on_genes
+        without_genes = self._terms(self.base, own_gene=False)
+        before_any = np.sum([term.errors for term in without_genes], axis=0)
+        unexplained = np.sum([term.values for term in without_genes], axis=0)
+        terms = self._terms(shared)
+        tested = self._beside(score, before_any, terms)
+        yield common | {"model": "genes"} | tested
         if rivals:
-            on_genes = self._beside(score, before_any, self._terms(np.hstack([shared, *map(curve, rivals)])), rivals)
-        yield common | {"model": "all", "expression_signatures": ", ".join(self.rivals) or None} | on_genes
+            terms = self._terms(np.hstack([shared, *map(curve, rivals)]))
+            tested = self._beside(score, before_any, terms, rivals)
+        row = {"model": "all", "expression_signatures": ", ".join(self.rivals) or None}
+        yield common | row | tested | self._beyond_error(terms, unexplained, score, tested.get("explained", np.nan))
+
+    def _beyond_error(
+        self, terms: Sequence[Remainder], whole: np.ndarray, score: np.ndarray, share: float
+    ) -> ResultRow:
+        """The remainder's ratio per SD of the score, less what error in measuring expression could have left."""
+        if np.isnan(share) or not whole.any() or self.scored.outcome.events < MIN_EVENTS:
+            return {}
+        left = np.sum([term.values for term in terms], axis=0)
+        parts = np.column_stack([left, score - left]) / score.std(ddof=1)
+        fit = hazards.fit_effects(np.hstack([self.design, parts]), self.scored.survival, self.strata)
+        weights = error_contrast(share, max(1 - left @ left / (whole @ whole), share))
+        if (fit.column_status[-2:] != "ok").any():
+            return {}
+        ratio, variance = np.exp(weights @ fit.coefficients[-2:]), weights @ fit.covariance[-2:, -2:] @ weights
+        return {"beyond_error_hazard_ratio": ratio, "beyond_error_std_error": np.sqrt(variance)}
 
     def _terms(self, shared: np.ndarray, own_gene: bool = True) -> list[Remainder]:
         """Each weighted event's remainder. One whose gene was not found has none, so it earns no credit."""

@@ -75,6 +75,9 @@ def _curves(score: np.ndarray, positive: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def auc(scored: ScoredSet) -> Estimate:
+    """The ROC AUC, over the pairs of samples that share a stratum."""
+    if scored.strata is not None:
+        return _auc_within_strata(scored)
     positive, patient = _both_classes(scored), _patients(scored)
     value, std_error = roc_auc(scored.score, positive, patient)
     if (rarer := min(len(set(patient[positive])), len(set(patient[~positive])))) < MIN_EVENTS:
@@ -87,15 +90,15 @@ def auc(scored: ScoredSet) -> Estimate:
     return Estimate(value, std_error, float(expit(on_logit.low)), float(expit(on_logit.high)))
 
 
-def auc_within_batches(scored: ScoredSet) -> Estimate:
-    """Over pairs of one batch. The error is that by chance or, if larger, that with each patient as a cluster."""
+def _auc_within_strata(scored: ScoredSet) -> Estimate:
+    """The error is that by chance or, if larger, that with each patient as a cluster."""
     positive, patient = _both_classes(scored), np.unique(_patients(scored), return_inverse=True)[1]
     outcome = as_survival(scored.outcome)
     mixed = pd.Series(positive).groupby(scored.strata).transform("nunique").to_numpy() > 1
     if min(len(set(patient[mixed & positive])), len(set(patient[mixed & ~positive]))) < MIN_EVENTS:
-        raise NotEstimable(f"under {MIN_EVENTS} patients of a class share a batch with the other class")
+        raise NotEstimable(f"under {MIN_EVENTS} patients of a class share a stratum with the other class")
     statistic = harrell_c(scored.score, outcome, scored.strata)
-    clustered = float(np.linalg.norm(np.bincount(patient, statistic.influence)))
+    clustered = statistic.by_cluster(patient).std_error
     std_error = max(clustered, chance_std_error(scored.score, outcome, scored.strata))
     return Estimate.wald(statistic.value, std_error, 0.5).within_unit()
 

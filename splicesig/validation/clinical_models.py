@@ -7,16 +7,16 @@ from typing import Literal, Protocol
 import numpy as np
 import pandas as pd
 
-from splicesig.discovery.covariates import Encoding, fit_encoding
-from splicesig.discovery.training import strata_of
+from splicesig.discovery.covariates import Encoding, fit_encoding, stack_covariates
 from splicesig.outcome import Survival, concatenate
 from splicesig.phrases import listed
-from splicesig.signature.risk import Combined, Covariate, baselines
+from splicesig.population import joined_stratifiers, strata_of
+from splicesig.signature.risk import Bend, Combined, Covariate, baselines
 from splicesig.survival.baseline_hazard import baseline_hazards, curve_times
-from splicesig.survival.cox import fit_cox
 from splicesig.survival.risk import risk_of
 from splicesig.survival.statistic import NotEstimable
-from splicesig.validation.adjusted import adjustable, available
+from splicesig.validation.adjustment import complete_cases
+from splicesig.validation.clinical_fit import finite_coefficients, with_bends
 from splicesig.validation.metrics import require_absolute_risk
 from splicesig.validation.scored import ScoredSet
 
@@ -54,7 +54,6 @@ class Locked:
 
 @dataclass(frozen=True)
 class ClinicalModels:
-    covariates: tuple[str, ...]
     encoding: Encoding
     score_mean: float
     score_sd: float
@@ -64,15 +63,13 @@ class ClinicalModels:
     @property
     def fitted(self) -> list[str]:
         """The covariates that have a term."""
-        return list(dict.fromkeys(part.covariate for part in self.encoding.parts))
+        return self.encoding.covariates
 
     def usable(self, scored: ScoredSet) -> ScoredSet:
         """The patients who have every covariate, at a level that training has seen."""
-        complete = adjustable(scored, self.covariates)
+        complete = complete_cases(scored, self.fitted)
         known = ~np.isnan(self.encoding.apply(complete.clinical)).any(axis=1)
-        lacking = [name for name in self.fitted if name not in available(scored, self.covariates)]
-        reason = "no patient has covariates coded as they are in training"
-        return complete.keep(known, f"too few patients have {listed(lacking, 'or')}" if lacking else reason)
+        return complete.keep(known, "no patient has covariates coded as they are in training")
 
     def predictor(self, which: Which, scored: ScoredSet) -> np.ndarray:
         design = np.column_stack(
@@ -99,11 +96,14 @@ class ClinicalModels:
         *coefficients, weight = model.coefficients
         for part, coefficient in zip(self.encoding.parts, coefficients, strict=True):
             name = part.covariate
-            if not part.levels:
+            if part.knot is not None:
+                bends = [*covariates[name].bends, Bend(above=part.knot, coefficient=coefficient)]
+                covariates[name] = covariates[name].model_copy(update={"bends": bends})
+            elif part.level is None:
                 covariates[name] = Covariate(name=name, coefficient=coefficient, range=ranges[name])
-                continue
-            levels = (covariates[name].levels if name in covariates else None) or dict.fromkeys(part.known, 0.0)
-            covariates[name] = Covariate(name=name, levels=levels | dict.fromkeys(part.levels, coefficient))
+            else:
+                levels = (covariates[name].levels if name in covariates else None) or dict.fromkeys(part.known, 0.0)
+                covariates[name] = Covariate(name=name, levels=levels | {part.level: coefficient})
         if not covariates:
             return None
         return Combined(
@@ -151,31 +151,36 @@ def lock_models(
 
     if len(cv_scores):
         repeats = cv_scores.pivot(index=["cohort", "sample"], columns="repeat", values="score")
-        scores, note = repeats.reindex(_covariates(training, []).index).to_numpy(), None
+        scores, note = (
+            repeats.reindex([(each.cohort, sample) for each in training for sample in each.samples]).to_numpy(),
+            None,
+        )
     else:
         scores, note = ((score - mean) / sd)[:, None], APPARENT if fitted_here else None
     models = fit_models(training, covariates, horizons, scores)
     return replace(models, score_mean=mean, score_sd=sd, note=models.note or note)
 
 
-def _covariates(sets: Sequence[ScoredSet], names: Sequence[str]) -> pd.DataFrame:
-    return pd.concat({scored.cohort: scored.clinical[list(names)] for scored in sets})
-
-
 def fit_models(
     training: Sequence[ScoredSet], covariates: Sequence[str], horizons: Sequence[float], scores: np.ndarray
 ) -> ClinicalModels:
     """For scores in training SDs. `scores` has a column of them for each repeat of cross-validation."""
-    clinical, outcome = _covariates(training, covariates), concatenate([scored.survival for scored in training])
+    clinical = stack_covariates([scored.clinical.reindex(columns=list(covariates)) for scored in training])
+    if clinical.columns.empty:
+        raise NotEstimable(f"no training patient has {listed(covariates, 'or')}")
     # Outliers are scored, but were left out of training and so of cross-validation.
-    used = ~np.isnan(scores).any(axis=1)
-    clinical, outcome, scores = clinical[used], outcome.take(used), scores[used]
-    encoding = fit_encoding(clinical, outcome)
+    used = ~np.isnan(scores).any(axis=1) & clinical.notna().all(axis=1).to_numpy()
+    outcome = concatenate([scored.survival for scored in training]).take(used)
+    if not outcome.events:
+        raise NotEstimable(f"no training patient with an event has all of {listed(clinical)}")
+    clinical, scores = clinical[used], scores[used]
+    # A stratifier that is also a covariate needs its coefficient, since these models predict.
+    stratifiers = [levels[used] for name, levels in joined_stratifiers(training).items() if name not in covariates]
+    cohorts = np.repeat([scored.cohort for scored in training], list(map(len, training)))
+    strata = strata_of(cohorts[used], *stratifiers)
+    cohort = np.zeros(len(outcome), int) if strata is None else strata
+    encoding = with_bends(fit_encoding(clinical, outcome), clinical, outcome, strata)
     design = encoding.apply(clinical)
-    # A batch that is a covariate needs its coefficient, since these models predict.
-    batches = [s.batch if s.batch is not None and "batch" not in covariates else np.zeros(len(s)) for s in training]
-    strata = strata_of(clinical.index.get_level_values(0).to_numpy(), np.concatenate(batches)[used])
-    cohort = np.zeros(len(design), int) if strata is None else strata
 
     alone = _lock(design, np.zeros((len(design), 1)), outcome, cohort, horizons)
     combined, note = _lock(design, scores, outcome, cohort, horizons), None
@@ -184,18 +189,18 @@ def fit_models(
     models: dict[Which, Locked] = {"clinical": alone, "combined": combined}
     if any(scored.risk_withheld for scored in training):
         models = {which: Locked(model.coefficients, model.centre, {}) for which, model in models.items()}
-    return ClinicalModels(tuple(covariates), encoding, 0.0, 1.0, models, note)
+    return ClinicalModels(encoding, 0.0, 1.0, models, note)
 
 
 def _lock(
     design: np.ndarray, scores: np.ndarray, outcome: Survival, cohort: np.ndarray, horizons: Sequence[float]
 ) -> Locked:
-    """One fit over all columns of `scores`, in which each repeat of each cohort and batch is a stratum."""
+    """One fit over all columns of `scores`, in which each repeat of each stratum is a stratum."""
     patients, repeats = scores.shape
     again = np.tile(np.arange(patients), repeats)
     x = np.column_stack([design[again], scores.T.ravel()])
     strata = cohort[again] * repeats + np.repeat(np.arange(repeats), patients)
-    coefficients = np.nan_to_num(fit_cox(x, outcome.take(again), strata).coefficients)
+    coefficients = finite_coefficients(x, outcome.take(again), strata, repeats)
     predictor = x @ coefficients
     times = curve_times(outcome, horizons)
     each = [baseline_hazards(one, outcome, times) for one in (predictor - predictor.mean()).reshape(repeats, -1)]

@@ -17,6 +17,8 @@ SURPRISING = 1e-4
 FALSE_DISCOVERIES = 0.005
 NEAR = 0.6
 """The root mean square difference, in SDs, within which values may be one sample's. Strangers' is 1.4."""
+COPY_DISTANCE = 0.2
+"""Within this, values are a copy. It is the distance of profiles that correlate at 0.98."""
 _COMMON_DAY = 0.05
 """A day that this share of a cohort has, such as the end of a study, tells nobody apart."""
 
@@ -83,6 +85,31 @@ class Comparison:
     def two_patients(self, pairs: np.ndarray) -> np.ndarray:
         """TCGA gives a patient one barcode, so two that differ are two patients whatever their records share."""
         return self._compared(pairs, "barcode")[1]
+
+    def vetoed(self, pairs: np.ndarray) -> np.ndarray:
+        """Where the records are of two patients, and the values are no copy."""
+        found = self._conflicting(pairs)
+        found[found] = ~self._copies(pairs[found])
+        return found
+
+    def _conflicting(self, pairs: np.ndarray) -> np.ndarray:
+        """Where the records are of two patients: by barcode, by sex, or by ages that are years apart."""
+        has_ages = self._compared(pairs, "possible age")[0]
+        ages = self.ours.values_by_sample("age")
+        possible = self.theirs.values_by_sample("possible age")
+        other_age = [
+            known and not ages[ours] & possible[theirs] for (ours, theirs), known in zip(pairs, has_ages, strict=True)
+        ]
+        return np.asarray(self.two_patients(pairs) | self._compared(pairs, "sex")[1] | np.array(other_age, bool))
+
+    def _copies(self, pairs: np.ndarray) -> np.ndarray:
+        """Where the values of any assay are the same, but for rounding or scaling."""
+        found = np.zeros(len(pairs), bool)
+        for assay in self.assays if len(pairs) else ():
+            at = np.array([self.ours.columns[assay][pairs[:, 0]], self.theirs.columns[assay][pairs[:, 1]]])
+            measured = (at >= 0).all(axis=0)
+            found[measured] |= self.profiles(assay).distances(*at[:, measured]) < COPY_DISTANCE
+        return found
 
     def _rate(self, kind: str) -> float:
         """How often two strangers agree."""

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from splicesig.outcome import Labels, Survival
-from splicesig.survival.concordance import harrell_c
+from splicesig.outcome import Labels
+from splicesig.survival.concordance import as_survival, harrell_c
 from splicesig.survival.statistic import NotEstimable, Statistic
 from splicesig.validation.added_value import events_by, paired, ranking
 from splicesig.validation.clinical_models import ClinicalModels
@@ -52,7 +52,7 @@ def _survival(
             "value": partial(ranking, ours, scored, horizon),
             "other_value": partial(ranking, theirs, scored, horizon),
         }
-        row = {"metric": "auc" if horizon else "c_index", "horizon_years": horizon, "patients": len(scored)}
+        row = {"metric": "auc" if horizon else "c_index", "horizon_years": horizon} | scored.counts
         rows.append(row | {"adjusted": adjusted} | paired(both, events_by(scored, horizon)))
     return rows
 
@@ -60,7 +60,7 @@ def _survival(
 def _classifiers(ours: ScoredSet, theirs: ScoredSet) -> ResultRow:
     both = {"value": partial(_roc_auc, ours), "other_value": partial(_roc_auc, theirs)}
     rarer = min(ours.outcome.events, len(ours) - ours.outcome.events)
-    return {"metric": "roc_auc", "patients": len(ours), "adjusted": False} | paired(both, rarer)
+    return {"metric": "roc_auc", "adjusted": False} | ours.counts | paired(both, rarer)
 
 
 def _roc_auc(scored: ScoredSet) -> Statistic:
@@ -69,6 +69,4 @@ def _roc_auc(scored: ScoredSet) -> Statistic:
     positive = scored.labels.positive
     if positive.all() or not positive.any():
         raise NotEstimable("all samples are of one class")
-    auc = harrell_c(scored.score, Survival(1.0 - positive, positive))
-    patient = scored.samples if scored.patient is None else scored.patient
-    return Statistic(auc.value, np.bincount(pd.factorize(patient)[0], auc.influence))
+    return harrell_c(scored.score, as_survival(scored.outcome), scored.strata).by_cluster(scored.patient)

@@ -21,7 +21,8 @@ _WHAT = {"accession": "accession", "profile": "profile", "identifier": "id and d
 CERTAIN_WITHIN = 0.85
 """Two strangers from one laboratory can share an artefact, such as muscle in the biopsy, and correlate at 0.8."""
 SAME_VALUES = 0.98
-"""Under two TCGA barcodes, only a copy of the values is certain. Failed protein arrays of strangers reach 0.94."""
+"""Where records conflict, only a copy of the values is certain. Failed protein arrays of strangers reach 0.94."""
+CONFLICT = "but the records are of two patients"
 
 
 class _Found(NamedTuple):
@@ -57,7 +58,9 @@ def _evidence(comparison: Comparison) -> Iterator[tuple[np.ndarray, _Found]]:
         for tissue in sorted(comparison.ours.tissues.keys() & comparison.theirs.tissues.keys()):
             yield from _same_profiles(comparison, assay, tissue)
     for each in comparison.agreements():
-        yield each.pairs, _Found(each.evidence, bool(each.certain), each.note)
+        is_vetoed = comparison.vetoed(each.pairs) if each.certain else np.zeros(len(each.pairs), bool)
+        yield each.pairs[~is_vetoed], _Found(each.evidence, bool(each.certain), each.note)
+        yield each.pairs[is_vetoed], _Found(each.evidence, False, f"{each.note}, {CONFLICT}")
 
 
 def _same_profiles(comparison: Comparison, assay: str, tissue: str) -> Iterator[tuple[np.ndarray, _Found]]:
@@ -65,9 +68,10 @@ def _same_profiles(comparison: Comparison, assay: str, tissue: str) -> Iterator[
     first, second = ours.measured(assay, tissue), theirs.measured(assay, tissue)
     matches = match_profiles(comparison.profiles(assay, tissue), ours.patients[first], theirs.patients[second])
     pairs = np.array([(first[each.column], second[each.other_column]) for each in matches], np.intp).reshape(-1, 2)
-    for match, pair, two_patients in zip(matches, pairs, comparison.two_patients(pairs), strict=True):
-        certain = match.correlation >= (SAME_VALUES if two_patients else CERTAIN_WITHIN if ours is theirs else 0)
-        note = f"the same {assay} profile" if certain else f"a similar {assay} profile, or a shared artefact"
+    for match, pair, is_vetoed in zip(matches, pairs, comparison.vetoed(pairs), strict=True):
+        certain = match.correlation >= (SAME_VALUES if is_vetoed else CERTAIN_WITHIN if ours is theirs else 0)
+        doubt = CONFLICT if is_vetoed else "or a shared artefact"
+        note = f"the same {assay} profile" if certain else f"a similar {assay} profile, {doubt}"
         yield pair[None], _Found("profile", certain, note, match.correlation, match.runner_up)
 
 

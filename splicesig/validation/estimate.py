@@ -16,6 +16,8 @@ from splicesig.survival.statistic import NotEstimable, Statistic, Z
 UNANIMOUS = "no interval, as every patient gives the same answer"
 MIN_EVENTS = 5
 """With fewer events, a rank statistic's standard error is far too small (for one event, it can be 0)."""
+MIN_EVENTS_FOR_VERDICT = 10
+"""Below this, the normal approximation behind a verdict's tests is poor."""
 
 ResultRow = dict[str, Any]
 P = ParamSpec("P")

@@ -1,13 +1,16 @@
 """Is it splicing, or just expression? The tests beside expression, pooled over held-out patients and put in words."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Tables
 from splicesig.phrases import counted, listed
+from splicesig.survival.statistic import Z
 from splicesig.validation.estimate import Estimate, ResultRow
+from splicesig.validation.expression_part import ERROR
 from splicesig.validation.pooling import random_effects
 
 STAND_IN = "(default recipe)"
@@ -16,13 +19,10 @@ MIN_WEIGHT = 0.8
 """Expression is not called the cause unless the genes of this share of the signature's weight were found."""
 NEARLY_ALL = 0.9
 """A score of whose variance expression explains this share is little else."""
-ERROR = 0.1
-"""The share of expression's measured variance that is allowed to be error."""
-STRONGEST = 1.0
-"""The largest log hazard ratio per SD that expression is taken to have."""
 
 _NUMBERS = ["hazard_ratio", "std_error", "low", "high", "p_value", "explained"]
-_SCORE = [*_NUMBERS, "genes", "weight_with_gene", "expression_signatures", "adjusted_for", "note"]
+_BEYOND_ERROR = ["beyond_error_hazard_ratio", "beyond_error_std_error"]
+_SCORE = [*_NUMBERS, *_BEYOND_ERROR, "genes", "weight_with_gene", "expression_signatures", "adjusted_for", "note"]
 _EVENT = [*_NUMBERS, "alone_hazard_ratio", "alone_std_error", "gene_hazard_ratio", "gene_std_error", "note"]
 
 
@@ -107,26 +107,21 @@ def _pooled_score(rows: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         _pooled(own)
         | {"model": own["model"].iloc[0]}
+        | dict(zip(_BEYOND_ERROR, attrgetter("value", "std_error")(_pooled_ratio(own, "beyond_error_")), strict=True))
         | {column: own[column].min() for column in ("genes", "weight_with_gene")}
         | {column: in_all(own[column]) for column in ("expression_signatures", "adjusted_for")}
         for _, own in rows.groupby(["model", rival], sort=False, dropna=False)
     )
 
 
-def _leak(alone: pd.Series, beside: pd.Series) -> float:
-    """The log hazard ratio that a pure expression effect would leave the score, as a second measurement of expression.
-
-    With an effect b of true expression, which correlates with the score by a, the score has a b alone, and
-    a b ERROR / (1 - explained) beside the measured expression.
-    """
-    effect = min(np.log(alone["hazard_ratio"]), STRONGEST * np.sqrt(beside["explained"] / (1 - ERROR)))
-    return float(effect * ERROR / max(1 - beside["explained"], 1e-9))
+def _survives_error(beside: pd.Series) -> bool:
+    return bool(np.log(beside["beyond_error_hazard_ratio"]) > Z * beside["beyond_error_std_error"])
 
 
 def _answer(alone: pd.Series, beside: pd.Series) -> str:
     if not alone["low"] > 1:
         return "no effect"
-    if beside["low"] > 1 and np.log(beside["low"]) > _leak(alone, beside):
+    if beside["low"] > 1 and _survives_error(beside):
         return "splicing"
     # That the test failed is no evidence for expression: the ratio must have fallen, or little else be left.
     is_accounted_for = beside["high"] < alone["hazard_ratio"] or beside["explained"] >= NEARLY_ALL

@@ -7,13 +7,16 @@ left is unrelated to anything that those genes do, however they act on the hazar
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import BSpline
 from scipy.linalg import lstsq
+
+from splicesig.survival.splines import spline_basis
 
 PATIENTS_PER_COMPONENT = 5
 MAX_COMPONENTS = 100
 PATIENTS_PER_PIECE = 25
 MAX_PIECES = 8
+ERROR = 0.3
+"""The share of expression's measured variance that is allowed to be error."""
 MIN_FREEDOM = 5
 """A regression that leaves fewer degrees of freedom tells nothing."""
 
@@ -52,9 +55,9 @@ def curve(values: np.ndarray) -> np.ndarray:
     if not known.any() or np.ptp(values[known]) == 0:
         return np.where(known, 1.0, np.nan)[:, None]
     pieces = int(np.clip(known.sum() // PATIENTS_PER_PIECE, 1, MAX_PIECES))
-    knots = np.unique(np.quantile(values[known], np.linspace(0, 1, pieces + 1)))
-    basis = np.full((len(values), len(knots) + 2), np.nan)
-    basis[known] = BSpline.design_matrix(values[known], np.pad(knots, 3, mode="edge"), 3).toarray()
+    measured = spline_basis(values[known], pieces + 2)
+    basis = np.full((len(values), measured.shape[1]), np.nan)
+    basis[known] = measured
     return basis
 
 
@@ -70,3 +73,15 @@ def components(genes: np.ndarray) -> np.ndarray:
 def explained(before: np.ndarray, after: np.ndarray) -> float:
     """The share of variance that a regression accounts for, from the `errors` without and with it."""
     return float(max(1 - after @ after / (before @ before), 0)) if before.any() else np.nan
+
+
+def error_contrast(explained: float, fitted: float) -> np.ndarray:
+    """Weights under which the coefficients of a score's remainder and predicted part cancel if only expression acts.
+
+    Where ERROR of measured expression is error, the remainder is a second measurement of the true expression. Its
+    coefficient is then that of the predicted part, times the odds of `explained` and of ERROR. A regression has
+    `fitted` more of the variance than it explains, and that surplus dilutes the predicted part with remainder.
+    """
+    explained = min(explained, 1 - ERROR)  # No more can be explained by expression that has so much error.
+    odds = ERROR / (1 - ERROR) / (1 - explained)
+    return np.array([1 + odds * (fitted - explained), -odds * fitted])

@@ -1,9 +1,15 @@
-"""Hazard ratios and log-rank tests that measure a locked score. Nothing fitted here is used to predict."""
+"""Hazard ratios and tests between groups that measure a locked score. Nothing fitted here is used to predict.
+
+Where events compete, they are those of the cumulative incidence: Fine and Gray's ratio, and Gray's test.
+"""
 
 import numpy as np
+from scipy.special import chdtrc
 
 from splicesig.outcome import Survival
 from splicesig.survival.cox import CoxFit, fit_cox
+from splicesig.survival.fine_gray import fit_fine_gray
+from splicesig.survival.gray import gray_p
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.estimate import Estimate
 
@@ -18,7 +24,8 @@ FAULTS = {
 def fit_effects(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> CoxFit:
     if not outcome.events:
         raise NotEstimable("no events")
-    return fit_cox(np.column_stack([x]).astype(np.float64), outcome, strata)
+    fit = fit_fine_gray if outcome.has_competing else fit_cox
+    return fit(np.column_stack([x]).astype(np.float64), outcome, strata)
 
 
 def ratio_of(fit: CoxFit, column: int = -1, widening: float = 1.0) -> Estimate:
@@ -33,20 +40,24 @@ def hazard_ratio(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = N
     return ratio_of(fit_effects(x, outcome, strata))
 
 
-def logrank_p(groups: np.ndarray, outcome: Survival) -> Estimate:
-    """The log-rank test that all groups have one hazard."""
-    from sksurv.compare import compare_survival  # Slow to import, and many who need this module test nothing.
+def group_test(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Estimate:
+    """The p-value that all groups fare alike within each stratum: the log-rank test's, or Gray's."""
+    from statsmodels.duration.survfunc import survdiff  # Slow to import, and many who need this module test nothing.
 
     if not outcome.events:
         raise NotEstimable("no events")
     # A group that has left before the first event adds nothing, and makes the variance singular.
-    at_risk = outcome.time >= outcome.time[outcome.event].min()
-    names, codes = np.unique(groups[at_risk], return_inverse=True)
+    is_at_risk = (outcome.time >= outcome.time[outcome.event].min()) | outcome.ended
+    compared = np.isin(groups, groups[is_at_risk])
+    names, codes = np.unique(groups[compared], return_inverse=True)
     if len(names) < 2:
         raise NotEstimable("only one group is at risk when events occur")
+    outcome, strata = outcome.take(compared), None if strata is None else strata[compared]
     try:
-        # Not lifelines' test, which is 17 times slower and gives p = 1 where the variance is singular.
-        _, p_value = compare_survival(outcome.take(at_risk).structured(), codes)
+        if outcome.has_competing:
+            return Estimate(gray_p(codes, outcome, strata))
+        # Neither lifelines nor scikit-survival can stratify this test.
+        statistic, _ = survdiff(outcome.time, outcome.event.astype(int), codes, strata=strata)
     except np.linalg.LinAlgError:
         raise NotEstimable("the groups cannot be compared at any event") from None
-    return Estimate(float(p_value))
+    return Estimate(float(chdtrc(len(names) - 1, statistic)))

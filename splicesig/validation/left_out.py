@@ -49,9 +49,9 @@ def leave_cohorts_out(training: TrainingSet, recipe: Recipe, seed: int, pairs: p
         scores = score_samples(signature, held.matrix, "cohort" if training.differs_by_cohort else "training")
         scored = scores.table["score"].notna().to_numpy()
         parts.append(scores.table.loc[scored, ["sample", "score", "risk_group"]].assign(cohort=division.cohort))
-        found = _scored_set(held, scores).keep(scored, scores.note or "nobody was scored")
+        found = _scored_set(held, scores).keep(scored, scores.note or "nobody was scored").in_known_strata()
         unscored = (
-            f"{(~scored).sum():,} have too many missing values for a score" if 0 < len(found) < len(scored) else None
+            f"{(~scored).sum():,} have too many missing values for a score" if 0 < scored.sum() < len(scored) else None
         )
         rows.append(
             {"cohort": division.cohort, "training_patients": int(division.fit.sum()), **found.counts}
@@ -72,5 +72,7 @@ def _discover(training: TrainingSet, recipe: Recipe, seed: int) -> Signature:
 
 
 def _scored_set(held: TrainingSet, scores: Scores) -> ScoredSet:
-    score, clinical = scores.table["score"].to_numpy(), held.covariates.set_axis(held.matrix.samples)
-    return ScoredSet(LEFT_OUT, score, None, held.outcome, clinical, batch=held.batch, patient=held.patient)
+    score, clinical = scores.table["score"].to_numpy(), held.clinical.set_axis(held.matrix.samples)
+    return ScoredSet(
+        held.outcome, clinical, stratifiers=held.stratifiers, subset=LEFT_OUT, score=score, patient=held.patient
+    )

@@ -1,7 +1,7 @@
 """Many gene lists at once, each scored as it would be as a signature of its own."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,14 @@ from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Signature
 from splicesig.signature.scoring import score_samples
+from splicesig.survival.concordance import as_survival
 from splicesig.validation.published import Theirs
 from splicesig.validation.resampling_folds import prepare
 
 
 def weighted(lists: Mapping[str, Sequence[str]], training: TrainingSet) -> dict[str, Signature]:
-    """By the recipe `gene-list`, whose filter runs once for all of them."""
+    """By the recipe `gene-list`, whose filter runs once for all of them. A positive label counts as an early event."""
+    training = replace(training, outcome=as_survival(training.outcome))
     recipe = load_recipe("gene-list", training.assay, {"select": {"genes": ["any"]}})
     prepared, found = prepare(training, recipe, 0), {}
     for name, genes in lists.items():

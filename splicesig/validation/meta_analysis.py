@@ -1,8 +1,7 @@
-"""One signature's evidence, pooled over the cohorts that had no part in making it. Each batch is a stratum."""
+"""One signature's evidence, pooled over the cohorts that had no part in making it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,10 +9,10 @@ import pandas as pd
 from splicesig.matrix import Tables
 from splicesig.outcome import Labels
 from splicesig.survival.statistic import NotEstimable, Z
-from splicesig.validation import hazards
-from splicesig.validation.adjusted import adjustable, adjusted_ratio, available
-from splicesig.validation.estimate import Estimate, ResultRow, attempt
-from splicesig.validation.metrics import c_against_chance, per_sd
+from splicesig.validation.adjusted import adjusted_ratio
+from splicesig.validation.adjustment import complete_cases, usable_covariates
+from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT, Estimate, ResultRow, attempt
+from splicesig.validation.metrics import c_against_chance, high_against_low, per_sd
 from splicesig.validation.pooling import random_effects
 from splicesig.validation.resampling_statistics import VARIANCE_FACTOR
 from splicesig.validation.scored import ScoredSet, joined
@@ -39,15 +38,11 @@ def pool_cohorts(
     pooled: list[ResultRow] = []
     members: list[ResultRow] = []
     for subset, distinct in held_out_sets(sets, pairs).items():
-        for metric, measure in _measures(distinct[0][0], covariates).items():
-            rows = []
-            for scored, note in distinct:
-                is_adjusted = metric == "adjusted_hazard_ratio"
-                counted = adjustable(scored, covariates) if is_adjusted else scored
-                estimate = attempt(measure, scored).noting(note).row("value", "std_error")
-                rows.append({"cohort": scored.cohort, "endpoint": endpoints[scored.cohort]} | counted.counts)
-                rows[-1] |= estimate | {"batches": 1 if scored.strata is None else int(scored.strata.max()) + 1}
-                rows[-1]["adjusted_for"] = (is_adjusted and ", ".join(available(scored, covariates))) or None
+        for metric, estimates in _estimates([scored for scored, _ in distinct], covariates).items():
+            rows = [
+                row | _about(scored, row["note"], note) | {"endpoint": endpoints[scored.cohort]}
+                for row, (scored, note) in zip(estimates, distinct, strict=True)
+            ]
             key = {"subset": subset, "metric": metric}
             lost = failed if subset == "external" else ()
             pooled.append(key | pooled_row(rows, lost, metric, variance_factor(subset)))
@@ -79,28 +74,54 @@ def variance_factor(subset: str) -> float:
 
 
 def ranking_of(scored: ScoredSet) -> Estimate:
-    """Harrell's C, or a classifier's ROC AUC, within batches."""
-    return _roc_auc(scored) if isinstance(scored.outcome, Labels) else c_against_chance(scored, scored.strata)
+    """Harrell's C, or a classifier's ROC AUC."""
+    return _roc_auc(scored) if isinstance(scored.outcome, Labels) else c_against_chance(scored)
 
 
-def _measures(example: ScoredSet, covariates: Sequence[str]) -> dict[str, Measure]:
-    if isinstance(example.outcome, Labels):
-        return {"roc_auc": ranking_of}
+def cohort_row(measure: Measure, scored: ScoredSet) -> ResultRow:
+    """One cohort's estimate with its own counts, as `pooled_row` takes it."""
+    return {"cohort": scored.cohort} | scored.counts | attempt(measure, scored).row("value", "std_error")
+
+
+def _estimates(sets: Sequence[ScoredSet], covariates: Sequence[str]) -> dict[str, list[ResultRow]]:
+    """For each metric, a row for each of these sets."""
     measures: dict[str, Measure] = {
         "c_index": ranking_of,
-        "hazard_ratio_per_sd": lambda scored: per_sd(scored, scored.strata),
+        "hazard_ratio_per_sd": per_sd,
         "hazard_ratio": _between_groups,
     }
+    if isinstance(sets[0].outcome, Labels):
+        measures, covariates = {"roc_auc": ranking_of}, []
+    if any(scored.has_competing for scored in sets):
+        measures["cause_specific_hazard_ratio_per_sd"] = lambda scored: per_sd(scored.cause_specific())
+    rows = {metric: [cohort_row(measure, scored) for scored in sets] for metric, measure in measures.items()}
     if covariates:
-        measures["adjusted_hazard_ratio"] = partial(adjusted_ratio, covariates=covariates)
-    return measures
+        rows["adjusted_hazard_ratio"] = [_adjusted_row(scored, covariates) for scored in sets]
+        usable = [usable_covariates(scored, covariates) for scored in sets]
+        events = sum(row["events"] for row in rows["adjusted_hazard_ratio"] if row["std_error"] > 0)
+        if events < MIN_EVENTS_FOR_VERDICT and any(0 < len(names) < len(covariates) for names in usable):
+            rows["partly_adjusted_hazard_ratio"] = list(map(_adjusted_row, sets, usable))
+    return rows
+
+
+def _adjusted_row(scored: ScoredSet, covariates: Sequence[str]) -> ResultRow:
+    patients = complete_cases(scored, covariates)
+    if not covariates:
+        patients = scored.keep(np.zeros(len(scored), bool), "too few patients have any covariate")
+    row = cohort_row(lambda own: adjusted_ratio(own, covariates), patients)
+    return row | {"adjusted_for": ", ".join(covariates) or None}
+
+
+def _about(scored: ScoredSet, *notes: str | None) -> ResultRow:
+    strata = 1 if scored.strata is None else int(scored.strata.max()) + 1
+    return scored.design_columns | {"batches": strata, "note": "; ".join(filter(None, notes)) or None}
 
 
 def _between_groups(scored: ScoredSet) -> Estimate:
     high = scored.risk_groups()
     if is_lopsided(int(high.sum()), int((~high).sum())):
         raise NotEstimable(f"the cut-off splits it {high.sum():,} to {(~high).sum():,}")
-    return hazards.hazard_ratio(high, scored.survival, scored.strata)
+    return high_against_low(scored)
 
 
 def is_lopsided(high: int, low: int) -> bool:
@@ -109,11 +130,11 @@ def is_lopsided(high: int, low: int) -> bool:
 
 
 def _roc_auc(scored: ScoredSet) -> Estimate:
-    from splicesig.validation.classification import auc, auc_within_batches
+    from splicesig.validation.classification import auc
 
-    if scored.strata is not None:
-        return auc_within_batches(scored)
     estimate = auc(scored)
+    if scored.strata is not None:
+        return estimate
     # Near 0 or 1 DeLong's error vanishes, and a small cohort would take all the weight. The interval does not.
     towards_chance = estimate.low if estimate.value >= 0.5 else estimate.high
     return replace(estimate, std_error=abs(estimate.value - towards_chance) / Z)
@@ -165,7 +186,7 @@ def pooled_row(rows: list[ResultRow], failed: Sequence[str], metric: str, wideni
         estimate = Estimate.wald(pooled.value, pooled.std_error, 0.5).within_unit()
     if len(usable) == 1:
         estimate = replace(estimate, low=usable[0]["low"], high=usable[0]["high"])
-    if len(endpoints := sorted({row["endpoint"] for row in usable})) > 1:
+    if len(endpoints := sorted({row.get("endpoint", "") for row in usable})) > 1:
         estimate = estimate.noting(f"pools different endpoints: {', '.join(endpoints)}")
     if pooled.heterogeneity_p < DISCORDANT_P:
         span = f"from {values.min():.2f} to {values.max():.2f}"

@@ -1,4 +1,4 @@
-"""The metrics of a survival signature in one subset of a cohort."""
+"""The metrics of a survival signature in one subset of a cohort. Patients are compared within their strata."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ from splicesig.validation.scored import ScoredSet
 
 NO_SIGNATURE = "no signature"
 CALIBRATED_HERE = "apparent, since the signature was calibrated on these patients"
-COMPETING_CENSORED = "competing events count as censoring"
+OF_INCIDENCE = "of the cumulative incidence, since events compete"
 
 
 def survival_metrics(
@@ -50,9 +50,12 @@ def ranking_rows(signature: Signature, scored: ScoredSet, horizons: Sequence[flo
         "uno_c": uno_c_index,
         "hazard_ratio_per_sd": per_sd,
         "hazard_ratio": high_against_low,
-        "logrank_p": lambda scored: hazards.logrank_p(scored.risk_groups(), scored.survival),
+        "logrank_p": between_groups_p,
         "calibration_slope": calibration_slope,
     }
+    if scored.has_competing:
+        untimed["cause_specific_hazard_ratio_per_sd"] = lambda scored: per_sd(scored.cause_specific())
+        untimed["cause_specific_hazard_ratio"] = lambda scored: high_against_low(scored.cause_specific())
     rows = [_row(signature, scored, metric, None, compute) for metric, compute in untimed.items()]
     return rows + [_row(signature, scored, "auc", horizon, auc) for horizon in horizons]
 
@@ -79,51 +82,57 @@ def _row(
 def c_index(scored: ScoredSet) -> Estimate:
     """With the standard error of R's `concordance`, and the interval of `c_against_chance`."""
     tested = c_against_chance(scored)
-    std_error = harrell_c(scored.score, scored.survival).std_error if tested.std_error > 0 else np.nan
+    std_error = harrell_c(scored.score, scored.survival, scored.strata).std_error if tested.std_error > 0 else np.nan
     return replace(tested, std_error=std_error, p_value=np.nan)
 
 
-def c_against_chance(scored: ScoredSet, strata: np.ndarray | None = None) -> Estimate:
-    """Harrell's C within `strata`, with the error that it has by chance, whose test holds its level from 10 events."""
+def c_against_chance(scored: ScoredSet) -> Estimate:
+    """Harrell's C with the error that it has by chance, whose test holds its level from 10 events."""
     scored.require_events()
     scored.require_spread()
-    statistic = harrell_c(scored.score, scored.survival, strata)
+    statistic = harrell_c(scored.score, scored.survival, scored.strata)
     if scored.outcome.events < MIN_EVENTS:
-        return _of_ranks(Estimate.share(statistic, scored.outcome.events), scored)
-    if not (std_error := chance_std_error(scored.score, scored.survival, strata)):
+        return _noting_competition(Estimate.share(statistic, scored.outcome.events), scored)
+    if not (std_error := chance_std_error(scored.score, scored.survival, scored.strata)):
         raise NotEstimable("the score is the same for all patients who can be compared")
-    return _of_ranks(Estimate.against_chance(statistic.value, std_error), scored)
+    return _noting_competition(Estimate.against_chance(statistic.value, std_error), scored)
 
 
 def uno_c_index(scored: ScoredSet) -> Estimate:
     scored.require_events()
     scored.require_spread()
-    return _of_ranks(Estimate.share(uno_c(scored.score, scored.survival), scored.outcome.events), scored)
+    statistic = uno_c(scored.score, scored.survival, scored.strata)
+    return _noting_competition(Estimate.share(statistic, scored.outcome.events), scored)
 
 
 def auc(scored: ScoredSet, horizon: float) -> Estimate:
     scored.require_spread()
-    statistic = time_auc(scored.score, scored.survival, horizon)
-    return _of_ranks(Estimate.share(statistic, scored.effective_events(horizon)), scored)
+    statistic = time_auc(scored.score, scored.survival, horizon, scored.strata)
+    return _noting_competition(Estimate.share(statistic, scored.effective_events(horizon)), scored)
 
 
-def _of_ranks(estimate: Estimate, scored: ScoredSet) -> Estimate:
-    return estimate if scored.survival.competing is None else estimate.noting(COMPETING_CENSORED)
+def _noting_competition(estimate: Estimate, scored: ScoredSet) -> Estimate:
+    return estimate.noting(OF_INCIDENCE) if scored.has_competing else estimate
 
 
-def per_sd(scored: ScoredSet, strata: np.ndarray | None = None) -> Estimate:
+def per_sd(scored: ScoredSet) -> Estimate:
     """The hazard ratio per SD of these patients' scores, which rests on no cut-off."""
-    return hazards.hazard_ratio(scored.standardized(), scored.survival, strata)
+    fit = hazards.fit_effects(scored.standardized(), scored.survival, scored.strata)
+    return _noting_competition(hazards.ratio_of(fit, widening=scored.widening), scored)
 
 
 def high_against_low(scored: ScoredSet) -> Estimate:
-    return hazards.hazard_ratio(scored.risk_groups(), scored.survival)
+    return _noting_competition(hazards.hazard_ratio(scored.risk_groups(), scored.survival, scored.strata), scored)
+
+
+def between_groups_p(scored: ScoredSet) -> Estimate:
+    return _noting_competition(hazards.group_test(scored.risk_groups(), scored.survival, scored.strata), scored)
 
 
 def calibration_slope(scored: ScoredSet) -> Estimate:
     """The Cox coefficient of the score: 1 is ideal, and less means that the score exaggerates."""
     scored.require_spread()
-    fit = hazards.fit_effects(scored.score, scored.survival)
+    fit = hazards.fit_effects(scored.score, scored.survival, scored.strata)
     if fit.status != "ok":
         return hazards.ratio_of(fit)
     return Estimate.wald(float(fit.coefficients[0]), float(fit.std_errors[0]))

@@ -39,8 +39,9 @@ def nomogram(models: ClinicalModels, training: Sequence[ScoredSet]) -> pd.DataFr
 
 def ranges(models: ClinicalModels, training: Sequence[ScoredSet]) -> dict[str, tuple[float, float]]:
     """The ends of each numeric covariate's axis."""
-    names = [part.covariate for part in models.encoding.parts if not part.levels]
-    ticks = {name: _ticks(np.concatenate([each.clinical[name].to_numpy(float) for each in training])) for name in names}
+    ticks = {
+        part.covariate: _ticks(_values(training, part.covariate)) for part in models.encoding.parts if not part.known
+    }
     return {name: (float(own[0]), float(own[-1])) for name, own in ticks.items()}
 
 
@@ -52,14 +53,20 @@ def _axes(models: ClinicalModels, training: Sequence[ScoredSet]) -> Iterator[tup
     *coefficients, weight = models.models["combined"].coefficients
     scores = np.concatenate([scored.score for scored in training])
     yield "score", {f"{tick:g}": weight * (tick - models.score_mean) / models.score_sd for tick in _ticks(scores)}
-    for name in models.covariates:
+    for name in models.fitted:
         terms = [term for term in zip(models.encoding.parts, coefficients, strict=True) if term[0].covariate == name]
-        if terms and terms[0][0].levels:
-            reference = [level for level in terms[0][0].known if all(level not in part.levels for part, _ in terms)]
-            yield name, {" + ".join(reference): 0.0} | {" + ".join(part.levels): effect for part, effect in terms}
-        elif terms:
-            values = np.concatenate([scored.clinical[name].to_numpy(float) for scored in training])
-            yield name, {f"{tick:g}": terms[0][1] * tick for tick in _ticks(values)}
+        if (reference := models.encoding.reference(name)) is not None:
+            yield name, {reference: 0.0} | {str(part.level): effect for part, effect in terms}
+            continue
+        knots = [part.knot for part, _ in terms if part.knot is not None]
+        ticks = pd.Series(np.unique([*_ticks(_values(training, name)), *knots]))
+        effects = np.sum([coefficient * part.apply(ticks) for part, coefficient in terms], axis=0)
+        yield name, {f"{tick:g}": effect for tick, effect in zip(ticks, effects, strict=True)}
+
+
+def _values(training: Sequence[ScoredSet], covariate: str) -> np.ndarray:
+    values = np.concatenate([scored.clinical[covariate].to_numpy(float) for scored in training])
+    return values[~np.isnan(values)]
 
 
 def _ticks(values: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ import pandas as pd
 from splicesig.matrix import Tables
 from splicesig.survival.neighbour_roc import neighbour_roc
 from splicesig.validation.estimate import MIN_EVENTS, ResultRow, stack
-from splicesig.validation.metrics import COMPETING_CENSORED
 from splicesig.validation.scored import ScoredSet
 
 
@@ -34,11 +33,16 @@ def neighbour_tables(predictors: Sequence[Predictor], horizons: Sequence[float])
             scored, key = each.scored, each.key | {"horizon_years": horizon}
             if scored.effective_events(horizon) < MIN_EVENTS:
                 area: ResultRow = {"note": f"fewer than {MIN_EVENTS} cases or controls"}
+            elif scored.has_competing:
+                area = {"note": "the nearest-neighbour estimate does not allow for competing events"}
             elif np.ptp(scored.score) == 0:
                 area = {"note": "it is the same for every patient"}
             else:
                 roc = neighbour_roc(scored.score, scored.survival, horizon)
-                area = {"auc": roc.auc, "note": None if scored.survival.competing is None else COMPETING_CENSORED}
+                area = {
+                    "auc": roc.auc,
+                    "note": "not within strata, unlike the other figures" if scored.stratified_by else None,
+                }
                 rates = {"false_positive_rate": roc.false_positive, "true_positive_rate": roc.true_positive}
                 points = pd.DataFrame({name: np.r_[rate[::-1], 1] for name, rate in rates.items()})
                 curves.append(points.assign(point=points.index + 1, **key))

@@ -1,4 +1,4 @@
-"""A signature beside published ones, on the same held-out patients: its rank, and what it adds to proliferation."""
+"""A signature beside published ones, on the same held-out patients: its rank, and what it adds to sets of genes."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Tables
+from splicesig.outcome import Labels
 from splicesig.phrases import listed
-from splicesig.survival.concordance import harrell_c
+from splicesig.survival.concordance import as_survival, harrell_c
 from splicesig.survival.statistic import NotEstimable, holm
 from splicesig.validation.adjusted import adjusted_ratio
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
@@ -31,15 +32,14 @@ class Theirs:
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """One cohort's held-out patients under our signature, and under each published one."""
+    """One cohort's held-out patients under our signature, and under each published one or set of genes."""
 
     ours: ScoredSet
     theirs: Mapping[str, Theirs]
-    proliferation: Theirs
 
 
 def published_tables(contests: Sequence[Contest]) -> Tables:
-    """Rows of `published_cohorts`, `published_ranking` and `proliferation_tests`."""
+    """Rows of `published_cohorts` and `published_ranking`."""
     cohorts = pd.DataFrame([_paired(each.ours, name, own) for each in contests for name, own in each.theirs.items()])
     ranking = (
         [_ranked(str(basis), rows) for basis, rows in cohorts.groupby("basis", sort=False)] if len(cohorts) else []
@@ -47,7 +47,6 @@ def published_tables(contests: Sequence[Contest]) -> Tables:
     return {
         "published_cohorts": cohorts,
         "published_ranking": pd.concat(ranking) if ranking else pd.DataFrame(),
-        "proliferation_tests": pd.DataFrame(_beside_proliferation(contests)),
     }
 
 
@@ -61,13 +60,15 @@ def _paired(everyone: ScoredSet, name: str, theirs: Theirs) -> ResultRow:
     row = {"basis": ours.subset, "published": name, "cohort": ours.cohort, "measured": theirs.measured} | ours.counts
     try:
         ours.require_events()
+        if isinstance(ours.outcome, Labels) and min(np.bincount(ours.outcome.positive, minlength=2)) < MIN_EVENTS:
+            raise NotEstimable(f"fewer than {MIN_EVENTS} samples in a class")
         if ours.outcome.events < MIN_EVENTS:
             raise NotEstimable(f"fewer than {MIN_EVENTS} events")
-        first, second = (harrell_c(each, ours.survival, ours.strata) for each in (ours.score, score))
+        first, second = (harrell_c(each, as_survival(ours.outcome), ours.strata) for each in (ours.score, score))
     except NotEstimable as reason:
         return row | {"note": str(reason)}
     values = {"c_index": first.value, "published_c_index": second.value, "difference": first.value - second.value}
-    return row | values | {"std_error": (first - second).std_error}
+    return row | values | {"std_error": (first - second).by_cluster(ours.patient).std_error}
 
 
 def _pool(basis: str, effects: np.ndarray, std_errors: np.ndarray) -> tuple[float, float, np.ndarray]:
@@ -105,10 +106,10 @@ def _lacking(cohorts: pd.DataFrame) -> str | None:
     return "; ".join(f"not in {listed(names)} ({reason})" for reason, names in by_reason) or None
 
 
-def _beside_proliferation(contests: Sequence[Contest]) -> Iterator[ResultRow]:
-    """Each cohort's Cox model of both scores, and for each basis a pooled row without a cohort."""
+def beside_gene_set(contests: Sequence[Contest], name: str) -> Iterator[ResultRow]:
+    """Each cohort's model of the score and one set's score, and for each basis a pooled row without a cohort."""
     for basis in dict.fromkeys(each.ours.subset for each in contests):
-        rows = [_adjusted(each.ours, each.proliferation) for each in contests if each.ours.subset == basis]
+        rows = [_adjusted(each.ours, each.theirs[name]) for each in contests if each.ours.subset == basis]
         yield from rows
         used = pd.DataFrame([row for row in rows if row["std_error"] > 0])
         if used.empty:
@@ -120,10 +121,10 @@ def _beside_proliferation(contests: Sequence[Contest]) -> Iterator[ResultRow]:
         yield about | estimate.row("hazard_ratio", "std_error", "p_value")
 
 
-def _adjusted(everyone: ScoredSet, proliferation: Theirs) -> ResultRow:
-    ours, score = _both_scored(everyone, proliferation)
-    beside = replace(ours, clinical=pd.DataFrame({"proliferation": score}, ours.samples))
+def _adjusted(everyone: ScoredSet, gene_set: Theirs) -> ResultRow:
+    ours, score = _both_scored(everyone, gene_set)
+    beside = replace(ours, clinical=pd.DataFrame({"gene set": score}, ours.samples))
     varies = len(ours) > 2 and np.ptp(score) and np.ptp(ours.score)
-    row = {"basis": ours.subset, "cohort": ours.cohort, "genes": proliferation.measured} | ours.counts
+    row = {"basis": ours.subset, "cohort": ours.cohort, "genes": gene_set.measured} | ours.counts
     row["correlation"] = np.corrcoef(ours.score, score)[0, 1] if varies else np.nan
-    return row | attempt(adjusted_ratio, beside, ["proliferation"]).row("hazard_ratio", "std_error", "p_value")
+    return row | attempt(adjusted_ratio, beside, ["gene set"]).row("hazard_ratio", "std_error", "p_value")

@@ -95,14 +95,7 @@ def _combined(
     if 2 * known.sum() < len(known) or outcome.events < (MIN_EVENTS_FOR_SLOPE if with_slope else MIN_EVENTS):
         return None
     slope = _slope(predictor, outcome, "the model with the covariates does not predict outcome") if with_slope else 1.0
-    covariates = [
-        each.model_copy(
-            update={"levels": {level: slope * effect for level, effect in each.levels.items()}}
-            if each.levels
-            else {"coefficient": slope * (each.coefficient or 0)}
-        )
-        for each in model.covariates
-    ]
+    covariates = [each.times(slope) for each in model.covariates]
     scaled = {"score_coefficient": model.score_coefficient * slope / score_slope, "center": slope * model.center}
     return model.model_copy(
         update=scaled | {"covariates": covariates} | _baselines(slope * predictor, outcome, horizons, with_slope)

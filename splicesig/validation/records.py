@@ -1,5 +1,6 @@
 """What is known of a cohort's patients, in the form in which two cohorts are compared."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,10 @@ from splicesig.signature.sketches import accession_of
 from splicesig.validation.profiles import Profiles
 
 DAYS_A_YEAR = 365.25
+OLDEST = 120
+"""A greater age is in days or months."""
+AGE_MARGIN = 2
+"""The years by which one patient's age may differ between studies, as at diagnosis and at surgery."""
 
 
 class Facts(NamedTuple):
@@ -31,10 +36,11 @@ class Records:
     samples: pd.DataFrame
     """`sample`, `patient` and `tissue`."""
     facts: pd.DataFrame
-    """`sample`, `kind` and `value`, as text: each accession, TCGA barcode, id, day of follow-up, age and sex."""
+    """`sample`, `kind` and `value`, as text: each accession, TCGA barcode, id, day of follow-up, age, sex and so on."""
     matrices: Mapping[str, Matrix] = field(default_factory=dict)
     """By assay."""
     _profiles: dict[tuple[str, bytes], Profiles] = field(default_factory=dict, init=False, repr=False)
+    _sets: dict[str, dict[int, set[str]]] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(
@@ -52,13 +58,18 @@ class Records:
         times = people["time_years"]
         if secondary is not None and len(others := secondary[secondary["sample"].isin(people.index)]):
             times = pd.concat([times.dropna(), others.set_index("sample")["time_years"]])
+        ages = np.floor(pd.to_numeric(people["age"], errors="coerce"))
+        is_in_days = (ages > OLDEST).sum() > ages.count() / 2
+        years = ages[:0] if is_in_days else ages[ages.between(0, OLDEST)]
         accessions = names.set_index("sample")["value"].map(accession_of).dropna().astype(str)
         columns = {
             "identifier": names.set_index("sample")["value"],
             "accession": accessions,
             "barcode": accessions[accessions.str.startswith("TCGA")],
             "day": _as_text(np.rint(times[times > 0] * DAYS_A_YEAR)),
-            "age": _as_text(np.floor(pd.to_numeric(people["age"], errors="coerce"))),
+            "age": _as_text(ages),
+            # Spelt out, since ages that are compared as digests cannot be subtracted.
+            "possible age": _as_text(pd.concat([years + step for step in range(-AGE_MARGIN, AGE_MARGIN + 1)])),
             "sex": people["sex"][people["sex"].isin(["female", "male"])],
         }
         facts = [(sample, kind, value) for kind, values in columns.items() for sample, value in values.dropna().items()]
@@ -92,6 +103,14 @@ class Records:
 
     def of_kind(self, kind: str) -> Facts:
         return self._by_kind.get(kind, Facts(np.zeros(0, np.intp), np.zeros(0, object)))
+
+    def values_by_sample(self, kind: str) -> Mapping[int, set[str]]:
+        """The facts of one kind, by each sample's position."""
+        if kind not in self._sets:
+            self._sets[kind] = defaultdict(set)
+            for sample, value in zip(*self.of_kind(kind), strict=True):
+                self._sets[kind][sample].add(value)
+        return self._sets[kind]
 
     def measured(self, assay: str, tissue: str) -> np.ndarray:
         """The positions of a tissue's samples that the matrix holds."""

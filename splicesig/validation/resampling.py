@@ -186,7 +186,7 @@ def _cv_tables(
     """All by repeat: the samples' `folds` and `scores`, and the features `chosen` in each fold."""
     rows, strata = [], training.strata
     for repeat, at in np.ndindex(len(folds), FOLDS):
-        held = folds[repeat] == at
+        held = (folds[repeat] == at) & training.has_known_stratum
         outcome = training.outcome.take(held)
         value = statistics.concordance(scores[repeat, held], outcome, None if strata is None else strata[held])
         rows.append((repeat + 1, at + 1, len(outcome), outcome.events, len(chosen[repeat][at]), value))

@@ -41,7 +41,7 @@ def prepare(training: TrainingSet, recipe: Recipe, seed: int) -> Draft:
 
 def with_records(training: TrainingSet, donors: TrainingSet, positions: np.ndarray) -> TrainingSet:
     """The same measurements under the outcomes and covariates of the `donors` at these positions."""
-    return replace(training, outcome=donors.outcome.take(positions), covariates=donors.covariates.iloc[positions])
+    return replace(training, outcome=donors.outcome.take(positions), clinical=donors.clinical.iloc[positions])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +69,7 @@ class Fold:
     def _donors(self) -> TrainingSet:
         """All patients, with their covariates as the filter recodes them."""
         step = self.recipe.steps.get("filter")
-        return (
-            replace(self.training, covariates=step.method.recoded(self.training.covariates)) if step else self.training
-        )
+        return replace(self.training, clinical=step.method.recoded(self.training.clinical)) if step else self.training
 
     def observed(self) -> HeldOut:
         return self.by_size([])[0]

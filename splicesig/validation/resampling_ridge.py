@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.discovery.blocks import LIMIT, cohort_blocks, head_start, widening
-from splicesig.discovery.covariates import Records
+from splicesig.discovery.covariates import CovariateTable
 from splicesig.discovery.fit.shrunk import Shrunk
 from splicesig.discovery.joint import term_scales
 from splicesig.discovery.loadings import factor_loadings
@@ -84,15 +84,15 @@ class RidgeFold(Fold):
         return head_start(self._blocks, len(self._prepared.features))
 
     @cached_property
-    def _records(self) -> Records:
-        return Records(self._donors.covariates, self._donors.outcome)
+    def _covariates(self) -> CovariateTable:
+        return CovariateTable(self._donors.covariates, self._donors.outcome)
 
     @cached_property
     def _response(self) -> Response | None:
         return self._response_to(self._fitted_on)
 
     def _response_to(self, donors: np.ndarray) -> Response | None:
-        design = self._records.design(self._records.encoding(donors).parts, donors)
+        design = self._covariates.design(self._covariates.encoding(donors).parts, donors)
         return response_of(self._blocks, self.training.survival.take(donors), design, self._prepared.training.strata)
 
     def _ridges(self, responses: Sequence[Response | None], width: int = 1) -> Iterator[Ridge | None]:

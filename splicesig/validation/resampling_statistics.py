@@ -1,4 +1,4 @@
-"""What is measured on held-out scores. Patients are compared only within a fold, cohort and batch.
+"""What is measured on held-out scores. Patients are compared only within a fold and stratum.
 
 Scores of different folds come from different signatures, and pooling them pulls C below 0.5 on noise.
 """
@@ -10,6 +10,7 @@ import numpy as np
 from splicesig.discovery.training import TrainingSet
 from splicesig.outcome import Outcome, Survival
 from splicesig.survival.concordance import as_survival, harrell_c
+from splicesig.survival.fine_gray import fit_fine_gray
 from splicesig.survival.screen import score_features
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.estimate import Estimate
@@ -20,8 +21,9 @@ VARIANCE_FACTOR = 2.0
 
 
 def comparable(training: TrainingSet, fold: np.ndarray) -> np.ndarray:
-    """A stratum for each fold of each cohort and batch."""
-    return fold if training.strata is None else fold + training.strata * (fold.max() + 1)
+    """A code for each fold of each stratum. A patient whose stratum is unknown is compared with nobody."""
+    codes = fold if training.strata is None else fold + training.strata * (fold.max() + 1)
+    return np.where(training.has_known_stratum, codes, codes.max() + 1 + np.arange(len(codes)))
 
 
 def concordance(scores: np.ndarray, outcome: Outcome, strata: np.ndarray | None) -> float:
@@ -64,11 +66,16 @@ def strength(training: TrainingSet, fold: np.ndarray, scores: np.ndarray, order:
     """What the null distributions measure, with the records in `order`. Higher is better.
 
     For survival it is the Cox score test beside the covariates, so a score that only mirrors them earns nothing.
+    Where events compete, it is the Wald test of Fine and Gray's model.
     """
     order = np.arange(len(fold)) if order is None else order
     outcome, strata = training.outcome.take(order), comparable(training, fold)
     if not isinstance(outcome, Survival):
         return float(np.nan_to_num(concordance(scores, outcome, strata), nan=0.5))
+    if outcome.has_competing:
+        return float(
+            np.nan_to_num(fit_fine_gray(np.column_stack([training.design[order], scores]), outcome, strata).z[-1])
+        )
     return float(np.nan_to_num(score_features(scores[None], outcome, training.design[order], strata)[0]))
 
 

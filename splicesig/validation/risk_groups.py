@@ -34,6 +34,10 @@ def grouped_outcomes(scored: ScoredSet, groupings: Iterable[Grouping], endpoint:
             curves.append(curve_of(group.survival).assign(**key))
             ratio = attempt(_against_lowest, scored, codes, code).noting(logrank.note)
             rows.append(key | group.counts | ratio.row("hazard_ratio") | {"logrank_p": logrank.value})
+            if scored.has_competing:
+                own = attempt(_against_lowest, scored.cause_specific(), codes, code)
+                limits = {"cause_specific_low": own.low, "cause_specific_high": own.high}
+                rows[-1] |= {"cause_specific_hazard_ratio": own.value} | limits
     return {"survival_curves": stack(curves), "risk_groups": pd.DataFrame(rows)}
 
 
@@ -48,7 +52,7 @@ def _groupings(signature: Signature, scored: ScoredSet) -> Iterator[Grouping]:
 def _logrank(scored: ScoredSet, codes: np.ndarray) -> Estimate:
     if scored.fold is not None:
         raise NotEstimable("the log-rank test does not hold for cross-validated groups")
-    return hazards.logrank_p(codes, scored.survival)
+    return hazards.group_test(codes, scored.survival, scored.strata)
 
 
 def _against_lowest(scored: ScoredSet, codes: np.ndarray, code: int) -> Estimate:
@@ -57,7 +61,7 @@ def _against_lowest(scored: ScoredSet, codes: np.ndarray, code: int) -> Estimate
         return Estimate(1.0, note="reference")
     if not scored.survival.event[codes == lowest].any():
         raise NotEstimable("no events in the reference group")
-    fit = hazards.fit_effects(codes[:, None] == np.array(others), scored.survival)
+    fit = hazards.fit_effects(codes[:, None] == np.array(others), scored.survival, scored.strata)
     return hazards.ratio_of(fit, others.index(code), scored.widening)
 
 

@@ -6,31 +6,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from splicesig.discovery.training import strata_of
-from splicesig.outcome import Labels, Outcome, Survival, concatenate
+from splicesig.outcome import concatenate
+from splicesig.population import Population, joined_stratifiers
 from splicesig.survival.statistic import NotEstimable, Statistic
 from splicesig.validation.estimate import ResultRow
 from splicesig.validation.resampling_statistics import VARIANCE_FACTOR
 
 
-@dataclass(frozen=True, eq=False)
-class ScoredSet:
-    """One signature on one subset of a cohort. It holds only patients who have a score, all in one order."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoredSet(Population):
+    """One signature on one subset of a cohort. It holds only patients who have a score, and `clinical` names them."""
 
     subset: str
     score: np.ndarray
-    high: np.ndarray | None
+    high: np.ndarray | None = None
     """Above the locked cut-off; None where the signature has none, or it does not apply."""
-    outcome: Outcome
-    clinical: pd.DataFrame
-    """The study's clinical columns, indexed by sample: numbers are linear, text is a factor."""
     coverage: float | None = None
     """The mean share of the signature's weight that was measured, those left unscored included."""
     apparent: bool = False
     risk_withheld: str | None = None
     """Why absolute risk does not carry to these patients."""
     cohort: str = "cohort"
-    batch: np.ndarray | None = None
     patient: np.ndarray | None = None
     """Whose each sample is; a classifier may score several of one patient."""
     unscored_reason: str | None = None
@@ -42,23 +38,9 @@ class ScoredSet:
     risks: pd.DataFrame | None = None
     """Their risks by sample and horizon, where those do not follow from the locked signature."""
 
-    def __len__(self) -> int:
-        return len(self.score)
-
     @property
-    def survival(self) -> Survival:
-        assert isinstance(self.outcome, Survival)
-        return self.outcome
-
-    @property
-    def labels(self) -> Labels:
-        assert isinstance(self.outcome, Labels)
-        return self.outcome
-
-    @property
-    def strata(self) -> np.ndarray | None:
-        """A code for each batch and fold, where there are several."""
-        return strata_of(self.batch, self.fold)
+    def _origin(self) -> np.ndarray | None:
+        return self.fold
 
     @property
     def widening(self) -> float:
@@ -78,21 +60,14 @@ class ScoredSet:
         return {"subset": self.subset, "apparent": self.apparent}
 
     @property
-    def counts(self) -> ResultRow:
-        return {"patients": len(self), "events": self.outcome.events}
+    def design_columns(self) -> ResultRow:
+        """The columns that say how these patients were compared."""
+        competing = int((self.survival.ended & ~self.survival.event).sum()) if self.has_competing else 0
+        return {"stratified_by": ", ".join(self.stratified_by) or None, "competing_events": competing}
 
-    def take(self, patients: np.ndarray) -> "ScoredSet":
-        """The patients at these positions, or under this mask."""
-        return replace(
-            self,
-            score=self.score[patients],
-            high=None if self.high is None else self.high[patients],
-            outcome=self.outcome.take(patients),
-            clinical=self.clinical.iloc[patients],
-            batch=None if self.batch is None else self.batch[patients],
-            patient=None if self.patient is None else self.patient[patients],
-            fold=None if self.fold is None else self.fold[patients],
-        )
+    def cause_specific(self) -> "ScoredSet":
+        """The same patients with competing events counted as censoring."""
+        return replace(self, outcome=self.survival.cause_specific())
 
     def keep(self, patients: np.ndarray, otherwise: str) -> "ScoredSet":
         """The patients under this mask, with the reason to give if that leaves nobody."""
@@ -146,6 +121,6 @@ def joined(parts: Sequence[ScoredSet], subset: str) -> ScoredSet:
         high=whole("high"),
         outcome=concatenate([part.outcome for part in parts]),
         clinical=pd.concat([part.clinical for part in parts]),
-        batch=whole("batch"),
+        stratifiers=joined_stratifiers(parts),
         patient=whole("patient"),
     )

@@ -9,9 +9,8 @@ from splicesig.matrix import Tables
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.baseline import MAX_LEVELS
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
-from splicesig.validation.hazards import logrank_p
 from splicesig.validation.landmarks import from_landmark
-from splicesig.validation.metrics import high_against_low
+from splicesig.validation.metrics import between_groups_p, high_against_low
 from splicesig.validation.risk_groups import curve_of
 from splicesig.validation.scored import ScoredSet
 from splicesig.validation.subgroups import Cuts, groups_of, interaction_p
@@ -29,7 +28,7 @@ def within_subgroups(scored: ScoredSet, cuts: Cuts, endpoint: str | None) -> Ite
             continue
         ratios = {level: attempt(_ratio, scored.take(members)) for level, members in groups.items()}
         informative = [groups[level] for level, ratio in ratios.items() if ratio.std_error > 0]
-        test = np.nan if scored.high is None else interaction_p(scored.high, scored.survival, informative)
+        test = np.nan if scored.high is None else interaction_p(scored.high, scored, informative)
         for level, members in groups.items():
             yield from _tables(scored.take(members), key | {"level": level}, ratios[level], test)
 
@@ -53,7 +52,7 @@ def _tables(scored: ScoredSet, key: ResultRow, ratio: Estimate, interaction: flo
     if scored.high is not None:
         row["high_risk"] = int(scored.high.sum())
         if scored.outcome.events >= MIN_EVENTS:
-            row["logrank_p"] = attempt(logrank_p, scored.high, scored.survival).value
+            row["logrank_p"] = attempt(between_groups_p, scored).value
         for name, members in (("low", ~scored.high), ("high", scored.high)):
             if members.any():
                 curve = curve_of(scored.survival.take(members))

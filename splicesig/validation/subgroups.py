@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy.special import chdtrc
 
-from splicesig.outcome import Survival
+from splicesig.population import strata_of
 from splicesig.validation import hazards
 from splicesig.validation.baseline import MAX_LEVELS, QUARTILES
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, attempt
@@ -28,7 +28,7 @@ def subgroup_effects(scored: ScoredSet, cuts: Cuts | None = None) -> pd.DataFram
     for variable, groups in _clinical_groups(scored, cuts):
         ratios = {level: attempt(_ratio_within, scored, members) for level, members in groups.items()}
         informative = [groups[level] for level, ratio in ratios.items() if ratio.std_error > 0]
-        test = interaction_p(scored.standardized(), scored.survival, informative) if informative else np.nan
+        test = interaction_p(scored.standardized(), scored, informative) if informative else np.nan
         common = scored.key | {"variable": variable, "interaction_p": test}
         for level, ratio in ratios.items():
             counts = scored.take(groups[level]).counts
@@ -37,28 +37,28 @@ def subgroup_effects(scored: ScoredSet, cuts: Cuts | None = None) -> pd.DataFram
 
 
 def _ratio_within(scored: ScoredSet, members: np.ndarray) -> Estimate:
-    outcome = scored.survival.take(members)
-    if outcome.events < MIN_EVENTS:
+    subgroup = scored.take(members)
+    if subgroup.outcome.events < MIN_EVENTS:
         return Estimate(note=f"fewer than {MIN_EVENTS} events")
-    return hazards.hazard_ratio(scored.standardized()[members], outcome)
+    return hazards.hazard_ratio(scored.standardized()[members], subgroup.survival, subgroup.strata)
 
 
-def interaction_p(values: np.ndarray, survival: Survival, groups: list[np.ndarray]) -> float:
+def interaction_p(values: np.ndarray, scored: ScoredSet, groups: list[np.ndarray]) -> float:
     """One coefficient of `values` a level against one for all, each level keeping its own baseline hazard."""
     if len(groups) < 2:
         return np.nan
     known = np.any(groups, axis=0)
     member = np.column_stack(groups)[known]
-    score, outcome, level = values[known], survival.take(known), member.argmax(axis=1)
-    apart, together = (hazards.fit_effects(x, outcome, level) for x in (member * score[:, None], score))
+    score, patients = values[known], scored.take(known)
+    strata = strata_of(member.argmax(axis=1), patients.strata)
+    apart, together = (hazards.fit_effects(x, patients.survival, strata) for x in (member * score[:, None], score))
     return float(chdtrc(len(groups) - 1, max(2 * (apart.log_likelihood - together.log_likelihood), 0)))
 
 
 def score_associations(scored: ScoredSet, cuts: Cuts | None = None) -> pd.DataFrame:
     """Rows of `score_associations`."""
     variables = dict(_clinical_groups(scored, cuts))
-    if scored.batch is not None:
-        variables["batch"] = groups_of(pd.Series(scored.batch, dtype=object))
+    variables |= {name: groups_of(pd.Series(levels, dtype=object)) for name, levels in scored.stratifiers.items()}
     rows = []
     for variable, groups in variables.items():
         scores = {level: scored.score[members] for level, members in groups.items()}
@@ -88,8 +88,8 @@ def follow_up_concordance(scored: ScoredSet) -> pd.DataFrame:
     rows, outcome = [], scored.survival
     for years in FOLLOW_UP_YEARS:
         followed = outcome.time >= years
-        if (followed & ~outcome.event).any():
-            kept = scored.take(followed | outcome.event)
+        if (followed & ~outcome.ended).any():
+            kept = scored.take(followed | outcome.ended)
             estimate = attempt(c_index, kept).noting("conditional on outcome" if years else None)
             rows.append(scored.key | {"minimum_years": years} | kept.counts | estimate.row("c_index"))
     return pd.DataFrame(rows)

@@ -11,6 +11,11 @@ def held_out(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table["apparent"].astype(bool)]
 
 
+def names_in(lists: pd.Series) -> list[str]:
+    """The distinct names in a column that lists them, such as `stratified_by`."""
+    return list(dict.fromkeys(name for text in lists.dropna() for name in text.split(", ")))
+
+
 def place(cohort: str, subset: str) -> str:
     """One subset of a cohort, as a sentence names it."""
     return {"train": f"the training patients of {cohort}", "test": f"the test split of {cohort}"}.get(subset, cohort)

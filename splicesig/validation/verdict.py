@@ -6,34 +6,45 @@ from math import isnan, nan
 import numpy as np
 import pandas as pd
 
+from splicesig.matrix import Tables
 from splicesig.survival.statistic import holm
-from splicesig.validation.estimate import ResultRow
-from splicesig.validation.evidence import Evidence, Finding, HeldOut
-from splicesig.validation.verdict_text import ALPHA, detectable, summarize
+from splicesig.validation.estimate import ResultRow, stack
+from splicesig.validation.evidence import ALPHA, Evidence, HeldOut, Measured
+from splicesig.validation.subsets import CROSS_VALIDATED
+from splicesig.validation.verdict_findings import detectable, findings_of
+from splicesig.validation.verdict_words import findings_table, summary_columns
 
 
-def judge(evidence: Sequence[Evidence], order: Sequence[str], covariates: Sequence[str]) -> pd.DataFrame:
-    """Rows of `verdicts`. The first signature of `order` is tested alone; the others pay for all that were tried."""
-    p_values = pd.DataFrame(map(_p_values, evidence), dtype=float)
-    secondary = np.array([e.signature != order[0] for e in evidence], dtype=bool)
-    for name in p_values:
-        if ((tested := p_values[name].notna().to_numpy()) & secondary).any():
-            p_values.loc[tested & secondary, name] = holm(p_values.loc[tested, name].to_numpy())[secondary[tested]]
-    rows = [
-        {"signature": e.signature, "position": order.index(e.signature) + 1} | p | _verdict(e, p, covariates)
-        for e, p in zip(evidence, p_values.to_dict("records"), strict=True)
-    ]
-    return pd.DataFrame(rows)
+def judge(evidence: Sequence[Evidence], order: Sequence[str], covariates: Sequence[str]) -> Tables:
+    """Rows of `verdicts` and `findings`.
+
+    The first signature of `order` is tested alone, and the others pay for all of the study's. One that was promoted
+    pays for its whole family, by Bonferroni's rule.
+    """
+    raw = pd.DataFrame(map(_p_values, evidence), dtype=float)
+    p_values, secondary = raw.copy(), np.array([each.signature != order[0] for each in evidence], dtype=bool)
+    for name in raw:
+        if ((tested := raw[name].notna().to_numpy()) & secondary).any():
+            p_values.loc[tested & secondary, name] = holm(raw.loc[tested, name].to_numpy())[secondary[tested]]
+    p_values = np.maximum(p_values, raw.mul([each.family for each in evidence], axis=0).clip(upper=1))
+
+    verdicts, findings = [], []
+    for each, p in zip(evidence, p_values.to_dict("records"), strict=True):
+        row = {"signature": each.signature, "position": order.index(each.signature) + 1} | p | _verdict(each, p)
+        found = findings_table(findings_of(each, row["verdict"], p, _adjusted_in(each), covariates))
+        verdicts.append(row | summary_columns(found))
+        findings.append(found.assign(signature=each.signature))
+    return {"verdicts": pd.DataFrame(verdicts), "findings": stack(findings)}
 
 
-def _p(finding: Finding | None) -> float:
-    return nan if finding is None else finding.p_value
+def _p(figure: Measured | None) -> float:
+    return nan if figure is None else figure.p_value
 
 
-def _adjusted_in(evidence: Evidence) -> HeldOut:
+def _adjusted_in(evidence: Evidence) -> HeldOut | None:
     """Added value is judged externally, or else in the test split, or else in the cohorts left out."""
     places = (evidence.external, evidence.test, evidence.left_out)
-    return next((each for each in places if not isnan(_p(each.adjusted))), evidence.external)
+    return next((each for each in places if not isnan(_p(each.adjusted))), None)
 
 
 def _p_values(evidence: Evidence) -> dict[str, float]:
@@ -41,13 +52,14 @@ def _p_values(evidence: Evidence) -> dict[str, float]:
     if evidence.is_empty:
         evidence = Evidence(evidence.signature, evidence.is_classifier, True, None)
     left_out = _p(evidence.left_out.ranking) if isnan(evidence.permutation_p) else nan
+    adjusted = (_adjusted_in(evidence) or HeldOut()).adjusted
     return {
         "external_p": _p(evidence.external.ranking),
         "test_p": _p(evidence.test.ranking),
         "permutation_p": evidence.permutation_p,
         "left_out_p": left_out,
         "cv_p": _p(evidence.cross_validated) if isnan(evidence.permutation_p) and isnan(left_out) else nan,
-        "added_value_p": _p(_adjusted_in(evidence).adjusted),
+        "added_value_p": 1.0 if adjusted and adjusted.opposed else _p(adjusted),
     }
 
 
@@ -61,26 +73,18 @@ def decide(p: ResultRow) -> str:
     return "not tested" if all(map(isnan, [p["external_p"], *internal])) else "no evidence"
 
 
-def _verdict(evidence: Evidence, p: ResultRow, covariates: Sequence[str]) -> ResultRow:
+def _verdict(evidence: Evidence, p: ResultRow) -> ResultRow:
     row: ResultRow = {"metric": "roc_auc" if evidence.is_classifier else "c_index"}
     if evidence.is_empty:
-        summary = f"{evidence.note or 'No signature.'} There is no evidence to weigh."
-        return row | {"verdict": "no signature", "summary": summary, "opening": summary}
-    sources = {
-        "external": evidence.external.ranking,
-        "left out": evidence.left_out.ranking,
-        "cross-validation": evidence.cross_validated,
-        "test": evidence.test.ranking,
-    }
-    basis, lead = next(((name, found) for name, found in sources.items() if found), (None, None))
-    if lead:
-        row |= {"basis": basis, "value": lead.estimate.value, "low": lead.estimate.low}
-        row |= {"high": lead.estimate.high, "detectable": detectable(lead, evidence.is_classifier)}
-    verdict = decide(p)
+        return row | {"verdict": "no signature"}
+    if lead := evidence.lead:
+        row |= {"basis": "cross-validation" if lead.subset == CROSS_VALIDATED else lead.subset}
+        row |= {"value": lead.estimate.value, "low": lead.estimate.low, "high": lead.estimate.high}
+        row |= {"detectable": detectable(lead, evidence.is_classifier)}
+    external = evidence.external.ranking
     return row | {
-        "verdict": verdict,
+        "verdict": "inconsistent" if external and external.opposed else decide(p),
         "adds_to_clinical": None if isnan(p["added_value_p"]) else p["added_value_p"] < ALPHA,
         "signatures_tried": max(evidence.tried.values(), default=None),
-        "warnings": "\n".join(evidence.warnings) or None,
-        **summarize(evidence, verdict, p, lead, _adjusted_in(evidence), covariates),
+        "promoted_from": evidence.family if evidence.family > 1 else None,
     }

@@ -1,4 +1,4 @@
--- One row per metric of a signature in one subset of a cohort.
+-- One row per metric of a signature in one subset of a cohort, within its strata. The table populations says on whom.
 CREATE TABLE validation_metrics (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file

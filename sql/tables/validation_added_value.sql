@@ -2,7 +2,7 @@
 CREATE TABLE clinical_models (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     model VARCHAR,  -- clinical (covariates alone) or combined (covariates and score)
-    term VARCHAR,  -- A covariate, one of its levels, or score
+    term VARCHAR,  -- A covariate, one of its levels, its excess above a knot, or score
     coefficient DOUBLE,  -- Log hazard ratio; for the score, per training SD
     note VARCHAR  -- Why there is no value, or how to read it
 );
@@ -34,6 +34,7 @@ CREATE TABLE added_value (
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided test of no difference
     note VARCHAR,  -- Why there is no value, or how to read it
+    events INTEGER NOT NULL,  -- Events among the patients
     UNIQUE (signature, cohort, subset, metric, horizon_years)
 );
 
@@ -43,19 +44,20 @@ CREATE TABLE adjusted_tests (
     cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
     subset VARCHAR NOT NULL,  -- train, test or external; for the primary signature also left out or cross-validated
     apparent BOOLEAN NOT NULL,  -- Whether these patients helped to make the signature, which flatters it
-    model VARCHAR NOT NULL,  -- unadjusted, covariates, or marker (covariates and one known marker)
+    model VARCHAR NOT NULL,  -- unadjusted; covariates (all of them); partial (some, where too few patients have all); or marker (those and one known marker)
     marker VARCHAR,  -- The known marker in the model
     term VARCHAR NOT NULL,  -- score, a covariate or marker, or one of its levels
     role VARCHAR NOT NULL,  -- score, covariate or marker
     patients INTEGER NOT NULL,  -- Patients in this row
     events INTEGER NOT NULL,  -- Events among them
-    hazard_ratio DOUBLE,  -- Per SD of these patients for the score and a gene; else per unit, or against the first level
+    hazard_ratio DOUBLE,  -- Per SD of these patients for the score and a gene; else per unit, or against the first level that has events
     std_error DOUBLE,  -- Standard error of its logarithm
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided Wald test
     note VARCHAR,  -- Why there is no value, or how to read it
-    adjusted_for VARCHAR  -- The other variables in the model: those that at least half of these patients have
+    adjusted_for VARCHAR,  -- The other variables in the model
+    degrees_of_freedom INTEGER  -- Of a covariate's or marker's term. Above 1 it is a spline, and its ratio that of the mean slope
 );
 
 -- One row per term of the covariates model in adjusted_tests, with its variable alone in a Cox model of the same patients.
@@ -66,7 +68,7 @@ CREATE TABLE univariable_tests (
     apparent BOOLEAN NOT NULL,  -- Whether these patients helped to make the signature, which flatters it
     term VARCHAR NOT NULL,  -- As in adjusted_tests
     covariate VARCHAR,  -- The term's variable; NULL for the score
-    level VARCHAR,  -- The level of a factor; levels without events are joined to another by a plus sign
+    level VARCHAR,  -- The level of a factor
     reference VARCHAR,  -- The level that it is compared with, here and in adjusted_tests
     patients INTEGER NOT NULL,  -- Patients in the model
     events INTEGER NOT NULL,  -- Events among them
@@ -96,6 +98,7 @@ CREATE TABLE signature_comparisons (
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided test of no difference, not adjusted for multiple comparisons
     note VARCHAR,  -- Why there is no value, or how to read it
+    events INTEGER NOT NULL,  -- Events among the patients
     UNIQUE (signature, other, cohort, subset, adjusted, metric, horizon_years)
 );
 

@@ -28,11 +28,14 @@ CREATE TABLE risk_groups (
     risk_group VARCHAR NOT NULL,  -- low or high; Q1 (lowest scores) to Q4
     patients INTEGER NOT NULL,  -- Patients in this row
     events INTEGER NOT NULL,  -- Events among them
-    hazard_ratio DOUBLE,  -- Against the lowest group
+    hazard_ratio DOUBLE,  -- Against the lowest group, within strata; Fine and Gray's where events compete
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
-    logrank_p DOUBLE,  -- Log-rank test across all groups of this grouping
+    logrank_p DOUBLE,  -- Log-rank test across all groups of this grouping, within strata; Gray's test where events compete
     note VARCHAR,  -- Why there is no value, or how to read it
+    cause_specific_hazard_ratio DOUBLE,  -- Where events compete, the ratio that counts them as censoring
+    cause_specific_low DOUBLE,  -- Lower end of its 95% interval
+    cause_specific_high DOUBLE,  -- Upper end of its 95% interval
     UNIQUE (signature, cohort, subset, endpoint, grouping, risk_group)
 );
 
@@ -47,10 +50,11 @@ CREATE TABLE auc_curves (
     auc DOUBLE,  -- Chance that a case outranks a control
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
-    patients INTEGER NOT NULL  -- Patients; the same for all three models
+    patients INTEGER NOT NULL,  -- For the score, all patients; for the other models, those with every covariate
+    events INTEGER NOT NULL  -- Events among them
 );
 
--- One row per corner of a time-dependent ROC curve. In cross-validation, cases are placed among their own fold's controls.
+-- One row per corner of a time-dependent ROC curve. Cases are placed among the controls of their own stratum and fold.
 CREATE TABLE roc_curves (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
@@ -73,11 +77,12 @@ CREATE TABLE roc_areas (
     horizon_years DOUBLE NOT NULL,  -- Cases have an event before this time
     model VARCHAR NOT NULL,  -- score, clinical (covariates alone), combined (covariates and score) or covariate
     covariate VARCHAR,  -- The one covariate, scored by its terms in the clinical model
-    patients INTEGER NOT NULL,  -- Patients; the same for all models
+    patients INTEGER NOT NULL,  -- For the score, all patients; for the other models, those with every covariate
     auc DOUBLE,  -- Chance that a case outranks a control
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     note VARCHAR,  -- Why there is no value, or how to read it
+    events INTEGER NOT NULL,  -- Events among the patients
     UNIQUE (signature, cohort, subset, horizon_years, model, covariate)
 );
 
@@ -108,5 +113,7 @@ CREATE TABLE decision_curves (
     strategy VARCHAR NOT NULL,  -- all (treat everybody), score, clinical or combined; treating nobody gives 0
     threshold DOUBLE NOT NULL,  -- Risk above which a patient is treated
     net_benefit DOUBLE,  -- True positives less false positives weighted by the threshold's odds, per patient
+    patients INTEGER NOT NULL,  -- Patients; with the locked models, those with every covariate
+    events INTEGER NOT NULL,  -- Events among them
     PRIMARY KEY (signature, cohort, subset, horizon_years, strategy, threshold)
 );

@@ -21,13 +21,15 @@ CREATE TABLE score_beside_expression (
     adjusted_for VARCHAR,  -- The covariates in the model, joined by commas
     patients INTEGER NOT NULL,  -- Patients in this row
     events INTEGER NOT NULL,  -- Events among them
-    explained DOUBLE,  -- Share of the score's variance beyond covariates and batch that this expression predicts
+    explained DOUBLE,  -- Share of the score's variance beyond covariates and strata that this expression predicts
     hazard_ratio DOUBLE,  -- Per SD of these patients' scores
     std_error DOUBLE,  -- Standard error of its logarithm
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided Wald test
-    note VARCHAR  -- Why there is no estimate
+    note VARCHAR,  -- Why there is no estimate
+    beyond_error_hazard_ratio DOUBLE,  -- For the model all: the ratio less what 30% error in expression could have left
+    beyond_error_std_error DOUBLE  -- Standard error of its logarithm
 );
 
 -- One row per event of a PSI signature and set of patients with both assays: PSI beside its own gene's expression.
@@ -41,7 +43,7 @@ CREATE TABLE events_beside_expression (
     direction INTEGER NOT NULL,  -- The sign of its coefficient in the signature
     patients INTEGER NOT NULL,  -- Patients with both the event and its gene
     events INTEGER NOT NULL,  -- Events among them
-    explained DOUBLE,  -- Share of PSI's variance beyond covariates and batch that the gene's expression predicts
+    explained DOUBLE,  -- Share of PSI's variance beyond covariates and strata that the gene's expression predicts
     alone_hazard_ratio DOUBLE,  -- Per SD of PSI, with the covariates but without the gene
     alone_std_error DOUBLE,  -- Standard error of its logarithm
     gene_hazard_ratio DOUBLE,  -- Per SD of the gene's expression, with the covariates but without PSI

@@ -64,7 +64,7 @@ CREATE TABLE leave_one_cohort_out (
     measured INTEGER NOT NULL,  -- How many of those this cohort measures
     coverage DOUBLE,  -- Their mean share of the signature's absolute weight
     fidelity DOUBLE,  -- Mean expected correlation of the score with that from all features; NULL without loadings
-    value DOUBLE,  -- Harrell's C, or a classifier's ROC AUC, within batches
+    value DOUBLE,  -- Harrell's C, or a classifier's ROC AUC, within strata
     low DOUBLE,  -- Lower end of the 95% interval
     high DOUBLE,  -- Upper end of the 95% interval
     note VARCHAR,  -- Why there is no value, or how to read it

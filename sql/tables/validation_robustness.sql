@@ -67,7 +67,7 @@ CREATE TABLE score_associations (
     PRIMARY KEY (signature, cohort, subset, variable, level)
 );
 
--- One row per check of a cohort with a batch column.
+-- One row per check of a cohort with a batch column or strata. Each combination of them counts as a batch.
 CREATE TABLE batch_checks (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file

@@ -2,7 +2,7 @@
 CREATE TABLE meta_analysis (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     subset VARCHAR NOT NULL,  -- external; test for the test splits; or left out, from leave_one_cohort_out
-    metric VARCHAR NOT NULL,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
+    metric VARCHAR NOT NULL,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio, partly_adjusted_hazard_ratio, cause_specific_hazard_ratio_per_sd or roc_auc
     cohorts INTEGER NOT NULL,  -- Cohorts that gave an estimate; with one, the row is that cohort's
     patients INTEGER,  -- Patients in this row
     events INTEGER,  -- Events among them
@@ -22,7 +22,7 @@ CREATE TABLE meta_analysis (
 CREATE TABLE meta_analysis_cohorts (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     subset VARCHAR NOT NULL,  -- external; test for the test splits; or left out, from leave_one_cohort_out
-    metric VARCHAR NOT NULL,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio or roc_auc
+    metric VARCHAR NOT NULL,  -- c_index, hazard_ratio_per_sd, hazard_ratio (of groups), adjusted_hazard_ratio, partly_adjusted_hazard_ratio, cause_specific_hazard_ratio_per_sd or roc_auc
     cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
     endpoint VARCHAR,  -- The cohort's endpoint
     patients INTEGER,  -- Patients in this row
@@ -33,8 +33,10 @@ CREATE TABLE meta_analysis_cohorts (
     high DOUBLE,  -- Upper end of the 95% interval
     weight DOUBLE,  -- Share of the pooled estimate; NULL for a cohort that was left out
     note VARCHAR,  -- Why there is no value, or how to read it
-    batches INTEGER,  -- Batches within which its patients were compared; 1 where none is declared
-    adjusted_for VARCHAR,  -- For the adjusted hazard ratio, the covariates that this cohort has
+    batches INTEGER,  -- Strata within which its patients were compared; 1 without batch or strata
+    adjusted_for VARCHAR,  -- For an adjusted hazard ratio, the covariates of its model
+    stratified_by VARCHAR,  -- The variables that make those strata
+    competing_events INTEGER,  -- With any, its figures are those of the cumulative incidence
     PRIMARY KEY (signature, subset, metric, cohort)
 );
 
@@ -53,6 +55,7 @@ CREATE TABLE pooled_gains (
     high DOUBLE,  -- Upper end of the 95% interval
     p_value DOUBLE,  -- Two-sided test of no difference
     note VARCHAR,  -- How to read it
+    adjusted_for VARCHAR,  -- The covariates of both models: those that vary among training patients
     PRIMARY KEY (signature, subset)
 );
 
@@ -60,7 +63,7 @@ CREATE TABLE pooled_gains (
 CREATE TABLE verdicts (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     position INTEGER NOT NULL,  -- Order in the study file, from 1; all but the first are Holm-adjusted
-    verdict VARCHAR NOT NULL,  -- validated, not confirmed, internal evidence only, no evidence, not tested or no signature
+    verdict VARCHAR NOT NULL,  -- validated, inconsistent, not confirmed, internal evidence only, no evidence, not tested or no signature
     basis VARCHAR,  -- Source of the figure that leads: external, left out, cross-validation or test
     metric VARCHAR,  -- c_index, or roc_auc for a classifier
     value DOUBLE,  -- The figure that leads
@@ -69,18 +72,30 @@ CREATE TABLE verdicts (
     external_p DOUBLE,  -- Pooled external figure against 0.5, two-sided, adjusted; 1 where it is below 0.5
     test_p DOUBLE,  -- The same for the test split
     permutation_p DOUBLE,  -- From permuted outcomes, adjusted
-    adds_to_clinical BOOLEAN,  -- Whether the adjusted held-out test is significant; NULL where there was none
+    adds_to_clinical BOOLEAN,  -- Whether the held-out test beside every covariate is significant; NULL where that is not established
     added_value_p DOUBLE,  -- That test's p-value, adjusted; 1 where the effect points the wrong way
-    detectable DOUBLE,  -- The hazard ratio between halves, or a classifier's ROC AUC, that had 80% power
+    detectable DOUBLE,  -- The hazard ratio between halves, or a classifier's ROC AUC, that had 80% power; NULL where the cohorts disagree
     summary VARCHAR NOT NULL,  -- The verdict in plain sentences, its warnings last
     cv_p DOUBLE,  -- The cross-validated figure against 0.5, adjusted; NULL where permutations or left_out_p test it
     signatures_tried INTEGER,  -- The most distinct signatures of this study that one of its held-out cohorts has judged
-    warnings VARCHAR,  -- Failures, failed checks, batch, miscalibration and lopsided risk groups, one to a line
+    warnings VARCHAR,  -- What a reader must know beside the verdict, one warning to a line
     left_out_p DOUBLE,  -- The pooled figure of the cohorts left out against 0.5, adjusted; NULL where permutations test it
     opening VARCHAR,  -- How the summary begins. This column and the next four are its parts, without the warnings
     main_finding VARCHAR,  -- Its sentences on the figure that leads
     other_findings VARCHAR,  -- Those on the other held-out patients
     reservations VARCHAR,  -- Those on what was not tested, on power, and on the number of tries
     added_finding VARCHAR,  -- Those on what it adds to the covariates, to be read after main_finding
+    promoted_from INTEGER,  -- For a signature promoted after it was judged, the size of the family that multiplies its p-values
     PRIMARY KEY (signature)
+);
+
+-- One row per statement of a verdict's summary: a code, its values, and the words that are made from them.
+CREATE TABLE findings (
+    signature VARCHAR NOT NULL,  -- Name of the signature in the study file
+    position INTEGER NOT NULL,  -- Order in the summary, from 1
+    part VARCHAR NOT NULL,  -- opening, main, other, reservation, added or warning
+    code VARCHAR NOT NULL,  -- What was found, such as adds, not_established, explained_by, omitted or changes_with_time
+    details VARCHAR NOT NULL,  -- Its values, as JSON. An estimate is a list of itself and its 95% limits
+    text VARCHAR NOT NULL,  -- The statement in words
+    PRIMARY KEY (signature, position)
 );

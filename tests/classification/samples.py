@@ -32,10 +32,10 @@ def simulate(seed, patients=60, genes=60, effect=2.0, replicates=1, share=0.3):
     features = pd.Index([f"G{at:03}" for at in range(genes)], dtype=object)
     samples = pd.Index([f"S{at:03}" for at in range(len(patient))], dtype=object)
     return TrainingSet(
-        Matrix(values.astype(np.float32), features, samples),
         Labels(positive[patient]),
         pd.DataFrame(index=samples),
-        "expression",
-        np.full(len(patient), "simulated"),
-        patient.astype(str),
+        matrix=Matrix(values.astype(np.float32), features, samples),
+        assay="expression",
+        cohort=np.full(len(patient), "simulated"),
+        patient=patient.astype(str),
     )

@@ -27,7 +27,9 @@ MODEL = Classifier(inputs=[Input(feature="G", mean=0)], voters=[LogOdds(kind="sv
 SIGNATURE = Signature(recipe="svfs-ensemble", assay="expression", model=MODEL, cutoff=0.5)
 POSITIVE = np.arange(60) % 3 == 0
 SCORE = norm.cdf(np.random.default_rng(0).normal(POSITIVE - 0.5)).round(1)
-SCORED = ScoredSet("external", SCORE, SCORE > 0.5, Labels(POSITIVE), pd.DataFrame(index=range(60)), coverage=1.0)
+SCORED = ScoredSet(
+    Labels(POSITIVE), pd.DataFrame(index=range(60)), subset="external", score=SCORE, high=SCORE > 0.5, coverage=1.0
+)
 
 
 def measure(scored):

@@ -30,10 +30,16 @@ def subsets(samples, seed=1, **settings):
 @pytest.mark.parametrize("share", [0.2, 1 / 3, 0.5])
 def test_every_cell_gets_its_share_to_within_one_patient(share):
     samples = cohort()
-    held = pd.Series((subsets(samples, test=share) == "test").to_numpy())
+    held = pd.Series((subsets(samples, test=share, covariates=["age", "sex", "stage"]) == "test").to_numpy())
     for keys in ["eligible"], ["event"], ["event", "stage"], ["event", "stage", "sex"]:
         cells = held.groupby([samples[key] for key in keys])
         assert (cells.sum() - share * cells.size()).abs().max() < 1
+
+
+def test_a_column_that_is_no_covariate_moves_nobody():
+    samples = cohort()
+    without = subsets(samples.drop(columns=["age", "sex"]), test=0.3, covariates=["stage"])
+    assert subsets(samples, test=0.3, covariates=["stage"]).equals(without)
 
 
 def test_the_seed_decides_and_the_order_of_rows_does_not():

@@ -99,7 +99,7 @@ def test_held_out_outcomes_change_no_score_and_held_out_features_no_signature(fi
     training, held, rng = fitted.training, np.arange(120) % 6 == 0, np.random.default_rng(0)
     order = np.arange(120)
     order[held] = rng.permutation(order[held])
-    other_outcomes = replace(training, outcome=training.outcome.take(order), covariates=training.covariates.iloc[order])
+    other_outcomes = replace(training, outcome=training.outcome.take(order), clinical=training.covariates.iloc[order])
     other_features = replace(training, matrix=replace(training.matrix, values=training.matrix.values[:, order]))
     real, outcomes, features = (
         fold_type(recipe := recipe_of(fitted.model))(each, recipe, held, 1).observed()

@@ -11,22 +11,17 @@ def encode(event, **columns):
     return fit_encoding(pd.DataFrame(columns), Survival(np.arange(len(event)) + 1, event))
 
 
-def test_a_stage_without_events_joins_its_neighbour_not_the_largest():
+def test_a_level_without_events_keeps_its_column_and_is_never_the_reference():
     encoding = encode([0, 0, 1, 0, 1, 0, 1, 1], stage=np.repeat(["I", "II", "III", "IV"], 2))
-    assert encoding.columns == ["stage: III", "stage: IV"]
-    assert encoding.notes == ("In stage, I has no training events and was merged with II.",)
+    assert encoding.columns == ["stage: I", "stage: III", "stage: IV"]
+    assert encoding.reference("stage") == "II"
 
 
-def test_an_unordered_level_without_events_joins_the_one_with_most():
-    encoding = encode([1, 0, 0, 0, 1, 0, 1, 1], site=np.repeat(["anus", "caecum", "colon", "rectum"], 2))
-    assert encoding.columns == ["site: colon", "site: caecum + rectum"]
-
-
-def test_constant_redundant_and_separating_covariates_are_left_out_and_reported():
+def test_constant_and_redundant_covariates_are_left_out_and_reported():
     age = np.array([50, 61, 72, 55, 66, 70])
     encoding = encode([1, 1, 1, 1, 0, 0], sex=["F"] * 6, age=age, months=12 * age, treated=[0, 0, 0, 0, 0, 1])
-    assert encoding.columns == ["age"]
-    assert sorted(note.split()[2] for note in encoding.notes) == ["months", "sex", "treated"]
+    assert encoding.columns == ["age", "treated"]
+    assert sorted(note.split()[2] for note in encoding.notes) == ["months", "sex"]
 
 
 def test_new_patients_get_the_training_levels_and_an_unseen_level_is_unknown():

@@ -141,7 +141,7 @@ def test_a_feature_that_only_mirrors_a_covariate_earns_nothing():
     values[0] = 0.2 * pd.factorize(training.covariates["stage"], sort=True)[0] + 0.1 * values[0]
     values[1] = training.covariates["age"] / 128
     training = with_values(training, values)
-    unadjusted = default(replace(training, covariates=training.covariates[[]]))
+    unadjusted = default(replace(training, clinical=training.covariates[[]]))
     assert set(unadjusted.features[:2]) == {"F000000", "F000001"}
     adjusted = weights(default(training)).abs()
     assert adjusted.reindex(["F000000", "F000001"], fill_value=0).max() < adjusted.median() / 2

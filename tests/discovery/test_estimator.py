@@ -94,13 +94,19 @@ def test_predicting_without_the_features_names_them():
         ({"X": X.rename(columns={"F000001": "F000002"})}, "more than one column named F000002"),
         ({"y": Y["time"]}, "structured"),
         ({"y": pd.DataFrame({"event": False, "time": Y["time"]})}, "no events"),
-        ({"covariates": CLINICAL.assign(age=np.nan)}, "missing values in age"),
         ({"covariates": CLINICAL.rename(str.lower)}, "different indexes"),
     ],
 )
 def test_faulty_data_is_named(change, message):
     with pytest.raises(InputError, match=message):
         SignatureModel().fit(**{"X": X, "y": Y} | change)
+
+
+def test_only_a_papers_recipe_needs_every_covariate():
+    gaps = CLINICAL.assign(age=CLINICAL["age"].mask(np.arange(len(CLINICAL)) % 2 == 0))
+    assert np.ptp(SignatureModel().fit(X, Y, covariates=gaps).predict(X)) > 0
+    with pytest.raises(InputError, match="missing values in age"):
+        SignatureModel("robust-forward").fit(X, Y, covariates=gaps)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ def test_the_screen_adjusts_for_early_against_late_stage():
     training = simulate(SCENARIOS["sparse"], 0).training
     stage = np.random.default_rng(0).choice(["I", "II", "III", "IV"], len(training.outcome))
     covariates = pd.DataFrame({"stage": pd.Categorical(stage, ordered=True)})
-    training = replace(training, covariates=covariates, matrix=training.matrix.take(np.arange(40)))
+    training = replace(training, clinical=covariates, matrix=training.matrix.take(np.arange(40)))
     draft = advance(begin(training), load_recipe("robust-forward-scripts", "psi"), ("filter", "screen"), seed=0)
     assert draft.training.encoding.columns == ["stage: III-IV"]
 

@@ -33,6 +33,7 @@ from splicesig.validation.duplicates import persons
 from splicesig.validation.pooling import random_effects
 from tests.explore.names import COHORTS, EVENTS, LONG
 from tests.report.layout import drawn_labels
+from tests.splines import bends
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +68,9 @@ def cox(rows, covariates=()):
     """The log hazard ratio per SD and its error, by lifelines."""
     rows = rows[["years", "died", "value", *covariates]].dropna()
     rows = pd.get_dummies(rows.assign(value=rows["value"] / rows["value"].std()), drop_first=True)
+    if "age" in covariates and "age" in rows:
+        spare = rows["died"].sum() // 5 - (rows.shape[1] - 2)  # Each coefficient needs five events.
+        rows = rows.join(bends(rows["age"], min(5, 1 + spare)))
     fit = CoxPHFitter().fit(rows, "years", "died", fit_options={"precision": 1e-9, "r_precision": 1e-12})
     return fit.params_["value"], fit.standard_errors_["value"]
 
@@ -109,12 +113,13 @@ def test_a_patient_who_is_linked_through_a_third_cohort_is_one_person():
     assert sorted(pairs.loc[pairs["sample"] == "4", "other_sample"]) == ["1", "2"]
 
 
-def test_training_only_sees_nobody_else_and_matches_the_screen(results):
+def test_training_only_sees_nobody_else_and_gives_the_rank_in_the_screen(study, results):
     found = look(results, EVENTS["planted"], training_only=True)
     finding, screen = found.findings[0], results.rows("FROM screen WHERE signature = 'main' ORDER BY p_value")
     rank = list(screen["feature"]).index(EVENTS["planted"])
     (row,) = finding.effects[1].cohorts
-    assert (row["patients"], row["p_value"]) == (80, approx(screen["p_value"][rank], rel=1e-3))
+    expected, _ = cox(from_files(study, "north").query("half == 'train'"), ["age", "stage"])
+    assert (row["patients"], np.log(row["value"])) == (80, approx(expected, rel=1e-3))
     assert finding.places[0].text.startswith(f"rank {rank + 1} of {len(screen)} in the screen")
     (best,) = look(results, screen["feature"][0], training_only=True).findings[0].places
     assert best.rank == 1 and "in the signature with weight" in best.text and not finding.places[0].is_member

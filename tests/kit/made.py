@@ -41,7 +41,7 @@ def made(folder, recipe="default", assay="expression", cohorts=1):
     signature = lock(advance(begin(training), loaded, STAGES, 0, diagnostics=False), loaded, 0, HORIZONS)
     scores = score_samples(signature, training.matrix, trained_here=True)
     clinical, score = training.covariates.set_axis(training.matrix.samples), scores.table["score"].to_numpy()
-    scored = [ScoredSet("train", score, None, training.outcome, clinical, risk_withheld=scores.risk_withheld)]
+    scored = [ScoredSet(training.outcome, clinical, subset="train", score=score, risk_withheld=scores.risk_withheld)]
     models = lock_models(scored, ["age", "stage"], HORIZONS, pd.DataFrame())
     return signature.model_copy(update={"combined": models.for_file(ranges(models, scored))}), models, data
 

@@ -9,11 +9,14 @@ import pandas as pd
 import pytest
 
 import splicesig
+from splicesig.discovery.adopt import adopt
 from splicesig.discovery.recipe import RECIPES, recipe_names
 from splicesig.errors import InputError
 from splicesig.kit.card import Stated
 from splicesig.kit.kit import kit_files
+from splicesig.signature.imported import as_fitted, read_coefficients
 from splicesig.signature.own_scale import frozen
+from splicesig.signature.risk import Bend
 from splicesig.signature.signed_mean import signed_mean
 from splicesig.validation.recalibration import recalibrated
 from tests.kit.made import HORIZONS, frame_of, made, new_patients
@@ -90,6 +93,20 @@ def test_psi_and_a_signed_mean(tmp_path, page, rscript):
     assert_all_agree(signature, x, clinical, tmp_path, page, rscript)
     listed = signed_mean({name: (-1) ** at for at, name in enumerate(x.columns[:8])}, "psi")
     assert_all_agree(frozen(listed, data.held_out.matrix, "ours"), x, None, tmp_path, page, rscript)
+
+
+def test_a_covariate_that_bends_and_coefficients_of_unlogged_values(tmp_path, page, rscript):
+    signature, _, data = made(tmp_path, "top")
+    x, clinical = new_patients(data)
+    bends = [Bend(above=55, coefficient=0.05), Bend(above=68, coefficient=-0.08)]
+    covariates = [own.model_copy(update={"bends": bends * (not own.levels)}) for own in signature.combined.covariates]
+    bent = signature.model_copy(update={"combined": signature.combined.model_copy(update={"covariates": covariates})})
+    risks = [splicesig.score(each, x, clinical, scaling="training")["risk_3y"].dropna() for each in (signature, bent)]
+    assert not np.allclose(*risks)
+    assert_all_agree(bent, x, clinical, tmp_path, page, rscript)
+    (tmp_path / "weights.csv").write_text("gene,coef\n" + "".join(f"{gene},0.001\n" for gene in x.columns[:4]))
+    unlogged = as_fitted(read_coefficients(tmp_path / "weights.csv", "expression"), "linear")
+    assert_all_agree(adopt(unlogged, data.training, {"method": "median"}), x, None, tmp_path, page, rscript)
 
 
 def with_names(*names):

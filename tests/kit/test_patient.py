@@ -43,7 +43,7 @@ def test_risks_with_covariates_are_those_of_the_nomograms_model(psi):
     signature, models, data = psi
     x, clinical = frame_of(data.held_out.matrix), data.held_out.covariates.set_axis(data.held_out.matrix.samples)
     found = splicesig.score(signature, x, clinical.iloc[::-1])
-    scored = ScoredSet("external", found["score"].to_numpy(), None, data.held_out.outcome, clinical)
+    scored = ScoredSet(data.held_out.outcome, clinical, subset="external", score=found["score"].to_numpy())
     np.testing.assert_allclose(found["risk_3y"], models.risk("combined", scored, 3.0), rtol=1e-10)
     assert set(found["risks_from"]) == {"the score, age and stage"}
     assert set(splicesig.score(signature, x)["risks_from"]) == {"the score alone, ignoring age and stage"}

@@ -148,9 +148,9 @@ def test_marks_outlast_damage_to_their_files(tmp_path, content):
     Marks(folders).leave(folders, "here", [stored])
     put(folders, "here", Result(marks=[stored]))
     (folders.internal / "marks.json").write_bytes(content)
-    assert Marks(folders).of_others([]) == [collected, stored]
+    assert Marks(folders).history == [collected | {"run": "1"}, stored | {"run": "2"}]
     (folders.internal / "marks-copy.json").write_bytes(content)
-    assert Marks(folders).of_others([]) == [stored]
+    assert Marks(folders).history == [stored]
 
 
 @pytest.mark.parametrize("content", NOT_A_RECORD)

@@ -41,7 +41,7 @@ def test_every_form_reads_alike(tmp_path, form):
         [0, "male", "I", "Lyon, Sud"],
         [1, "female", "IV", "Zürich"],
     ]
-    assert reasons(found) == {"c": "missing age"}
+    assert reasons(found) == {}
 
 
 @pytest.mark.parametrize(
@@ -141,8 +141,8 @@ def test_one_word_does_not_make_a_number_a_factor(cohort):
     assert cohort({"grade": [1, 2]}, covariates=["grade"], categorical=["grade"]).table["grade"].tolist() == ["1", "2"]
 
 
-def test_a_missing_covariate_excludes_in_discovery_only(cohort):
-    assert reasons(cohort({"age": [50, ""]}, covariates=["age"])) == {"b": "missing age"}
+def test_a_missing_covariate_excludes_nobody(cohort):
+    assert cohort({"age": [50, ""]}, covariates=["age"]).table["eligible"].all()
     assert cohort({"age": [50, ""]}, covariates=["age", "sex"], role="validation").table["eligible"].all()
     with pytest.raises(InputError, match="no column 'age'"):
         cohort({"years": [50, 60]}, covariates=["age"])

@@ -130,7 +130,8 @@ def test_every_substage_is_its_stage():
 def test_a_misspelt_unknown_is_missing(tmp_path, word):
     table = OUTCOME.assign(id=PATIENTS, Grade=[word] * 3 + ["G1", "G2", "G3"] * 7, age=[word, *range(40, 63)])
     samples = assemble(saved(tmp_path, table), PATIENTS, covariates=["age", "Grade"])
-    assert used(samples) == PATIENTS[3:]
+    assert list(samples.table.dropna(subset="Grade")["sample"]) == PATIENTS[3:]
+    assert list(samples.table.dropna(subset="age")["sample"]) == PATIENTS[1:]
     assert set(samples.table["Grade"].dropna()) == {"G1", "G2", "G3"}
 
 

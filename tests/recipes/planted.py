@@ -43,10 +43,10 @@ def cohort(recipe, seed, name="north", patients=200, effect=1.0, gaps=0.0, hazar
     x[rng.random(x.shape) < gaps] = np.nan
     samples = pd.Index([f"{name}-{at:03}" for at in range(patients)], dtype=object)
     return TrainingSet(
-        Matrix((8 + x).round(4).astype(np.float32), GENES, samples),
         Survival(np.minimum(failure, loss), failure <= loss),
         pd.DataFrame(index=range(patients)),
-        "expression",
-        np.full(patients, name, object),
-        samples.to_numpy(),
+        matrix=Matrix((8 + x).round(4).astype(np.float32), GENES, samples),
+        assay="expression",
+        cohort=np.full(patients, name, object),
+        patient=samples.to_numpy(),
     )

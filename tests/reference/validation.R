@@ -18,7 +18,10 @@ y <- Surv(d$time_years, d$event)
 d$z <- d$score / sd(d$score)
 horizons <- c(1, 3.05, 5)
 c_of <- function(fit) list(value = unname(fit$concordance), std_error = sqrt(fit$var))
-terms_of <- function(fit) { s <- coef(summary(fit)); list(hazard_ratio = unname(s[, 2]), std_error = unname(s[, 3]), p_value = unname(s[, 5])) }
+as_terms <- function(s) list(hazard_ratio = unname(s[, 2]), std_error = unname(s[, 3]), p_value = unname(s[, 5]))
+terms_of <- function(fit) as_terms(coef(summary(fit)))
+# With age, these span a spline of five degrees of freedom. They are uncorrelated with age, which keeps the mean slope.
+bends <- resid(lm(splines::bs(age, df = 5)[, -5] ~ age, d))
 pair <- concordance(coxph(y ~ score, d), coxph(y ~ other, d))
 risk <- 1 - exp(-outer(exp(0.5 * d$score), 0.15 * horizons))
 brier <- pec(list(m = cbind(1, 1 - risk)), Surv(time_years, event) ~ 1, data = d, times = horizons,
@@ -57,8 +60,8 @@ write_json(list(
   incidence = list(risk = unname(incidence$est[1, ]), std_error = unname(sqrt(incidence$var[1, ]))),
   logrank_p = survdiff(y ~ I(score > 0), d)$pvalue,
   hazard_ratio = terms_of(coxph(y ~ I(score > 0), d)),
-  adjusted = terms_of(coxph(y ~ z + age + stage, d)),
-  beside_marker = terms_of(coxph(y ~ z + age + stage + marker, d)),
+  adjusted = head(coef(summary(coxph(y ~ z + age + stage + bends, d))), 4) |> as_terms(),
+  beside_marker = head(coef(summary(coxph(y ~ z + age + stage + marker + bends, d))), 5) |> as_terms(),
   locked = list(coefficients = unname(coef(locked$combined)) * c(1, 1, 1, sd(train$score)), risk_by_3 = risk_by_3$combined,
                 c_index = list(difference = sum(c(1, -1) * coef(gain)), std_error = sqrt(drop(c(1, -1) %*% vcov(gain) %*% c(1, -1)))),
                 auc = list(difference = contrast$AUC$contrasts$delta.AUC, std_error = contrast$AUC$contrasts$se),

@@ -40,6 +40,11 @@ def same(group, expression, rows):
 
 
 JUDGED = "FROM validation_metrics WHERE metric IN ('patients', 'samples') AND value > 0 AND NOT apparent"
+TRIED = (
+    f"SELECT cohort, signature {JUDGED} UNION "
+    "SELECT cohort, published FROM published_cohorts WHERE difference IS NOT NULL"
+)
+ADJUSTED = "FROM meta_analysis_cohorts WHERE {own} AND metric = 'adjusted_hazard_ratio' AND weight > 0"
 UNSOUGHT = (
     "(signature IN (SELECT signature FROM signatures WHERE recipe IN ('imported', 'signed-mean')) "
     "AND signature NOT IN (SELECT signature FROM checks WHERE name = 'patients_did_not_train_it'))"
@@ -104,7 +109,7 @@ VERDICT = {
     ),
     rf"In {WHERE}, ROC AUC is {CI}": some(POOLED + " AND metric = 'roc_auc'"),
     r"In (?P<names>.+), these figures are within batches": same(
-        "names", "cohort", "FROM meta_analysis_cohorts WHERE {own} AND batches > 1"
+        "names", "cohort", "FROM meta_analysis_cohorts WHERE {own} AND stratified_by = 'batch'"
     ),
     rf"Cross-validation of all of discovery {SIZE} gives C {CI}": (
         some(f"FROM validation_metrics WHERE {{own}} AND metric = 'cv_c_index' AND NOT apparent AND {ROUNDS}")
@@ -140,24 +145,27 @@ VERDICT = {
     + some("FROM meta_analysis WHERE {own} AND metric = 'adjusted_hazard_ratio'"),
     "The study names no covariates, so added value was not tested": "NOT "
     + some("FROM adjusted_tests WHERE model = 'covariates'"),
-    rf"It adds to (?P<names>[\w ]+)(?:, as far as each cohort has them)?: in "
+    rf"It adds to (?P<names>[\w ]+): in "
     rf"{WHERE}, the adjusted hazard ratio per SD is {CI}, (?:Holm-adjusted )?p < 0.001": (
         some(POOLED + " AND metric = 'adjusted_hazard_ratio' AND p_value < 0.001")
         + " AND "
         + same(
             "names",
             "name",
-            "FROM (SELECT unnest(string_split(adjusted_for, ', ')) AS name FROM meta_analysis_cohorts WHERE {own})",
+            "FROM (SELECT unnest(string_split(adjusted_for, ', ')) AS name FROM meta_analysis_cohorts "
+            "WHERE {own} AND metric = 'adjusted_hazard_ratio')",
         )
     ),
-    r"In (?P<cohort>\w+) it is adjusted for (?P<kept>\w+) only, for want of (?P<lost>\w+)": (
-        some("FROM meta_analysis_cohorts WHERE {own} AND cohort = '{cohort}' AND adjusted_for = '{kept}'")
-        + " AND (SELECT count({lost}) < count(*) / 2 FROM samples WHERE cohort = '{cohort}')"
+    r"The adjusted figure leaves out (?P<cohort>\w+) \(no patient has (?P<lost>\w+)\)": (
+        "(SELECT count({lost}) = 0 FROM samples WHERE cohort = '{cohort}') AND NOT "
+        + some(f"{ADJUSTED} AND cohort = '{{cohort}}'")
+    ),
+    r"That is without (?P<count>\d+) patients? who lacks? a covariate": (
+        f"(SELECT sum(whole.patients - own.patients) = {{count}} FROM ({ADJUSTED}) own "
+        "JOIN populations whole USING (signature, cohort, subset) WHERE subset = 'external')"
     ),
     r"In this study, (?P<names>.+) (?:has|have each) judged (?P<count>\d+) distinct signatures, this one included": (
-        same(
-            "names", "cohort", f"FROM (SELECT cohort {JUDGED} GROUP BY 1 HAVING count(DISTINCT signature) = {{count}})"
-        )
+        same("names", "cohort", f"FROM (SELECT cohort FROM ({TRIED}) GROUP BY 1 HAVING count(*) = {{count}})")
     ),
     r"(?P<events>\d+) events give 80% power for a hazard ratio of (?P<ratio>[\d.]+) or more .*": (
         some("FROM meta_analysis WHERE {own} AND events = {events}")
@@ -242,9 +250,6 @@ PATIENTS = {
     "Survival analysis took one sample of each patient with a known outcome": (
         some("FROM signatures WHERE task = 'survival'")
         + " AND (SELECT count(DISTINCT (cohort, patient)) = count(time_years) FROM samples WHERE eligible)"
-    ),
-    r"Discovery patients also needed a value for (?P<names>.+)": settings(
-        "samples", "list_sort((settings -> 'covariates')::TEXT[]) = {names_list}"
     ),
     r"Before anything was learned, (?P<held>\d+) of the (?P<all>\d+) patients of (?P<cohort>\w+) "
     r"were set aside for testing, stratified by outcome, (?P<names>.+)": (
@@ -448,11 +453,22 @@ ANALYSES = {
         f"FROM adjusted_tests WHERE {SHOWN} AND p_value IS NOT NULL "
         "AND list_sort(string_split(adjusted_for, ', ')) = {names_list}"
     ),
-    r"Batch was a stratum in (?P<whom>.+): .*": covers("FROM meta_analysis_cohorts WHERE batches > 1"),
-    "A cohort's other figures compare all its patients": some(
-        "FROM validation_metrics a JOIN meta_analysis_cohorts b USING (signature, cohort, subset, metric) "
-        "WHERE batches > 1 AND a.value <> b.value"
+    r"In (?P<whom>.+), too few patients had every covariate, and a partial model held (?P<names>.+)": covers(
+        "FROM adjusted_tests WHERE model = 'partial' AND list_sort(string_split(adjusted_for, ', ')) = {names_list}"
     ),
+    r"Numbers were fitted as B-splines with up to (?P<freedom>\d) degrees of freedom, .*": (
+        f"(SELECT max(degrees_of_freedom) = {{freedom}} FROM adjusted_tests WHERE {SHOWN})"
+    ),
+    r"In (?P<names>.+), every ratio, test and measure of discrimination compared patients within batches": (
+        same("names", "cohort", "FROM populations WHERE stratified_by = 'batch'")
+        + " AND NOT "
+        + some(
+            "FROM validation_metrics a JOIN populations USING (signature, cohort, subset) "
+            "JOIN meta_analysis_cohorts b USING (signature, cohort, subset, metric, patients) "
+            "WHERE abs(a.value - b.value) > 1e-9"
+        )
+    ),
+    rf"The score's proportional hazards were tested{WHOM} \(Grambsch .*": shown("time_effects", "p_value"),
     "No cohort declared a batch, .*": NO_BATCH,
     r"Estimates from (?P<whom>.+) were pooled by random effects .*": covers(
         "FROM meta_analysis_cohorts WHERE weight < 1 AND subset = if('{whom}' LIKE 'the test%', 'test', 'external')"

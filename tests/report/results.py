@@ -1,6 +1,6 @@
 """Each number of a manuscript's results, tables and legends, with the query that must bear it out."""
 
-from tests.report.claims import CI, ROUNDS, VERDICT, same, some
+from tests.report.claims import CI, ROUNDS, SIZE, VERDICT, same, some
 
 NUMBER = r"-?[\d.]+"
 SPAN = rf"(?:ranged from|was) (?P<least>{NUMBER})(?: to (?P<most>{NUMBER}))?"
@@ -8,6 +8,10 @@ WHEN = r"At (?P<years>[\d, and]+) years?"
 HOW_MANY = r"in (?P<count>\d+) of (?P<all>\d+) sets? of held-out patients, by the 95% interval"
 RANKING = "metric IN ('c_index', 'roc_auc')"
 GAINS = "FROM added_value WHERE {own} AND NOT apparent AND metric = 'c_index' AND difference IS NOT NULL"
+ALL_HELD_OUT = (
+    "(SELECT sum(patients) = {patients} AND sum(events) = {events} FROM (SELECT DISTINCT cohort, subset, patients, "
+    "events FROM adjusted_tests WHERE {own} AND model = 'unadjusted' AND NOT apparent))"
+)
 RANKED = "FROM published_ranking WHERE {own} AND basis = '{basis}' AND difference IS NOT NULL"
 BASIS = r"(?:the discovery cohorts, each )?(?P<basis>external|left out)(?: patients| in turn)"
 
@@ -40,25 +44,23 @@ RESULTS = VERDICT | {
     ),
     r"In (?:(?P<external>external) patients|the (?P<test>test) split|(?P<crossed>cross-valida)tion)"
     r"(?: of \w+, the only ones to whom both models apply)?"
-    r"(?: \((?P<patients>\d+) patients, (?P<events>\d+) events\))?, "
-    rf"C goes from (?P<clinical>{NUMBER}) for the covariates alone to (?P<combined>{NUMBER}) with the score "
+    r" \((?P<patients>\d+) patients, (?P<events>\d+) events\), "
+    rf"C goes from (?P<clinical>{NUMBER}) for (?P<names>.+) alone to (?P<combined>{NUMBER}) with the score "
     rf"\(difference (?P<gain>{NUMBER}), 95% CI (?P<low>{NUMBER}) to (?P<high>{NUMBER})\)": some(
         "FROM pooled_gains WHERE {own} AND subset LIKE '{external}{test}{crossed}%' "
-        "AND '{patients}/{events}' IN ('/', patients || '/' || events) AND "
+        "AND (patients, events) = ({patients}, {events}) "
+        "AND list_sort(string_split(adjusted_for, ', ')) = {names_list} AND "
         + " AND ".join([near("clinical", "clinical"), near("combined", "combined"), near("difference", "gain", 3)])
         + f" AND {near('low', 'low', 3)} AND {near('high', 'high', 3)}"
     ),
-    rf"It adds to [\w ,]+: in the same patients, the adjusted hazard ratio per SD is {CI}, p < 0.001": some(
-        f"FROM meta_analysis m WHERE {{own}} AND metric = 'adjusted_hazard_ratio' AND p_value < 0.001 AND {ROUNDS} "
-        "AND patients = (SELECT patients FROM meta_analysis WHERE {own} AND subset = m.subset AND metric = 'c_index')"
-    ),
-    rf"In (?P<cohort>\w+), the adjusted hazard ratio per SD is {CI}": some(
+    rf"In (?P<cohort>\w+) {SIZE}, the adjusted hazard ratio per SD is {CI}": some(
         f"FROM (SELECT hazard_ratio AS value, * FROM adjusted_tests) WHERE {ROUNDS} "
+        "AND (patients, events) = ({patients}, {events}) "
         "AND (cohort, subset, model, role) = ('{cohort}', 'cross-validated', 'covariates', 'score')"
     ),
     f"The high-risk group did clearly worse {HOW_MANY}": above_one("risk_groups WHERE risk_group = 'high'"),
     f"Beside the covariates, a higher score was clearly worse {HOW_MANY}": above_one(
-        "adjusted_tests WHERE (model, role) = ('covariates', 'score')"
+        "adjusted_tests WHERE (model, role) = ('covariates', 'score') AND low IS NOT NULL"
     ),
     "In the multivariable model, (?P<names>.+) had p < 0.05": same(
         "names",
@@ -101,15 +103,24 @@ RESULTS = VERDICT | {
         f"(SELECT count_if(low > 0.5) = {{count}} AND count(*) = {{all}} "
         f"FROM meta_analysis_cohorts WHERE {{own}} AND {RANKING} AND low IS NOT NULL)"
     ),
-    rf"{WHEN}, the score's AUC {SPAN}": spans("auc", "FROM roc_areas WHERE {own} AND model = 'score' AND NOT apparent"),
+    rf"{WHEN}, the score's AUC {SPAN} in the held-out patients {SIZE}": (
+        spans("auc", "FROM roc_areas WHERE {own} AND model = 'score' AND NOT apparent") + f" AND {ALL_HELD_OUT}"
+    ),
+    r"The curves are of (?P<patients>\d+) patients, (?P<events>\d+) events": ALL_HELD_OUT,
+    rf"The score's curves are of all patients {SIZE}, and the others only of those with every covariate "
+    r"\((?P<complete>\d+) patients, \d+ events\)": (
+        f"{ALL_HELD_OUT} AND (SELECT sum(patients) = {{complete}} {GAINS})"
+    ),
     rf"{WHEN}, observed over expected risk for the locked score {SPAN}": spans(
         "value", "FROM validation_metrics WHERE {own} AND metric = 'observed_over_expected' AND NOT apparent"
     ),
     r"The score raised C in (?P<count>\d+) of the (?P<all>\d+) sets of held-out patients": (
         f"(SELECT count_if(difference > 0) = {{count}} AND count(*) = {{all}} {GAINS})"
     ),
-    rf"In {BASIS}, \w+ ranks (?P<rank>\d+) of (?P<all>\d+) by Harrell's C": (
-        f"(SELECT 1 + count_if(published_c_index > c_index) = {{rank}} AND 1 + count(*) = {{all}} {RANKED})"
+    rf"In {BASIS}, \w+ ranks (?P<rank>\d+) of (?P<all>\d+) by Harrell's C"
+    "(?P<doubt>, though it is not shown to be the best)?": (
+        "(SELECT 1 + count_if(published_c_index > c_index) = {rank} AND 1 + count(*) = {all} "
+        f"AND ({{rank}} = 1 AND max(holm_p_value) >= 0.05) = ('{{doubt}}' <> '') {RANKED})"
     ),
     r"Allowing for (?P<all>\d+) comparisons, it is clearly ahead of (?P<count>\d+), and clearly behind none": some(
         "SELECT basis FROM published_ranking WHERE {own} AND difference IS NOT NULL GROUP BY basis "
@@ -167,7 +178,7 @@ TABLES = {
                 WHEN covariate IS NULL THEN 'Score, per SD' WHEN level IS NULL THEN covariate || ', per unit'
                 ELSE printf('%s: %s against %s', covariate, level, reference) END) AS row, u, a
             FROM univariable_tests u JOIN adjusted_tests a USING (signature, cohort, subset, term)
-            WHERE signature = 'main' AND model = 'covariates' AND NOT u.apparent
+            WHERE signature = 'main' AND model IN ('covariates', 'partial') AND a.p_value IS NOT NULL AND NOT u.apparent
         )
         SELECT row, 'Univariable HR (95% CI)', {ESTIMATE.format("u.hazard_ratio", "u.low", "u.high")} FROM terms
         UNION ALL SELECT row, 'p', u.p_value::TEXT FROM terms

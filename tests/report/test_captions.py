@@ -149,7 +149,8 @@ def test_pooled_figures_name_their_batches_and_each_cohorts_covariates(draw):
     def uneven(rows):
         west = rows["cohort"] == "west"
         return rows.assign(
-            batches=1 + west, adjusted_for=rows["adjusted_for"].mask(west & rows["adjusted_for"].notna(), "age")
+            stratified_by=np.where(west, "batch", None),
+            adjusted_for=rows["adjusted_for"].mask(west & rows["adjusted_for"].notna(), "age"),
         )
 
     caption, _, figure = draw("meta-analysis", Place("main"), meta_analysis_cohorts=uneven)

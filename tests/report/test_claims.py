@@ -34,8 +34,12 @@ def test_every_sentence_is_borne_out(shape, name):
     ("name", "said", "unsaid"),
     [
         ("alone", ["No held-out patient", "splicesig 0."], ["Calibration", "Decision curves", "protein-coding"]),
-        ("split", ["adjusted for age and stage, and stratified by batch", "Batch was a stratum"], ["pooled by"]),
-        ("many", ["supplied as logarithms", "adjusted for age in west", "over-representation"], ["Calibration"]),
+        (
+            "split",
+            ["adjusted for age and stage, and stratified by batch", "compared patients within batches"],
+            ["pooled by"],
+        ),
+        ("many", ["supplied as logarithms", "a partial model held age", "over-representation"], ["Calibration"]),
         ("crossed", ["cross-validated curves are of the first round", "entered Cox models"], ["Calibration"]),
         ("many", ["main scored held-out patients", "given scored patients, who were taken to be new"], []),
         ("pooled", ["stratified by cohort", "pooled by random effects"], ["covariate", "Brier"]),
@@ -74,18 +78,12 @@ def test_results_lead_with_the_ratio_per_sd_and_hold_the_figures_within_batches(
     built = shape("many")
     rows = [[text_of(cell) for cell in row] for row in built.part("held-out").iter("tr")]
     assert rows[0][3] == "HR per SD"
-    assert [row[0] for row in rows[2:6]] == [
-        "2 external cohorts, pooled within batches",
-        "south, external",
-        "within 2 batches",
-        "west, external",
-    ]
+    assert [row[0] for row in rows[2:5]] == ["2 external cohorts, pooled", "south, external", "west, external"]
+    assert "In south, patients are compared within batches." in built.text("held-out")
     own = built("FROM meta_analysis_cohorts WHERE signature = 'main' AND cohort = 'south'").set_index("metric")
-    assert rows[4][3] == "{value:.2f} ({low:.2f} to {high:.2f})".format(**own.loc["hazard_ratio_per_sd"])
+    assert rows[3][3] == "{value:.2f} ({low:.2f} to {high:.2f})".format(**own.loc["hazard_ratio_per_sd"])
     assert table_of(next(built.part("signature-1-pooled").iter("table")))["Measure"][0] == "Hazard ratio per SD"
-    assert "In west (120 patients, 85 events), the adjusted ratio is adjusted for age." in built.text(
-        "signature-1-pooled"
-    )
+    assert "west (Adjusted hazard ratio per SD): no patient has stage." in built.text("signature-1-pooled")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +118,7 @@ def test_features_chosen_on_every_patient_leave_nothing_that_passes_for_held_out
     edit_study(tmp_path, lambda study: study["signatures"]["main"].update(selected_on=["north"]))
     build(tmp_path)
     built = Built(tmp_path)
-    assert [text_of(each).split(".")[0] for each in built.page.iter("dd")][::2] == ["Not tested"] * 2
+    assert [text_of(each).split(".")[0] for each in built.page.iter("dd")][::2] == ["Not tested", "Not established"]
     assert "resampling" not in text_of(built.part("summary"))
     assert built.part("validation") is None
     assert list(built("FROM survival_results")["patients_are"]) == ["cross-validated (apparent)"]

@@ -30,7 +30,7 @@ def trained(folder, unlogged):
     top = {"recipe": "top", "select": {"features": 3}}
     study = {
         "cohorts": {"c": {"role": "discovery", "expression": "all.csv", "clinical": clinical}},
-        "signatures": {"main": top, "published": {"coefficients": "genes.csv"}},
+        "signatures": {"main": top, "published": {"coefficients": "genes.csv", "fitted_on": "log2"}},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
     build(folder, assets=["risk_scores"])

@@ -17,11 +17,11 @@ OUTCOME = Survival(PATIENTS.time_years.to_numpy(), PATIENTS.event.to_numpy())
 SCORE = PATIENTS.score.to_numpy()
 COMPETING = Survival(OUTCOME.time, OUTCOME.event, PATIENTS.competing.to_numpy(bool))
 SCORED = ScoredSet(
-    "external",
-    SCORE,
-    SCORE > 0,
     OUTCOME,
     PATIENTS[["age", "stage", "marker"]].astype({"age": float}),
+    subset="external",
+    score=SCORE,
+    high=SCORE > 0,
     coverage=1.0,
 )
 SIGNATURE = Signature(
@@ -45,4 +45,6 @@ def simulate(seed, patients=200, effect=0.7, **fields):
         index=[f"S{seed}-{number:04}" for number in range(patients)],
     )
     outcome = Survival(np.minimum(to_event, to_censoring), to_event < to_censoring)
-    return ScoredSet(fields.pop("subset", "external"), score, score > 0, outcome, clinical, 1.0, **fields)
+    return ScoredSet(
+        outcome, clinical, subset=fields.pop("subset", "external"), score=score, high=score > 0, coverage=1.0, **fields
+    )

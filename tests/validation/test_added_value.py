@@ -17,7 +17,7 @@ from splicesig.validation.adjusted import adjusted_ratio, adjusted_tests
 from splicesig.validation.clinical_models import lock_models
 from splicesig.validation.comparisons import Rival, compare
 from splicesig.validation.markers import Marker, find_genes
-from splicesig.validation.nomogram import nomogram
+from splicesig.validation.nomogram import nomogram, ranges
 from tests.validation.patients import COMPETING, OUTCOME, PATIENTS, SCORE, SCORED, SIGNATURE, R, simulate
 
 COVARIATES = ["age", "stage"]
@@ -65,6 +65,20 @@ def test_locked_models_agree_with_r():
     assert found.note.str.contains("apparent scores").all()
 
 
+def test_a_locked_model_bends_with_a_u_shaped_age_and_its_file_gives_the_same_risks():
+    scored, rng = simulate(7, patients=600, effect=0), np.random.default_rng(0)
+    age = scored.clinical.age.to_numpy()
+    outcome = Survival(rng.exponential(5 / np.exp(((age - age.mean()) / age.std()) ** 2 / 2)), np.ones(600, bool))
+    scored = replace(scored, outcome=outcome)
+    models = lock(scored)
+    risks = pd.Series(models.risk("combined", scored, 3.0)).groupby(pd.qcut(age, 5), observed=True).mean().to_numpy()
+    assert risks[2] + 0.15 < min(risks[0], risks[-1])
+    combined = models.for_file(ranges(models, [scored]))
+    assert len(combined.covariates[0].bends) == 3
+    predictor = combined.predictor(scored.score, scored.clinical)
+    assert risk_of(predictor, combined.baseline[0].cumulative_hazard) == approx(models.risk("combined", scored, 3.0))
+
+
 def test_overfitted_score_is_weighted_by_its_cross_validated_worth():
     training = simulate(5, patients=1500, effect=0.3)
     honest, flattering = training.score, training.score - np.log(training.survival.time)
@@ -86,7 +100,8 @@ def test_level_unseen_in_training_leaves_both_models():
     stage = TEST.clinical.stage.mask(np.arange(len(TEST)) < 7, "IV")
     scored = replace(TEST, clinical=TEST.clinical.assign(stage=stage))
     assert set(added_value(lock(TRAIN), scored, [3.0]).patients) == {len(TEST) - 7}
-    assert set(auc_curves(lock(TRAIN), scored, [3.0]).patients) == {len(TEST) - 7}
+    patients = auc_curves(lock(TRAIN), scored, [3.0]).groupby("model").patients.max()
+    assert dict(patients) == {"score": len(TEST), "clinical": len(TEST) - 7, "combined": len(TEST) - 7}
 
 
 def test_nomogram_read_with_a_ruler_gives_the_models_risk():

@@ -9,7 +9,8 @@ import yaml
 from pytest import approx
 
 from splicesig.outcome import Survival
-from splicesig.survival.cox import fit_cox
+from splicesig.validation.hazards import fit_effects
+from tests.splines import bends
 from tests.studies import add_cohort, build, edit_study, query, write_study
 
 ASSETS = {"verdicts", "added_value", "signature_comparisons", "baseline_characteristics"}
@@ -32,6 +33,8 @@ def plant(folder, cohort, sample, source_cohort, source):
     theirs = pd.read_csv(folder / f"{source_cohort}.psi.tsv", sep="\t", index_col=0)[source]
     noisy = (theirs + np.random.default_rng(0).normal(0, 0.03, len(theirs))).clip(0, 1)
     rewrite(folder / f"{cohort}.psi.tsv", lambda psi: psi.update(noisy.rename(sample)))
+    age = pd.read_csv(folder / f"{source_cohort}.clinical.tsv", sep="\t", index_col=0).at[source, "age"]
+    rewrite(folder / f"{cohort}.clinical.tsv", lambda table: table.update(pd.Series({sample: age}, name="age")))
 
 
 @pytest.fixture(scope="module")
@@ -96,11 +99,12 @@ def test_patient_in_training_is_excluded_from_every_analysis(study):
 def test_markers_meet_the_right_patients(study, marker, file, gene):
     rows = query(study, "FROM scored_patients WHERE signature = 'main' AND cohort = 'south' AND sample <> 'south-005'")
     values = pd.read_csv(study / f"{file}.tsv", sep="\t", index_col=0).loc[gene, rows["sample"]].to_numpy()
-    x = np.column_stack([rows.age, rows.stage == "II", rows.stage == "III", values, rows.score])
-    expected = fit_cox(
-        x, Survival(rows.time_years.to_numpy(), rows.event.to_numpy()), pd.factorize(rows.batch)[0]
-    ).p_values
     found = query(study, f"FROM adjusted_tests WHERE signature = 'main' AND cohort = 'south' AND marker = '{marker}'")
+    freedom = found.set_index("term").degrees_of_freedom.dropna().astype(int)
+    curves = bends(rows.age, freedom["age"]), bends(values, freedom[marker])
+    x = np.column_stack([*curves, rows.age, rows.stage == "II", rows.stage == "III", values, rows.score])
+    outcome = Survival(rows.time_years.to_numpy(), rows.event.to_numpy(), (rows.competing == 1).to_numpy())
+    expected = fit_effects(x, outcome, pd.factorize(rows.batch)[0]).p_values
     assert list(found.set_index("role").p_value[["marker", "score"]]) == approx(expected[-2:], rel=1e-4)
 
 
@@ -117,7 +121,7 @@ def test_second_endpoint_batches_and_competing_events(study):
     c_index = [
         query(study, f"FROM {t}_metrics {south} AND metric = 'c_index'").value[0] for t in ("validation", "secondary")
     ]
-    assert c_index[0] == approx(c_index[1])  # Halving every time changes no rank.
+    assert c_index[0] == approx(c_index[1], abs=0.01)  # Halving times changes no rank, and few events compete.
     curves = query(study, f"SELECT DISTINCT coalesce(endpoint, 'main'), estimator FROM survival_curves {south}")
     assert dict(curves.to_numpy()) == {"main": "cumulative-incidence", "relapse": "kaplan-meier"}
     assert query(study, f"FROM batch_checks {south} AND metric = 'stratified_p'").value[0] < 0.05
@@ -166,7 +170,8 @@ def test_new_cohort_recomputes_no_other_and_shared_patients_count_once(tmp_path)
     add_cohort(folder, "west")
     plant(folder, "west", "west-000", "south", "south-010")
     edit_study(folder, lambda study: study["cohorts"]["west"].update(endpoint="relapse"))
-    assert {node for node in run(folder) if "west" not in node} == {"external_duplicates", "meta_analysis", "verdicts"}
+    across_cohorts = {"covariates", "external_duplicates", "meta_analysis", "unnamed_variables", "verdicts"}
+    assert {node for node in run(folder) if "west" not in node} == across_cohorts
     pooled = query(folder, "FROM meta_analysis_cohorts WHERE metric = 'c_index' ORDER BY cohort")
     assert pooled[["endpoint", "patients"]].to_numpy().tolist() == [["survival", 120], ["relapse", 119]]
     assert (

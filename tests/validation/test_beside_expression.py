@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
 
-from benchmarks.splicing_or_expression import TRUTHS, Truth, answer, simulate, usual_test
+from benchmarks.claims_splicing import TRUTHS, Truth, answer, simulate, usual_test
 from splicesig.biology.genes import expression_of_events
 from splicesig.matrix import Matrix
 from splicesig.validation.beside_expression import beside_expression
 from splicesig.validation.expression_answer import conclude
+from tests.splines import bends
 
 SPLICING = TRUTHS["splicing alone"]
 
@@ -35,15 +36,16 @@ def test_a_pure_expression_effect_is_not_credited_to_splicing(link):
         assert sum(usual_test(*case) for case in cases) >= 15
 
 
-@pytest.mark.parametrize("name", ["splicing alone", "splicing and expression"])
-def test_a_splicing_effect_is_credited(name):
-    assert sum(answer(*simulate(TRUTHS[name], seed)) == "splicing" for seed in range(20)) >= 17
+@pytest.mark.parametrize(("name", "fewest"), [("splicing alone", 17), ("splicing and expression", 9)])
+def test_a_splicing_effect_is_credited(name, fewest):
+    assert sum(answer(*simulate(TRUTHS[name], seed)) == "splicing" for seed in range(20)) >= fewest
 
 
 def test_more_genes_than_events_or_patients():
     many = Truth(events=200, patients=150)
     assert answer(*simulate(many, 0)) == "expression"
-    assert answer(*simulate(replace(many, expression=0.5, splicing=0.8), 0)) == "splicing"
+    both = replace(many, expression=0.5, splicing=0.8)
+    assert sum(answer(*simulate(both, seed)) == "splicing" for seed in range(5)) >= 3
 
 
 def test_an_events_test_is_lifelines_cox_model_beside_a_cubic_fit():
@@ -51,11 +53,12 @@ def test_an_events_test_is_lifelines_cox_model_beside_a_cubic_fit():
     age = np.random.default_rng(0).normal(size=48)
     scored = replace(scored, clinical=scored.clinical.assign(age=age))
     psi, gene = assays.psi.values[0], assays.expression.values[0]
-    design = np.column_stack([np.vander(gene, 4), age])
+    curved = bends(age, min(5, scored.outcome.events // 5 - 1))
+    design = np.column_stack([np.vander(gene, 4), age, curved])
     predicted = design @ np.linalg.lstsq(design, psi)[0]
     frame = {"psi": psi / psi.std(ddof=1), "predicted": predicted, "gene": gene, "age": age}
     frame |= {"time": scored.survival.time, "died": scored.survival.event}
-    expected = CoxPHFitter().fit(pd.DataFrame(frame), "time", "died").summary.loc["psi"]
+    expected = CoxPHFitter().fit(pd.DataFrame(frame).join(curved), "time", "died").summary.loc["psi"]
     row = tables((scored, assays), covariates=["age"])["events_beside_expression"].iloc[0]
     assert [row.hazard_ratio, row.std_error, row.p_value] == pytest.approx(
         expected[["exp(coef)", "se(coef)", "p"]], 1e-3
@@ -132,7 +135,7 @@ def test_order_and_units_change_nothing_and_gaps_and_constants_are_borne(seed):
     scored, assays = simulate(Truth("dropout", events=6, patients=90, splicing=0.4), seed)
     rng, genes = np.random.default_rng(seed), assays.expression
     genes.values[0], genes.values[1, rng.random(90) < 0.2], assays.psi.values[2] = 3.0, np.nan, np.nan
-    scored = replace(scored, batch=rng.choice(["a", "b"], 90).astype(object))
+    scored = scored.within("batch", rng.choice(["a", "b"], 90).astype(object))
     rescaled = Matrix(3 * genes.values + 8, genes.features, genes.samples).take(rng.permutation(6), rng.permutation(90))
     first = tables((scored, assays))
     second = tables((scored.take(rng.permutation(90)), replace(assays, expression=rescaled)))

@@ -19,7 +19,7 @@ def in_folds(training):
     found, covariates = cross_validate(training, TOP, 1, [1.0], nested=True), list(training.covariates)
     name, clinical = training.cohort[0], training.covariates.set_axis(training.keys.get_level_values(1))
     scores = found.scores.loc[name]
-    scored = ScoredSet("cross-validated", scores.score.to_numpy(), None, training.outcome, clinical, cohort=name)
+    scored = ScoredSet(training.outcome, clinical, subset="cross-validated", score=scores.score.to_numpy(), cohort=name)
     scored = replace(scored, fold=scores.fold.to_numpy())
     return found, scored, FoldModels.lock([scored], found.inner, covariates, [1.0])
 

@@ -68,6 +68,18 @@ def test_weak_match_within_a_cohort_is_only_a_hint(noise, certain):
     assert list(find_duplicates(cohort, cohort).certain) == [certain]
 
 
+@pytest.mark.parametrize(
+    ("noise", "sex", "age", "certain"),
+    [(0.7, "female", 28, True), (0.7, "male", 27, False), (0.7, "female", 55, False), (0.02, "male", 55, True)],
+)
+def test_conflicting_records_veto_anything_short_of_a_copy(noise, sex, age, certain):
+    rng = np.random.default_rng(5)
+    values = rng.normal(size=(500, 120))
+    values[:, 60] = values[:, 0] + noise * rng.normal(size=500)
+    first, second = records("a", values[:, :60], sex="female", age=27), records("b", values[:, 60:], sex=sex, age=age)
+    assert list(find_duplicates(first, second).certain) == [certain]
+
+
 def test_third_copy_does_not_hide_the_second():
     values = strangers(np.random.default_rng(2), 300, 100)
     values[:, [1, 60]] = values[:, [0]]

@@ -24,6 +24,7 @@ def stored_cohort(folder, name, values, genes):
     members = members.assign(cohort=name, tissue="tumour", subset="external", psi_sample=None)
     members.to_parquet(splits.path / "members.parquet")
     pd.DataFrame({"sample": [], "time_years": []}).to_parquet(splits.path / "secondary.parquet")
+    members[["sample"]].to_parquet(splits.path / "described.parquet")
     return [expression, splits]
 
 

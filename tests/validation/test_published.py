@@ -17,8 +17,9 @@ from splicesig.signature.scoring import score_samples
 from splicesig.signature.signed_mean import signed_mean
 from splicesig.simulation.cohorts import Scenario, simulate
 from splicesig.validation.list_scores import weighted
-from splicesig.validation.published import Contest, Theirs, published_tables
+from splicesig.validation.published import Contest, Theirs, beside_gene_set, published_tables
 from splicesig.validation.scored import ScoredSet
+from tests.splines import bends
 
 
 def test_a_signed_mean_is_the_mean_of_the_z_scores_that_there_are():
@@ -47,10 +48,10 @@ def contest(seed, own_effect, count=200, subset="external"):
     failure, censoring = rng.exponential(np.exp(-0.7 * growth - own_effect * other)), rng.exponential(2, count)
     outcome = Survival(np.minimum(failure, censoring), failure <= censoring)
     clinical = pd.DataFrame(index=pd.Index(map(str, range(count))))
-    ours = ScoredSet(subset, 0.7 * growth + 0.7 * other, None, outcome, clinical, cohort=f"cohort{seed}")
+    ours = ScoredSet(outcome, clinical, subset=subset, score=0.7 * growth + 0.7 * other, cohort=f"cohort{seed}")
     theirs = {"growth": Theirs(growth, 5), "noise": Theirs(noise, 5)}
     theirs["lost"] = Theirs(np.full(count, np.nan), 0, "too little of it is measured")
-    return Contest(ours, theirs, theirs["growth"])
+    return Contest(ours, theirs)
 
 
 def test_figures_are_those_of_other_libraries_on_the_patients_that_both_scored():
@@ -63,19 +64,20 @@ def test_figures_are_those_of_other_libraries_on_the_patients_that_both_scored()
         for score in (played.ours.score, played.theirs["noise"].score)
     ]
     assert [row["c_index"], row["published_c_index"], row["patients"]] == pytest.approx([*expected, 150])
-    frame = pd.DataFrame({"ours": played.ours.standardized(), "growth": played.proliferation.score})
+    frame = pd.DataFrame({"ours": played.ours.standardized(), "growth": played.theirs["growth"].score})
+    frame = frame.join(bends(frame["growth"]))
     fit = CoxPHFitter().fit(frame.assign(time=outcome.time, event=outcome.event), "time", "event").summary.loc["ours"]
-    pooled = tables["proliferation_tests"].iloc[-1]
+    pooled = list(beside_gene_set([played], "growth"))[-1]
     assert [pooled["hazard_ratio"], pooled["std_error"]] == pytest.approx([fit["exp(coef)"], fit["se(coef)"]], rel=1e-4)
 
 
 @pytest.mark.parametrize(("own_effect", "ranks"), [(0.7, [2, 3]), (0.0, [1, 3])])
 def test_ours_takes_its_place_and_adds_only_what_it_has(own_effect, ranks):
-    tables = published_tables([contest(seed, own_effect) for seed in range(3)])
-    ranking = tables["published_ranking"].set_index("published")
+    played = [contest(seed, own_effect) for seed in range(3)]
+    ranking = published_tables(played)["published_ranking"].set_index("published")
     assert list(ranking.loc[["growth", "noise"], "rank"]) == ranks and ranking.loc["noise", "holm_p_value"] < 0.05
     assert pd.isna(ranking.loc["lost", "rank"]) and ranking.loc["lost", "note"] == "too little of it is measured"
-    assert (tables["proliferation_tests"].iloc[-1]["p_value"] < 0.05) == bool(own_effect)
+    assert (list(beside_gene_set(played, "growth"))[-1]["p_value"] < 0.05) == bool(own_effect)
 
 
 @pytest.mark.slow

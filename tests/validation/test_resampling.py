@@ -86,7 +86,7 @@ def test_sharing_the_filter_between_permutations_changes_nothing(name, overrides
 
 def test_permutations_merge_the_levels_that_discovery_merges():
     training = cohort()
-    training = replace(training, covariates=pd.DataFrame({"site": default_rng(0).choice([*"abc"], 100)}))
+    training = replace(training, clinical=pd.DataFrame({"site": default_rng(0).choice([*"abc"], 100)}))
     recipe = load_recipe("top", "psi", {"filter": {"merge_levels": {"site": [["a", "b"]]}}})
     fold = Fold(training, recipe, np.arange(100) % 5 == 0, 1)
     assert_array_equal(fold.permuted([np.arange(100)])[0], fold.observed().scores)
@@ -97,7 +97,7 @@ def test_draws_that_share_their_products_score_as_whole_discoveries_do(shape):
     training = cohort(Scenario(300, active_programmes=2, covariates=True, missing=0.03))
     overrides = {"select": {"features": 12}} | ({"filter": {"impute": {"neighbours": 3}}} if shape == "imputed" else {})
     if shape == "batches":
-        training = replace(training, batch=np.array([*"xyz"], object)[np.arange(100) % 3])
+        training = training.within("batch", np.array([*"xyz"], object)[np.arange(100) % 3])
     if shape == "pooled expression":
         training = replace(in_two_cohorts(training), assay="expression")
         training.matrix.values[::3, :40] = training.matrix.values[1::7, 40:] = np.nan
@@ -157,7 +157,7 @@ def test_a_score_that_mirrors_a_covariate_has_no_strength():
     training = cohort(Scenario(10, covariates=True), patients=600)
     score, fold = training.design @ [0.03, 0.4, 0.8, 1.2] + default_rng(0).normal(0, 0.2, 600), np.arange(600) % 5
     assert abs(statistics.strength(training, fold, score)) < 2.5
-    assert statistics.strength(replace(training, covariates=training.covariates[[]]), fold, score) > 5
+    assert statistics.strength(replace(training, clinical=training.covariates[[]]), fold, score) > 5
 
 
 def test_a_difference_between_cohorts_is_no_signal():
@@ -176,9 +176,7 @@ def test_repeats_of_the_same_scores_do_not_narrow_the_interval():
 def test_a_classifier_is_folded_by_patient(tmp_path):
     training, positive = cohort(patients=60), np.arange(60) % 2 == 0
     training.matrix.values[0] += positive
-    training = replace(
-        training, outcome=Labels(positive), covariates=training.covariates[[]], patient=np.arange(60) // 2
-    )
+    training = replace(training, outcome=Labels(positive), clinical=training.covariates[[]], patient=np.arange(60) // 2)
     (tmp_path / "genes.txt").write_text("\n".join(training.matrix.features[:2]))
     steps = {"select": {"file": "genes.txt"}, "fit": {"voters": ["logistic"]}}
     found = resampled(training, load_recipe("known-genes", "psi", steps, tmp_path), permutations=3)

@@ -31,7 +31,7 @@ def test_interaction_and_rank_tests_agree_with_r():
 
 
 def test_stratified_test_agrees_with_r():
-    found = batch_checks(replace(SCORED, batch=PATIENTS.batch.to_numpy())).set_index("metric").value
+    found = batch_checks(SCORED.within("batch", PATIENTS.batch.to_numpy())).set_index("metric").value
     assert found["stratified_hazard_ratio"] == approx(R["by_batch"]["hazard_ratio"])
     assert found["stratified_c_index"] == approx(R["stratified_c"])
 
@@ -40,8 +40,10 @@ def test_score_that_only_marks_a_batch_is_exposed():
     scored = simulate(4, patients=600, effect=0)
     late = np.arange(600) % 2 == 0
     outcome = Survival(scored.survival.time * np.where(late, 0.2, 1), scored.survival.event)
-    scored = replace(scored, score=scored.score + 4 * late, outcome=outcome, batch=late.astype(str))
+    scored = replace(scored, score=scored.score + 4 * late, outcome=outcome)
     assert survival_metrics(SIGNATURE, scored, []).set_index("metric").low["c_index"] > 0.55
+    scored = scored.within("batch", late.astype(str))
+    assert survival_metrics(SIGNATURE, scored, []).set_index("metric").low["c_index"] < 0.5
     found = batch_checks(scored).set_index("metric").value
     assert found["score_variance_explained"] == approx(0.8, abs=0.05)
     assert found["outcome_p"] < 1e-6 < 0.05 < found["stratified_p"]
@@ -88,7 +90,7 @@ def awkward(seed):
         high=None if seed % 7 == 0 else score > 0,
         outcome=Survival((scored.survival.time * rng.choice([0, 1, 1, 1])).round(), event, competing),
         clinical=scored.clinical.mask(rng.random((count, 2)) < rng.choice([0, 0, 0.3, 1])),
-        batch=rng.choice(np.array(["a", "b", None]), count),
+        stratifiers={"batch": rng.choice(np.array(["a", "b", "unknown"], object), count)},
     )
 
 

@@ -9,6 +9,7 @@ from splicesig.survival.time_auc import time_auc, time_roc
 from splicesig.validation.added_value import added_value, pooled_gain
 from splicesig.validation.adjusted import adjusted_tests, univariable_tests
 from splicesig.validation.roc import roc_tables
+from tests.splines import bends
 from tests.validation.patients import OUTCOME, PATIENTS, SCORE, SCORED, simulate
 from tests.validation.test_added_value import COVARIATES, TEST, TRAIN, lock
 
@@ -56,9 +57,10 @@ def test_each_covariate_has_a_curve_in_its_locked_direction_and_the_models_agree
 def test_univariable_ratios_agree_with_lifelines_and_name_their_reference():
     found = univariable_tests(SCORED, COVARIATES).set_index("term")
     assert set(found.index) == set(adjusted_tests(SCORED, COVARIATES, {}).query("model == 'covariates'").term)
-    for formula in COVARIATES:
-        fit = CoxPHFitter().fit(PATIENTS, "time_years", "event", formula=formula).summary
-        own = found[found.covariate == formula]
+    patients = PATIENTS.join(bends(PATIENTS.age))
+    for covariate, formula in {"age": "age + bend0 + bend1 + bend2 + bend3", "stage": "stage"}.items():
+        fit = CoxPHFitter().fit(patients, "time_years", "event", formula=formula).summary.filter(like=covariate, axis=0)
+        own = found[found.covariate == covariate]
         assert list(own.hazard_ratio) == approx(list(fit["exp(coef)"]), rel=1e-4)
         assert list(own.high) == approx(list(fit["exp(coef) upper 95%"]), rel=1e-4)
     assert set(found.loc[found.covariate == "stage", "reference"]) == {min(PATIENTS.stage)}

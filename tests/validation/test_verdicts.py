@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from lifelines import CoxPHFitter
 from pytest import approx
 from statsmodels.duration.survfunc import survdiff
 
@@ -19,6 +18,7 @@ from splicesig.validation.meta_analysis import pool_cohorts
 from splicesig.validation.metrics import c_against_chance, c_index, survival_metrics
 from splicesig.validation.risk_groups import risk_group_tables
 from splicesig.validation.verdict import judge
+from splicesig.validation.verdict_words import in_words
 from tests.validation.patients import SIGNATURE, simulate
 
 PAIR = ["cohort", "sample", "other_cohort", "other_sample"]
@@ -41,7 +41,7 @@ def evidence_of(sets, name="main", task="survival", permutation_p=np.nan, **opti
 
 
 def verdict_of(sets, **options):
-    return judge([evidence_of(sets, **options)], ["main"], options.get("covariates", [])).iloc[0]
+    return judge([evidence_of(sets, **options)], ["main"], options.get("covariates", []))["verdicts"].iloc[0]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,9 @@ def test_an_external_failure_is_not_the_same_as_no_external_test():
 def test_cross_validation_is_the_internal_test_of_a_recipe_without_permutations(low, verdict):
     cv = {"subset": "train", "apparent": False, "metric": "cv_c_index", "value": 0.6, "low": low, "high": 0.69}
     folds = pd.DataFrame([{"repeat": 1, "patients": 100, "events": 40}])
-    found = judge([gather_evidence(rows_of(validation_metrics=pd.DataFrame([cv]), cv_folds=folds))], ["main"], [])
+    found = judge([gather_evidence(rows_of(validation_metrics=pd.DataFrame([cv]), cv_folds=folds))], ["main"], [])[
+        "verdicts"
+    ]
     assert found.verdict[0] == verdict and "(100 patients, 40 events)" in found.summary[0]
 
 
@@ -118,26 +120,44 @@ def test_a_score_that_only_tells_batches_apart_is_not_validated(task):
     if task == "classification":
         scored = replace(scored, outcome=Labels(rng.random(200) < (batch + 1) / 7))
     assert verdict_of([scored], task=task).verdict == "validated"
-    found = verdict_of([replace(scored, batch=batch.astype(object))], task=task)
+    found = verdict_of([scored.within("batch", batch.astype(object))], task=task)
     assert found.verdict == "no evidence" and "within batches" in found.summary
 
 
-def test_each_cohort_is_adjusted_for_the_covariates_that_it_has_and_the_others_are_named():
-    a, b, c = (
-        simulate(seed, effect=effect, cohort=name)
-        for seed, (name, effect) in enumerate([("a", 0.7), ("b", 0), ("c", 0.7)])
-    )
-    sets = [a, replace(b, clinical=b.clinical.assign(stage=None)), replace(c, clinical=c.clinical[[]])]
-    found = pool(sets, ["age", "stage"])["meta_analysis_cohorts"].query("metric == 'adjusted_hazard_ratio'")
-    assert found.adjusted_for.fillna("").tolist() == ["age, stage", "age", ""]
-    frame = b.clinical[["age"]].assign(score=b.standardized(), time=b.survival.time, event=b.survival.event)
-    assert found.value.iloc[1] == approx(CoxPHFitter().fit(frame, "time", "event").hazard_ratios_["score"], rel=1e-4)
-    summary = verdict_of(sets, covariates=["age", "stage"]).summary
-    assert (
-        f"in 2 external cohorts (400 patients, {a.outcome.events + b.outcome.events} events), the adjusted" in summary
-    )
-    assert "In b it is adjusted for age only, for want of stage." in summary
-    assert "leaves out c (too few patients have age or stage)" in summary
+def test_only_cohorts_with_every_covariate_test_added_value_and_the_others_are_named():
+    a, b = simulate(0, cohort="a"), simulate(1, effect=0, cohort="b")
+    sets = [a, replace(b, clinical=b.clinical.assign(stage=None))]
+    found = verdict_of(sets, covariates=["age", "stage"])
+    assert found.adds_to_clinical
+    assert f"in the external cohort a (200 patients, {a.outcome.events} events), the adjusted" in found.summary
+    assert "leaves out b (no patient has stage)" in found.summary
+
+
+def test_a_mirror_of_a_covariate_that_most_patients_lack_does_not_add():
+    scored = simulate(2, 400, effect=0, age_effect=0.9)
+    age = scored.clinical.age
+    scored = replace(scored, score=age.to_numpy() + 3 * scored.score)
+    scored = replace(scored, clinical=scored.clinical.assign(age=age.where(np.arange(400) < 180)))
+    found = verdict_of([scored], covariates=["age", "stage"])
+    assert (found.verdict, found.adds_to_clinical) == ("validated", False)
+    assert "(180 patients," in found.added_finding and "without 220 patients who lack" in found.added_finding
+
+
+def test_with_too_few_complete_patients_added_value_is_not_established():
+    scored = simulate(1)
+    stage = scored.clinical.stage.where(np.arange(200) < 8)
+    found = verdict_of([replace(scored, clinical=scored.clinical.assign(stage=stage))], covariates=["age", "stage"])
+    assert found.adds_to_clinical is None and "is not established" in found.added_finding
+    assert "A partial figure, which does not answer the question, is adjusted only for age" in found.added_finding
+
+
+@pytest.mark.parametrize(("effect", "verdict"), [(-0.7, "inconsistent"), (0.1, "validated"), (0.7, "validated")])
+def test_cohorts_that_point_opposite_ways_are_inconsistent(effect, verdict):
+    effects = {"a": 0.7, "b": 0.7, "c": 0.7, "d": effect}
+    found = verdict_of([simulate(seed, effect=own, cohort=name) for seed, (name, own) in enumerate(effects.items())])
+    assert found.verdict == verdict
+    assert ("point opposite ways" in found.summary) == (verdict == "inconsistent")
+    assert "power" not in found.summary
 
 
 def test_lopsided_groups_are_warned_of_and_not_pooled():
@@ -146,7 +166,7 @@ def test_lopsided_groups_are_warned_of_and_not_pooled():
     pooled = pool([even, uneven])["meta_analysis"].set_index("metric")
     assert pooled.cohorts.to_dict() == {"c_index": 2, "hazard_ratio_per_sd": 2, "hazard_ratio": 1}
     groups = pd.concat(risk_group_tables(SIGNATURE, s)["risk_groups"].assign(cohort=s.cohort) for s in (even, uneven))
-    assert [text.split(",")[0] for text in cautions(rows_of(risk_groups=groups))] == [
+    assert [in_words(each).split(",")[0] for each in cautions(rows_of(risk_groups=groups))] == [
         "Its cut-off splits b into 84 high-risk and 2 low-risk patients"
     ]
 
@@ -155,7 +175,8 @@ def test_lopsided_groups_are_warned_of_and_not_pooled():
 def test_miscalibration_is_warned_of(shift, expected):
     scored = simulate(1, 600, effect=1)
     metrics = survival_metrics(SIGNATURE, replace(scored, score=scored.score + shift), [1, 3]).assign(cohort="west")
-    assert re.findall(r"(too \w+) in west", " ".join(cautions(rows_of(validation_metrics=metrics)))) == expected
+    said = " ".join(map(in_words, cautions(rows_of(validation_metrics=metrics))))
+    assert re.findall(r"(too \w+) in west", said) == expected
 
 
 def test_noise_is_seldom_validated():
@@ -175,7 +196,9 @@ def test_score_can_be_validated_and_add_nothing():
 
 def test_signatures_after_the_first_pay_for_all_that_were_tried():
     p_values = {"a": 0.03, "b": 0.03, "c": 0.001, "d": 0.5}
-    found = judge([evidence_of([], name, permutation_p=p) for name, p in p_values.items()], list(p_values), [])
+    found = judge([evidence_of([], name, permutation_p=p) for name, p in p_values.items()], list(p_values), [])[
+        "verdicts"
+    ]
     assert list(found.permutation_p) == approx([0.03, 0.09, 0.004, 0.5])
     assert list(found.verdict == "no evidence") == [False, True, False, True]
     assert "Holm-adjusted p = 0.090" in found.summary[1]
@@ -234,7 +257,7 @@ def test_a_classifier_whose_cutoff_does_not_carry_over_is_validated_as_a_ranking
     auc = {"metric": "roc_auc", "value": 0.9, "low": 0.8, "high": 1, "p_value": 0.001, "patients": 40, "events": 20}
     pooled = pd.DataFrame([{"signature": "main", "subset": "external", "cohorts": 1} | auc])
     evidence = gather_evidence(rows_of(task="classification", validation_metrics=metrics, meta_analysis=pooled))
-    assert judge([evidence], ["main"], [])["summary"].item().startswith(opening)
+    assert judge([evidence], ["main"], [])["verdicts"]["summary"].item().startswith(opening)
 
 
 def test_an_adjusted_test_names_no_covariate_that_is_the_same_in_everybody():

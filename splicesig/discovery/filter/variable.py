@@ -107,10 +107,10 @@ class Variable(Method):
 
     def _with_merged_levels(self, draft: Draft) -> Draft:
         training = draft.training
-        for name, into in self._merges(training.covariates):
+        for name, into in self._merges(training.clinical):
             groups = listed(dict.fromkeys(into.values()))
             draft = draft.with_note(f"In discovery, the levels of {name} were merged into {groups}.")
-        return replace(draft, training=replace(training, covariates=self.recoded(training.covariates)))
+        return replace(draft, training=replace(training, clinical=self.recoded(training.clinical)))
 
     def _cohorts(self, training: TrainingSet) -> int:
         return len(training.members) if self.min_cohorts == "all" else min(self.min_cohorts, len(training.members))

@@ -4,5 +4,6 @@ screen: {method: cox}
 select: {method: distilled-ridge, features: 200}
 fit: {method: shrunk}
 cutoff: {method: median}
+needs_covariates: false
 
 resampling: {permutations: 200, repeats: 5}

@@ -3,5 +3,6 @@ filter: {method: variable, min_present: 0.9, min_cohorts: 1}
 select: {method: gene-list}
 fit: {method: shrunk}
 cutoff: {method: median}
+needs_covariates: false
 
 resampling: {permutations: 200, repeats: 5}

@@ -7,8 +7,8 @@ from pydantic import Field, PositiveInt
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.moments import standardize
-from splicesig.discovery.training import strata_of
 from splicesig.matrix import Matrix
+from splicesig.population import strata_of
 from splicesig.survival.median_logrank import combine_fisher, combine_max_p, median_logrank
 from splicesig.survival.minimal_depth import on_common_clock
 
@@ -27,7 +27,7 @@ class Logrank(Method):
                 draft = draft.with_note(f"The cohort {cohort} has no events, and took no part in the screen.")
                 continue
             own = Matrix(standardize(candidates.values[:, members]), features, candidates.samples[members])
-            survival = on_common_clock(survival, strata_of(None if training.batch is None else training.batch[members]))
+            survival = on_common_clock(survival, strata_of(*(own[members] for own in training.stratifiers.values())))
             tests[cohort] = median_logrank(own, survival, self.permutations, context.rng)
         z, p = np.array([test.z for test in tests.values()]), np.array([test.p_value for test in tests.values()])
         fisher, max_p = combine_fisher(p), combine_max_p(p)
@@ -67,6 +67,5 @@ class Logrank(Method):
         tested, training = draft.tables.get("cohort_screen"), draft.training
         is_combined = tested is not None and tested["discovery_cohort"].nunique() > 1
         combined = " by both Fisher's and the maxP combination of the cohorts' own tests" * is_combined
-        by_batch = " Times were first put on a clock common to all batches."
-        has_batches = len(training.by_stratum) > len(training.members)
-        return f"{self.describe()}{by_batch * has_batches} Those with p < {self.p:g}{combined} were kept."
+        clock = " Times were first put on a clock common to all strata." if training.stratified_by else ""
+        return f"{self.describe()}{clock} Those with p < {self.p:g}{combined} were kept."

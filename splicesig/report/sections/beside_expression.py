@@ -85,7 +85,9 @@ def _score(name: str, tests: pd.DataFrame) -> Table:
                 cells = [model, number(row["patients"], 0), number(row["events"], 0)]
                 rows.append(Row([*cells, *_ratio(row)], "apparent" * row["apparent"]))
     header = ["Model", "Patients", "Events", "Explained", "HR per SD (95% CI)", "p"]
-    note = "Explained is the share of the score's variance, beyond covariates and batch, that this expression predicts."
+    note = (
+        "Explained is the share of the score's variance, beyond covariates and strata, that this expression predicts."
+    )
     return Table(f"The score of {name} beside expression", header, rows, note, key=f"{name} beside expression")
 
 

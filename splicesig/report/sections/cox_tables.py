@@ -7,9 +7,9 @@ import pandas as pd
 
 from splicesig.report.blocks import Cell, Row, Section, Table, section
 from splicesig.report.content import Content
-from splicesig.report.cox_terms import cox_sets, term_name
+from splicesig.report.cox_terms import SPLINES, cox_sets, term_name
 from splicesig.report.sets import FEW, Patients, of_other_signatures
-from splicesig.report.whom import size
+from splicesig.report.whom import size, strata_in
 from splicesig.report.wording import MISSING, in_words, interval, number, p_number
 
 TITLE = "Univariable and multivariable Cox models"
@@ -61,12 +61,17 @@ def _fits(term: Any) -> list[Cell | str]:
 
 
 def _note(content: Content, sets: Sequence[Patients]) -> str:
-    batches = content.rows("batch_checks", signature=content.primary, metric="batches")
-    is_batched = batches.loc[batches["value"] > 1, "cohort"].isin([each.cohort for each in sets]).any()
+    populations, terms = content.rows("populations", signature=content.primary), [each.rows for each in sets]
+    populations = populations[populations["cohort"].isin([each.cohort for each in sets])]
+    strata = strata_in(populations)
     sentences = [
         "HR is the hazard ratio, and p is from Wald's test.",
-        f"The models were fitted in the patients who have every covariate{', within batches' * bool(is_batched)}.",
+        f"The models were fitted in the patients who have all their covariates{', ' if strata else ''}{strata}.",
     ]
-    if any(each.rows[["level", "reference"]].stack().str.contains(" + ", regex=False).any() for each in sets):
-        sentences.append("A plus sign joins a level without events to another.")
+    if (populations["competing_events"] > 0).any():
+        sentences.append("Where events compete, they are Fine and Gray's models of the cumulative incidence.")
+    if any((rows["degrees_of_freedom"] > 1).any() for rows in terms):
+        sentences.append(SPLINES)
+    if partial := [each.label() for each in sets if (each.rows["model"] == "partial").any()]:
+        sentences.append(f"Too few patients have every covariate in {'; '.join(partial)}, so those models are partial.")
     return " ".join([*sentences, *of_other_signatures(pd.Series([each.subset for each in sets]))])

@@ -17,7 +17,7 @@ from splicesig.report.sections.metrics import (
     value_of,
     why_unscored,
 )
-from splicesig.report.whom import places, size
+from splicesig.report.whom import how_compared, size
 from splicesig.report.wording import MISSING, RESAMPLED, SUBSETS, in_words, interval, number, p_number, subset_name
 from splicesig.validation.subsets import LEFT_OUT, place
 
@@ -91,8 +91,7 @@ def _pooled_table(content: Content, name: str, results: pd.DataFrame) -> Table:
 
 def _of_members(members: pd.DataFrame) -> Iterator[str]:
     used = members.dropna(subset="weight")
-    if len(batched := used[used["batches"] > 1]):
-        yield f"In {places(batched)}, patients are compared within batches."
+    yield from filter(None, [how_compared(used)])
     for row in used.dropna(subset="adjusted_for").itertuples():
         yield (
             f"In {place(row.cohort, row.subset)} ({size(row.patients, row.events)}), the adjusted ratio is adjusted "
@@ -100,6 +99,24 @@ def _of_members(members: pd.DataFrame) -> Iterator[str]:
         )
     for (cohort, note), rows in members.groupby(["cohort", "note"], sort=False):
         yield f"{cohort} ({'; '.join(map(metric_name, rows['metric'].unique()))}): {note}."
+
+
+def unnamed_variables(content: Content, name: str) -> Section:
+    found = content.rows("unnamed_variables", signature=name).dropna(subset="cohort")
+    rows = [
+        Row(
+            [
+                *(f"{row.cohort}, {SUBSETS[row.subset]}", row.variable, f"{row.explained:.0%}"),
+                *(f"{row.events}/{number(row.patients, 0)}", interval(row.value, row.low, row.high)),
+            ]
+        )
+        for row in found.itertuples()
+    ]
+    measure = metric_name("roc_auc" if content.classifies(name) else "c_index")
+    header = ["Measured in", "Column", "Variance explained", "Events", f"{measure} (95% CI)"]
+    note = "The last column is within the levels of a factor, or with what a quantity predicts taken out of the score."
+    table = Table(f"Clinical columns that explain much of {name}", header, rows, note, 2)
+    return section(f"{content.anchor(name)}-unnamed", "Columns that were not adjusted for", [table])
 
 
 def resampling(content: Content, name: str) -> Section:
@@ -128,10 +145,10 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
             continue
         keys = {"signature": name, "cohort": cohort, "subset": subset}
         notes = content.rows("notes", signature=name, cohort=cohort, asset="risk_scores")["note"]
-        whose = f"{name} in {title}"
+        whose, compared = f"{name} in {title}", how_compared(content.rows("populations", **keys))
         added = _added_value(whose, content.rows("added_value", **keys)), content.gallery("added value", *here)
         robustness: list[Block] = [
-            metric_table("Batches", content.rows("batch_checks", **keys)),
+            metric_table("Strata", content.rows("batch_checks", **keys)),
             *(
                 metric_table(f"Secondary endpoint: {endpoint}", part)
                 for endpoint, part in content.rows("secondary_metrics", **keys).groupby("endpoint", sort=False)
@@ -143,7 +160,7 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
             Text(APPARENT * apparent, "warning"),
             Text(CALIBRATED * bool(not apparent and rows.dropna(subset="value")["apparent"].any()), "warning"),
             Text(UNUSED * (subset == "train" and not apparent), "aside"),
-            Text(" ".join([f"Outcome: {content.outcome(name, cohort)}.", *notes, *_batches(content, keys)]), "aside"),
+            Text(" ".join([f"Outcome: {content.outcome(name, cohort)}.", *notes, compared]).strip(), "aside"),
             replace(content.gallery("performance", *here), table=overall),
             horizon_table(f"Accuracy at each horizon: {whose}", rows.dropna(subset="horizon_years")),
         ]
@@ -156,12 +173,6 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
             n for n, locked in content.signatures.items() if locked.features
         )
         yield section(anchor, title, blocks, folded)
-
-
-def _batches(content: Content, keys: dict[str, str]) -> Iterator[str]:
-    for count in content.rows("batch_checks", metric="batches", **keys)["value"]:
-        if count > 1:
-            yield f"These patients come from {count:.0f} batches, which the figures directly below do not allow for."
 
 
 def _added_value(whose: str, rows: pd.DataFrame) -> Table | Text:
@@ -179,7 +190,7 @@ def _added_value(whose: str, rows: pd.DataFrame) -> Table | Text:
     ]
     header = ["Measure", "Covariates alone", "With the score", "Difference (95% CI)", "p"]
     note = (
-        f"In the {counted(rows['patients'].max(), 'patient')} with every covariate. Both models were locked on "
+        f"In those with every covariate ({size(*rows[['patients', 'events']].max())}). Both models were locked on "
         "training patients. A lower Brier score is better."
     )
     return Table(f"Added value of {whose}", header, lines, note)

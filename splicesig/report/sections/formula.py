@@ -13,6 +13,7 @@ from splicesig.report.sections.methods_patients import expression_units
 from splicesig.report.whom import alike
 from splicesig.report.wording import number, significant, years
 from splicesig.signature.file import Linear, Signature
+from splicesig.signature.transforms import RegulatorActivity
 
 TERMS_WRITTEN_OUT = 10
 TOLERANCE = 1e-3
@@ -25,6 +26,7 @@ _DERIVED = {
         "A regulator's value is the sum over its targets of expression minus the gene's median, negated for repressed "
         "targets. The signature's file lists the targets and their training medians."
     ),
+    "unlogged": "Each value is then brought back from the log scale, as 2 to its power, minus 1.",
     "min-max": "Each sample is first scaled from 0 to 1, over the genes that the signature's file lists.",
 }
 
@@ -145,14 +147,18 @@ def _scaling(locked: Signature, scaling: pd.DataFrame, references: Mapping[str, 
         )
     for cohort, reference in references.items():
         yield f"In {cohort}, the centres and scales are those of {reference}."
-    if locked.transform is not None:
+    if isinstance(locked.transform, RegulatorActivity):
         yield "The medians are then the cohort's own too."
 
 
 def _groups(locked: Signature, cutoff: float | None, digits: int) -> Iterator[str]:
     if cutoff is None or locked.cutoff is None:
         return
-    called = "A patient is high-risk" if isinstance(locked.model, Linear) else "A sample is called positive"
+    called = (
+        "A patient is high-risk"
+        if isinstance(locked.model, Linear) and not locked.label
+        else "A sample is called positive"
+    )
     printed, exact = (significant(round(value, digits + 2), digits) for value in (cutoff, locked.cutoff))
     yield f"{called} above a score of {printed}."
     if printed != exact:

@@ -59,13 +59,14 @@ def _signature(content: Content, name: str) -> Iterator[str]:
     if locked.note:
         # The note of a signature file tells of the study that made it.
         yield "Its file notes: " * content.is_from_file(name) + locked.note.replace("`", "")
+    if lacking := content.record("filtered_features", signature=name).get("incomplete"):
+        yield f"The recipe needs every covariate, which left {counted(lacking, 'training patient')} out of discovery."
     if locked.selected_on:
         yield f"Its features were chosen using {listed(locked.selected_on)}, so results there are apparent."
     if not content.rows("checks", signature=name, name="proportional_hazards").empty:
         yield "Proportional hazards were tested in the training patients (Grambsch and Therneau 1994)."
     if len(folds := content.rows("cv_folds", signature=name)):
-        within = "fold and batch" if content.trained_in_batches(name) else "fold"
-        within = f"cohort, {within}" if len(locked.trained_on) > 1 else within
+        within = listed(["cohort"] * (len(locked.trained_on) > 1) + ["fold", *content.trained_within(name)])
         yield (
             f"The whole recipe, short of any cut-off, was repeated in {counted(folds['repeat'].max(), 'round')} of "
             f"{folds['fold'].max()}-fold cross-validation, with patients compared within {within}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from splicesig.cohort.split import BALANCED
 from splicesig.phrases import counted, listed
 from splicesig.readers.scale import IN_WORDS
 from splicesig.report.content import Content
@@ -33,8 +34,6 @@ def of_patients(content: Content) -> Iterator[str]:
     used = [content.settings("samples", name) for name in cohorts["cohort"]]
     if any(each["survival"] for each in used):
         yield "Survival analysis took one sample of each patient with a known outcome."
-        if covariates := next((each["covariates"] for each in used if each["cohort"]["role"] == "discovery"), None):
-            yield f"Discovery patients also needed a value for {listed(covariates)}."
     yield from _splits(content)
     yield from _overlap(content)
 
@@ -111,7 +110,8 @@ def _splits(content: Content) -> Iterator[str]:
         compared = content.rows("split_balance", cohort=cohort)
         # An age that is no number is compared as a factor, and not stratified by.
         known = set(compared.loc[(compared["variable"] != "age") | (compared["method"] == "t"), "variable"])
-        keys = ["outcome", *(name for name in ("stage", "sex", "age") if name in known)]
+        known &= set(content.settings("splits", cohort)["covariates"])
+        keys = ["outcome", *(name for name in BALANCED if name in known)]
         yield f"Before anything was learned, {share} were set aside for testing, stratified by {listed(keys)}."
 
 

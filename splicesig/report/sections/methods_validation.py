@@ -6,14 +6,16 @@ import pandas as pd
 
 from splicesig.phrases import listed
 from splicesig.report.content import Content
+from splicesig.report.sections.gene_sets import of_gene_sets
 from splicesig.report.sections.published import of_published
 from splicesig.report.sets import IN_FOLDS
-from splicesig.report.whom import alike, places, where
+from splicesig.report.whom import alike, places, strata_in, where
 from splicesig.report.wording import INTERNAL, in_words
 from splicesig.signature.file import MIN_COVERAGE, Linear, Model
 from splicesig.signature.scoring import MIN_FIDELITY
 from splicesig.study.ready import READY
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, held_out
+from splicesig.validation.unnamed import MUCH
 
 # Each sentence needs a value of its metric. {} stands for whom it was computed on, and {when} for its horizons.
 _METRICS = {
@@ -27,6 +29,8 @@ _METRICS = {
     "roc_auc": "Classifiers were measured by the ROC AUC{}.",
     "accuracy": "Accuracy, precision, recall and specificity were taken at the locked cut-off{}.",
 }
+_WITHOUT_COMPETITION = ("hazard_ratio_per_sd", "logrank_p")
+"""Where events compete, these have other methods."""
 _INTERVALS = {
     "c_index": "that of Harrell's C in a cohort is Wilson's (Wilson 1927) at the variance that C has by chance",
     "roc_auc": (
@@ -58,9 +62,9 @@ def of_validation(content: Content) -> list[Iterable[str]]:
     classifies = scored["signature"].map(content.classifies).astype(bool)
     survival = scored[~classifies]
     return [
-        [*_scoring(content, scored), *_metrics(metrics, survival, scored[classifies])],
-        [*_analyses(content, survival), *_adjusted(content, survival), *_batches(content)],
-        [*_pooling(content), *of_published(content)],
+        [*_scoring(content, scored), *_metrics(content, survival, scored[classifies])],
+        [*_analyses(content, survival), *_adjusted(content, survival), *_strata(content)],
+        [*_pooling(content), *_assumptions(content, survival), *of_gene_sets(content), *of_published(content)],
     ]
 
 
@@ -139,9 +143,14 @@ def _may_overlap(content: Content, name: str) -> bool:
     return content.is_imported(name) and not (searched and all(searched))
 
 
-def _metrics(metrics: pd.DataFrame, survival: pd.DataFrame, classified: pd.DataFrame) -> Iterator[str]:
+def _metrics(content: Content, survival: pd.DataFrame, classified: pd.DataFrame) -> Iterator[str]:
+    metrics = content.rows("validation_metrics").dropna(subset="value")
+    uncontested = content.rows("populations", competing_events=0)[["signature", "cohort", "subset"]]
     for metric, text in _METRICS.items():
-        if len(rows := metrics[metrics["metric"] == metric]):
+        rows = metrics[metrics["metric"] == metric]
+        if metric in _WITHOUT_COMPETITION:
+            rows = rows.merge(uncontested)
+        if len(rows):
             horizons = sorted(rows["horizon_years"].dropna().unique())
             when = f"year{'s' * (len(horizons) > 1)} {listed(f'{horizon:g}' for horizon in horizons)}"
             yield text.format(where(rows, classified if metric in ("roc_auc", "accuracy") else survival), when=when)
@@ -157,7 +166,14 @@ def _analyses(content: Content, scored: pd.DataFrame) -> Iterator[str]:
     if len(rows := curves[curves["estimator"] == "cumulative-incidence"]):
         yield (
             f"Events competed{where(rows, scored)}, so curves show the Aalen-Johansen cumulative incidence "
-            "(Aalen and Johansen 1978) and hazard ratios are cause-specific."
+            "(Aalen and Johansen 1978)."
+        )
+    populations = content.rows("populations")
+    if len(rows := populations[populations["competing_events"] > 0]):
+        yield (
+            f"In {places(rows)}, hazard ratios, adjusted or not, came from models of the subdistribution hazard "
+            "(Fine and Gray 1999), with the cause-specific ratio beside them; groups were compared by Gray's test "
+            "(Gray 1988); and C (Wolbers et al. 2014) and the AUC counted a competing event as no event."
         )
     for (table, column), text in _ANALYSES.items():
         if len(rows := _shown(content, table, column)):
@@ -186,6 +202,10 @@ def _adjusted(content: Content, scored: pd.DataFrame) -> Iterator[str]:
     tests = tests[tests["role"] == "score"]
     for names, rows in tests[tests["model"] == "covariates"].groupby("adjusted_for", sort=False):
         yield f"The score was given a Wald test in a Cox model adjusted for {in_words(names)}{where(rows, scored)}."
+    for names, rows in tests[tests["model"] == "partial"].groupby("adjusted_for", sort=False):
+        yield f"In {places(rows)}, too few patients had every covariate, and a partial model held {in_words(names)}."
+    if (freedom := _shown(content, "adjusted_tests", "degrees_of_freedom")["degrees_of_freedom"].max()) > 1:
+        yield f"Numbers were fitted as B-splines with up to {freedom:.0f} degrees of freedom, as the events allowed."
     for marker, rows in tests.groupby("marker", sort=False):
         yield f"It was tested beside the known marker {marker}{where(rows, scored)}."
     named = {content.record("marker_values", cohort).get("published") for cohort in content.study.cohorts}
@@ -195,15 +215,22 @@ def _adjusted(content: Content, scored: pd.DataFrame) -> Iterator[str]:
             yield f"These include {count} of the {len(theirs)} markers of {ready.source}."
 
 
-def _batches(content: Content) -> Iterator[str]:
-    members = content.rows("meta_analysis_cohorts").dropna(subset="value")
-    if len(within := members[members["batches"] > 1]):
-        yield (
-            f"Batch was a stratum in {places(within)}: the verdict, and any pooled or adjusted figure, compares "
-            "patients within batches. A cohort's other figures compare all its patients."
-        )
-    elif "batch" not in content.rows("samples"):
+def _strata(content: Content) -> Iterator[str]:
+    populations = content.rows("populations")
+    for _, rows in populations.groupby("stratified_by", sort=False):
+        yield f"In {places(rows)}, every ratio, test and measure of discrimination compared patients {strata_in(rows)}."
+    if "batch" not in content.rows("samples"):
         yield "No cohort declared a batch, so no analysis allows for one."
+
+
+def _assumptions(content: Content, scored: pd.DataFrame) -> Iterator[str]:
+    if len(rows := _shown(content, "time_effects", "p_value")):
+        yield f"The score's proportional hazards were tested{where(rows, scored)} (Grambsch and Therneau 1994)."
+    if len(found := content.rows("unnamed_variables").dropna(subset="cohort")):
+        yield (
+            f"Of the other clinical columns, {listed(found['variable'].unique())} explained at least {MUCH:.0%} of a "
+            "score's variance in held-out patients, so that score was measured again with each allowed for."
+        )
 
 
 def _pooling(content: Content) -> Iterator[str]:
@@ -224,3 +251,8 @@ def of_multiplicity(content: Content) -> Iterator[str]:
     if adjusted := content.holm_adjusted:
         yield f"The primary signature was {content.study.signatures[0]}."
         yield f"The verdict's tests of {listed(adjusted)} were Holm-adjusted (Holm 1979)."
+    for row in content.rows("verdicts").dropna(subset="promoted_from").itertuples():
+        yield (
+            f"As {row.signature} was promoted after its results had been seen, its p-values were multiplied by the "
+            f"{row.promoted_from:.0f} signatures that it was chosen from."
+        )

@@ -11,7 +11,8 @@ from splicesig.report.content import Content
 from splicesig.report.sections.metrics import metric_name
 from splicesig.report.sets import FEW
 from splicesig.report.whom import size
-from splicesig.report.wording import number, sentence_case
+from splicesig.report.wording import in_words, number, sentence_case
+from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT
 from splicesig.validation.meanings import MEANINGS
 from splicesig.validation.subsets import CROSS_VALIDATED, held_out
 
@@ -56,21 +57,25 @@ def _adds(content: Content, verdict: Any) -> Answer:
         return Answer(ADDS, "Not tested.", Text("A classifier is not set beside clinical variables."))
     gains = content.rows("pooled_gains", signature=content.primary).set_index("subset", drop=False)
     gain = next((gains.loc[kind] for kind in ("external", "test", CROSS_VALIDATED) if kind in gains.index), None)
-    found = [] if gain is None else [_gain(content, gain, verdict.main_finding or "")]
+    found = [] if gain is None else [_gain(content, gain)]
     crossed = content.rows("adjusted_tests", signature=content.primary, subset=CROSS_VALIDATED, model="covariates")
     tests = held_out(crossed[crossed["role"] == "score"]).dropna(subset="low")
+    tests = tests if tests["events"].sum() >= MIN_EVENTS_FOR_VERDICT else tests.head(0)
+    codes = set(content.rows("findings", signature=content.primary)["code"])
     if pd.notna(verdict.adds_to_clinical):
         answer = sentence_case(_answer(verdict.adds_to_clinical, gain))
     elif len(tests):
         answer = f"In cross-validation, {_answer((tests['low'] > 1).all(), gain)}"
         found += [
-            f"In {row.cohort}, the adjusted hazard ratio per SD is {number(row.hazard_ratio)} "
-            f"(95% CI {number(row.low)} to {number(row.high)})."
+            f"In {row.cohort} ({size(row.patients, row.events)}), the adjusted hazard ratio per SD is "
+            f"{number(row.hazard_ratio)} (95% CI {number(row.low)} to {number(row.high)})."
             for row in tests.itertuples()
         ]
     else:
-        answer = "Not tested."
-    return Answer(ADDS, answer, Text(" ".join([*found, verdict.added_finding])))
+        answer = "Not tested." if "no_covariates" in codes else "Not established."
+    # The test comes first where there is one, since it decides.
+    sentences = [*found, verdict.added_finding] if "added_value_untested" in codes else [verdict.added_finding, *found]
+    return Answer(ADDS, answer, Text(" ".join(sentences)))
 
 
 def _answer(adds: bool, gain: pd.Series | None) -> str:
@@ -80,20 +85,22 @@ def _answer(adds: bool, gain: pd.Series | None) -> str:
     return "yes, by the adjusted test; C is not shown to rise." if adds else "not by the adjusted test, though C rises."
 
 
-def _gain(content: Content, gain: pd.Series, said: str) -> str:
-    """Its patients are counted unless they are those that have been `said`."""
+def _gain(content: Content, gain: pd.Series) -> str:
+    """The change in C, with its own patients and the covariates that the locked models hold."""
     where = {"external": "external patients", "test": "the test split"}.get(gain["subset"], "cross-validation")
-    if (counts := f" ({size(gain['patients'], gain['events'])})") not in said:
-        each = content.rows("added_value", signature=content.primary, subset=gain["subset"], metric="c_index")
-        cohorts = list(each.dropna(subset="difference")["cohort"])
+    each = content.rows("added_value", signature=content.primary, subset=gain["subset"], metric="c_index")
+    cohorts = list(each.dropna(subset="difference")["cohort"])
+    if 0 < len(cohorts) < len(each):
         only = listed(cohorts) if len(cohorts) <= FEW else counted(len(cohorts), "cohort")
-        where += f" of {only}, the only ones to whom both models apply" * (0 < len(cohorts) < len(each)) + counts
+        where += f" of {only}, the only ones to whom both models apply"
+    where += f" ({size(gain['patients'], gain['events'])})"
+    covariates = in_words(gain["adjusted_for"] or "the covariates")
     if pd.isna(gain["low"]):
         why = f"; {gain['note']}" if gain["note"] else ""
-        return f"In {where}, C is {number(gain['clinical'])} for the covariates, with or without the score{why}."
+        return f"In {where}, C is {number(gain['clinical'])} for {covariates}, with or without the score{why}."
     difference, low, high = (number(gain[name], 3) for name in ("difference", "low", "high"))
     return (
-        f"In {where}, C goes from {number(gain['clinical'])} for the covariates alone to {number(gain['combined'])} "
+        f"In {where}, C goes from {number(gain['clinical'])} for {covariates} alone to {number(gain['combined'])} "
         f"with the score (difference {difference}, 95% CI {low} to {high})."
     )
 

@@ -53,8 +53,10 @@ def _total(content: Content, table: pd.DataFrame) -> str:
     pairs = content.rows("duplicates", certain=True)
     twice = ", counting anybody who is in two of them twice" * bool((pairs["cohort"] != pairs["other_cohort"]).any())
     text = f"The study analysed {whom} from {counted(table['cohort'].nunique(), 'cohort')}{twice}."
-    lost = content.rows("exclusions", signature=content.primary)
-    lost = len(lost[~lost["reason"].str.startswith("outlier")].drop_duplicates(["cohort", "sample"]))
+    counted_for_primary = content.rows("populations", signature=content.primary).query("patients > 0")
+    in_study = table[table["variable"] == "patients"].merge(counted_for_primary[["cohort", "subset"]])
+    is_comparable = timed != content.classifies(content.primary)
+    lost = in_study["patients"].sum() - counted_for_primary["patients"].sum() if is_comparable else 0
     return text + f" The results of {content.primary} leave out {lost:,} of them." * bool(lost)
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.sections.metrics import difference_of
+from splicesig.report.sections.metrics import difference_of, metric_name
 from splicesig.report.whom import size
 from splicesig.report.wording import BASES, MISSING, interval, number, p_number, p_text
-from splicesig.validation.verdict_text import ALPHA
+from splicesig.validation.standing import ALPHA, standing
 
 _SCORED = {"signs": "signed mean", "training": "weighted"}
 
@@ -29,7 +29,7 @@ def standings(content: Content, name: str) -> Iterator[Block]:
     ranking, tests = (content.rows(table, signature=name) for table in ("published_ranking", "proliferation_tests"))
     for basis, where in BASES.items():
         if len(rows := ranking[ranking["basis"] == basis]):
-            yield Text(" ".join(_standing(name, where, rows)), see=[f"ranking of {name} in {basis}"])
+            yield Text(standing(name, where, _measure(content, name), rows), see=[f"ranking of {name} in {basis}"])
             yield Text(" ".join(_proliferation(tests[tests["basis"] == basis])))
     if len(ranking):
         yield from (Text(note, "warning") for note in content.rows("notes", asset="published_lists")["note"])
@@ -42,20 +42,8 @@ _CAVEAT = (
 )
 
 
-def _standing(name: str, where: str, rows: pd.DataFrame) -> Iterator[str]:
-    ranked = rows.dropna(subset="difference")
-    if ranked.empty:
-        yield f"In {where}, no published signature could be compared with {name} ({rows['note'].iloc[0]})."
-        return
-    clear = ranked[ranked["holm_p_value"] < ALPHA]
-    ahead, behind = int((clear["difference"] > 0).sum()), list(clear.loc[clear["difference"] < 0, "published"])
-    yield (
-        f"In {where}, {name} ranks {(ranked['difference'] < 0).sum() + 1} of {len(ranked) + 1} by Harrell's C. "
-        f"Allowing for {counted(len(ranked), 'comparison')}, it is clearly ahead of {ahead or 'none'}, and clearly "
-        f"behind {(listed(behind) if len(behind) <= 3 else len(behind)) or 'none'}."
-    )
-    if unranked := len(rows) - len(ranked):
-        yield f"{unranked} more could not be scored there."
+def _measure(content: Content, name: str) -> str:
+    return metric_name("roc_auc" if content.classifies(name) else "c_index")
 
 
 def _genes(tests: pd.DataFrame) -> str:
@@ -93,7 +81,8 @@ def _table(content: Content, name: str, ranking: pd.DataFrame) -> Table:
         cells += [f"{' to '.join(number(count, 0) for count in span) or MISSING} of {number(genes, 0)}"]
         cells += [number(row.patients, 0), number(row.published_c_index), number(row.c_index)]
         rows.append(Row([*cells, difference_of(row), p_number(row.holm_p_value)]))
-    header = ["Published", "Rank", "Genes measured", "Patients", "Its C", "Our C"]
+    short = "AUC" if content.classifies(name) else "C"
+    header = ["Published", "Rank", "Genes measured", "Patients", f"Its {short}", f"Our {short}"]
     note = (
         f"Each row is on the patients that both scored, pooled over cohorts. A difference above 0 favours {name}. "
         "Intervals are not adjusted for the number of rows, and p is, by Holm's method."
@@ -109,10 +98,11 @@ def of_published(content: Content) -> Iterator[str]:
         return
     names = ranking["signature"].unique()
     subject = f"The signature {names[0]} was" if len(names) == 1 else f"The signatures {listed(names)} were"
+    measures = listed(dict.fromkeys(_measure(content, name) for name in names), "or")
     rivals = counted(ranking["published"].nunique(), "published signature")
     yield (
         f"{subject} compared with {rivals} on the same held-out patients, by "
-        "paired differences in Harrell's C, pooled over any cohorts by random effects and Holm-adjusted (Holm 1979)."
+        f"paired differences in {measures}, pooled over any cohorts by random effects and Holm-adjusted (Holm 1979)."
     )
     lists = content.rows("published_lists")
     counts = lists.loc[lists["published"].isin(ranking["published"]), "weights"].value_counts()

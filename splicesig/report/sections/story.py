@@ -10,14 +10,21 @@ from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, sect
 from splicesig.report.content import Content
 from splicesig.report.rows import heaviest
 from splicesig.report.sections.cox_tables import cox_table
+from splicesig.report.sections.gene_sets import gene_set_answers
 from splicesig.report.sections.group_table import group_table
 from splicesig.report.sections.metrics import cell_of, metric_name
 from splicesig.report.sections.published import standings
-from splicesig.report.sets import firm_areas, honest_sets
+from splicesig.report.sets import FEW, firm_areas, honest_sets
+from splicesig.report.whom import size
 from splicesig.report.wording import MISSING, FeatureNames, interval, number, p_text, years
-from splicesig.validation.subsets import held_out
+from splicesig.validation.subsets import held_out, place
 
 MOST_NAMED = 5
+_QUALIFIED = {
+    "only_as_ranking": " as a ranking",
+    "only_between_levels": " overall only",
+    "only_on_average": " overall only",
+}
 
 
 def the_signature(content: Content) -> Section:
@@ -67,6 +74,7 @@ def validation(content: Content) -> Section:
         section(
             "splicing", "Splicing or expression", (Text(each, see=[f"{name} beside expression"]) for each in answers)
         ),
+        section("gene-sets", "Beside sets of genes", gene_set_answers(content, name)),
         section("published", "Among published signatures", standings(content, name)),
     ]
     return section("validation", "Validation", parts)
@@ -90,7 +98,16 @@ def _nulls(content: Content) -> Iterator[str]:
 def _groups(content: Content) -> list[Block]:
     groups = held_out(content.rows("risk_groups", signature=content.primary, risk_group="high"))
     lows = groups.loc[groups["endpoint"].isna(), "low"]
-    text = f"The high-risk group did clearly worse {_in_how_many(lows)}." * bool(len(lows))
+    worse = (
+        "had a clearly higher incidence" if groups["cause_specific_hazard_ratio"].notna().any() else "did clearly worse"
+    )
+    text = f"The high-risk group {worse} {_in_how_many(lows)}." * bool(len(lows))
+    text += "".join(
+        f" In {place(row.cohort, row.subset)}, its subdistribution hazard ratio was "
+        f"{interval(row.hazard_ratio, row.low, row.high)}, and its cause-specific one "
+        f"{interval(row.cause_specific_hazard_ratio, row.cause_specific_low, row.cause_specific_high)}."
+        for row in groups.dropna(subset="cause_specific_hazard_ratio").head(FEW).itertuples()
+    )
     return [Text(text, see=["groups"]), group_table(content)]
 
 
@@ -122,7 +139,10 @@ def _above_chance(content: Content) -> str:
 
 def _areas(content: Content) -> str:
     areas = held_out(firm_areas(content.rows("roc_areas", signature=content.primary)))
-    return f"At {_when(areas)}, the score's AUC {_span(areas['auc'])}." if len(areas) else ""
+    if areas.empty:
+        return ""
+    whom = size(*areas.drop_duplicates(["cohort", "subset"])[["patients", "events"]].sum())
+    return f"At {_when(areas)}, the score's AUC {_span(areas['auc'])} in the held-out patients ({whom})."
 
 
 def _ratios(content: Content) -> str:
@@ -160,8 +180,10 @@ def _added_value(content: Content) -> list[Block]:
 def _significant(content: Content) -> str:
     tests = held_out(content.rows("adjusted_tests", signature=content.primary, model="covariates"))
     sets = honest_sets(tests.dropna(subset="p_value"))
+    if not sets:
+        return "Too few held-out patients had every covariate, so the models are partial."
     if len(sets) != 1:
-        lows = tests.loc[tests["role"] == "score", "low"]
+        lows = tests.loc[tests["role"] == "score", "low"].dropna()
         return f"Beside the covariates, a higher score was clearly worse {_in_how_many(lows)}."
     clear = sets[0].rows.query("p_value < 0.05")["term"].replace("score", "the score")
     return f"In the multivariable model, {listed(clear) or 'no term'} had p < 0.05."
@@ -189,13 +211,17 @@ def other_signatures(content: Content) -> Section:
             continue
         verdict, locked = verdicts.loc[name], content.signatures[name]
         warnings = len((verdict["warnings"] or "").splitlines())
-        qualified = " as a ranking" * (" as a ranking:" in verdict["opening"])
+        codes = list(content.rows("findings", signature=name)["code"])
+        qualified = _QUALIFIED.get(codes[0], "")
+        adds = "not tested" if "no_covariates" in codes or locked.label or not locked.features else "not established"
+        if pd.notna(verdict["adds_to_clinical"]):
+            adds = "yes" if verdict["adds_to_clinical"] else "not shown"
         figure = interval(verdict["value"], verdict["low"], verdict["high"])
         cells: list[Cell | str] = [
             Cell(name, link=content.anchor(name)),
             "imported" if content.is_imported(name) else locked.recipe,
             Cell(verdict["verdict"] + qualified, counted(warnings, "warning") if warnings else None),
-            "not tested" if pd.isna(adds := verdict["adds_to_clinical"]) else "yes" if adds else "not shown",
+            adds,
             verdict["basis"] or MISSING,
         ]
         rows.append(Row([*cells, _features(content, name) if locked.features else MISSING, figure]))

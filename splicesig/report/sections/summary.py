@@ -8,10 +8,11 @@ from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Cell, Row, Section, Table, Text, Verdict, section
 from splicesig.report.content import Content
 from splicesig.report.sections.metrics import cell_of, difference_of, metric_name, why_unscored
-from splicesig.report.whom import size
+from splicesig.report.whom import how_compared, size, with_strata
 from splicesig.report.wording import held_out_sets, number, p_number
 from splicesig.validation.meanings import MEANINGS
 from splicesig.validation.subsets import LEFT_OUT
+from splicesig.validation.subsets import held_out as honest
 
 _SURVIVAL = {
     "Patients": "patients",
@@ -19,7 +20,7 @@ _SURVIVAL = {
     "HR per SD": "hazard_ratio_per_sd",
     "Harrell's C": "c_index",
     "HR, high to low": "hazard_ratio",
-    "Log-rank p": "logrank_p",
+    "p between groups": "logrank_p",
 }
 _CLASSIFICATION = {
     "Samples": "samples",
@@ -55,15 +56,16 @@ def _verdict(content: Content, name: str) -> Verdict:
     found, locked = content.rows("verdicts", signature=name), content.signatures.get(name)
     if locked is None or found.empty:
         return Verdict(name, "failures", "failed", "", "There is no current verdict. The cause is given above.")
-    verdict, summary = found["verdict"].iloc[0], found["summary"].iloc[0]
+    verdict, findings = found["verdict"].iloc[0], content.rows("findings", signature=name)
     features = counted(len(locked.features), "splicing event" if locked.assay == "psi" else "expression feature")
     about = [features] * bool(locked.features) + [
         "imported" if content.is_imported(name) else f"recipe {locked.recipe}"
     ]
     if name == content.study.signatures[0] and len(content.study.signatures) > 1:
         about.append("primary")
-    warnings = [line for text in found["warnings"].dropna() for line in text.split("\n")]
-    summary = summary.removeprefix(f"{verdict.capitalize()}.").removesuffix(" ".join(warnings)).strip()
+    is_warning = findings["part"] == "warning"
+    warnings = list(findings.loc[is_warning, "text"])
+    summary = " ".join(findings.loc[~is_warning & (findings["code"] != "verdict"), "text"])
     return Verdict(name, content.anchor(name), verdict, " · ".join(about), summary, warnings)
 
 
@@ -80,9 +82,7 @@ def held_out(content: Content) -> Section:
                 "With 95% intervals. Chance is 0.5 for C. HR is the hazard ratio: per SD of the score in those "
                 "patients, or between the risk groups of the locked cut-off."
             )
-        members = content.rows("meta_analysis_cohorts")
-        if (members.loc[members["signature"].isin(names), "batches"] > 1).any():
-            note += " Where a cohort has batches, the verdict rests on the figures within them."
+        note = f"{note} {how_compared(honest(content.about(names).rows('populations')))}".strip()
         outcomes = {content.outcome(name, cohort) for name in names for cohort in content.study.cohorts}
         title = f"Each {'classifier' if classifies else 'signature'} in each set of held-out patients"
         if len(outcomes) == 1:
@@ -107,7 +107,7 @@ def _results(content: Content, name: str, columns: dict[str, str]) -> Iterator[R
         cohorts = [rows["cohort"].iloc[0]]
         if rows["metric"].iloc[0].startswith("cv_"):
             cohorts = content.signatures[name].trained_on
-            title += ", within batches" * content.trained_in_batches(name)
+            title = with_strata(title, content.rows("populations", signature=name, subset="train"))
             folds = content.rows("cv_folds", signature=name, repeat=1)
             cells[:2] = [Cell(number(folds[count].sum(min_count=1), 0)) for count in ("patients", "events")]
         notes = [cell.note for cell in cells]
@@ -115,7 +115,6 @@ def _results(content: Content, name: str, columns: dict[str, str]) -> Iterator[R
         apparent = rows["apparent"].all()
         outcomes = dict.fromkeys(content.outcome(name, cohort) for cohort in cohorts)
         yield Row([title + ", apparent" * int(apparent), "; ".join(outcomes), *cells], "apparent" if apparent else "")
-        yield from _within_batches(content, name, rows, columns)
     assay = content.signatures[name].assay
     if lacking := [cohort for cohort, entry in content.study.cohorts.items() if assay not in entry.assays]:
         yield Row([f"Not scored in {listed(lacking)}, for want of {'PSI' if assay == 'psi' else 'gene expression'}."])
@@ -136,19 +135,9 @@ def _pooled(content: Content, name: str, columns: dict[str, str], subset: str, w
             if own and own != list(cohorts["cohort"]):
                 cell = Cell(cell.text, f"in {listed(own)} ({size(*pooled.loc[metric, ['patients', 'events']])})")
             cells.append(cell)
-        title = f"{lead.cohorts} {what}, pooled" + " within batches" * bool((cohorts["batches"] > 1).any())
+        title = f"{lead.cohorts} {what}, pooled"
         outcomes = dict.fromkeys(content.outcome(name, cohort) for cohort in cohorts["cohort"])
         yield Row([title, "; ".join(outcomes), number(lead.patients, 0), number(lead.events, 0), *cells], "lead")
-
-
-def _within_batches(content: Content, name: str, metrics: pd.DataFrame, columns: dict[str, str]) -> Iterator[Row]:
-    """The figures that the verdict quotes, where they are not those of the row above."""
-    own = content.rows("meta_analysis_cohorts", signature=name, **metrics.iloc[0][["cohort", "subset"]])
-    for lead in own[own["batches"] > 1].head(1).itertuples():
-        cells = [cell_of(own, metric) for metric in list(columns.values())[2:]]
-        yield Row(
-            [f"within {lead.batches} batches", "", number(lead.patients, 0), number(lead.events, 0), *cells], "level"
-        )
 
 
 def comparison(content: Content) -> Section:
@@ -160,13 +149,14 @@ def comparison(content: Content) -> Section:
                 [
                     f"{row.signature} against {row.other}",
                     metric_name(row.metric) + ", with covariates" * row.adjusted + ", apparent" * row.apparent,
+                    f"{row.events}/{number(row.patients, 0)}",
                     *(number(row.value), number(row.other_value), difference_of(row), p_number(row.p_value)),
                 ],
                 "apparent" if row.apparent else "",
             )
             for row in pairs[pd.isna(pairs["horizon_years"])].itertuples()
         ]
-    header = ["Signatures", "Measure", "First", "Second", "Difference (95% CI)", "p"]
+    header = ["Signatures", "Measure", "Events", "First", "Second", "Difference (95% CI)", "p"]
     note = "On the patients that both scored, and not adjusted for multiple comparisons."
     pairs = content.rows("signature_comparisons", adjusted=True).dropna(subset="value")
     if weightless := [

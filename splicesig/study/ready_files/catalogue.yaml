@@ -24,7 +24,7 @@ liu2017:
   caveat: >-
     The paper's text does not name the regulators' targets, so this is the authors' own score only if the network has
     theirs, from HTRIdb.
-  settings: {coefficients: liu2017.tsv, assay: expression}
+  settings: {coefficients: liu2017.tsv, assay: expression, fitted_on: log2}
   needs_network: true
   trained_on:
     GSE39582: [971957, 972522]

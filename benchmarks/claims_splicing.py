@@ -1,13 +1,5 @@
-"""How often a PSI score is credited to splicing, where the truth is known. The nominal rate of false credit is 2.5%.
+"""Ways in which PSI can follow expression, for `benchmarks.false_claims`."""
 
-python benchmarks/splicing_or_expression.py [DRAWS]
-
-`Events` is the share of single events with p < 0.05 beside their gene, in the signature's direction. `Usual test` is
-for comparison: one Cox model of the score and its genes, each as a straight line.
-"""
-
-import sys
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,7 +76,7 @@ def simulate(truth: Truth, seed: int, cohort: str = "cohort") -> tuple[ScoredSet
     assays = BothAssays(
         events, Matrix(psi, events.index, samples), Matrix(measured, pd.Index(events["gene"]), samples), {}
     )
-    return ScoredSet("external", score, None, outcome, pd.DataFrame(index=samples), cohort=cohort), assays
+    return ScoredSet(outcome, pd.DataFrame(index=samples), subset="external", score=score, cohort=cohort), assays
 
 
 def answer(scored: ScoredSet, assays: BothAssays) -> str:
@@ -93,23 +85,3 @@ def answer(scored: ScoredSet, assays: BothAssays) -> str:
 
 def usual_test(scored: ScoredSet, assays: BothAssays) -> bool:
     return hazard_ratio(np.column_stack([*assays.expression.values, scored.score]), scored.survival).low > 1
-
-
-def main(draws: int) -> None:
-    """Truths of 200 genes get a quarter of the draws."""
-    print("| Truth | Splicing | Expression | Undecided | No effect | Events | Usual test |\n|---" + "|--:" * 6 + "|")
-    for name, truth in TRUTHS.items():
-        counts, count = Counter[str](), draws // (4 if truth.events > 100 else 1)
-        for seed in range(count):
-            scored, assays = simulate(truth, seed)
-            tables = conclude(*beside_expression(scored, assays, []))
-            counts[tables["expression_answers"]["answer"].item()] += 1
-            counts["events"] += (tables["events_beside_expression"]["low"] > 1).mean()
-            counts["usual"] += truth.events <= 100 and usual_test(scored, assays)
-        keys = "splicing", "expression", "undecided", "no effect", "events", "usual"
-        *shares, usual = (f"{counts[key] / count:.1%}" for key in keys)
-        print(f"| {name} | {' | '.join(shares)} | {'too many genes' if truth.events > 100 else usual} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
