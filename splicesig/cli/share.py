@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.files import say
@@ -61,32 +60,28 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
             )
         pooled = warehouse.execute(_POOLED, [name]).fetchall()
         own = warehouse.execute(_OWN, [name]).fetchall()
-        findings = list(
-            _findings(
-                signature,
-                read_signature(results / f"signatures/{name}.json"),
-                warehouse,
-                name,
-                verdicts["adds_to_clinical"].item(),
-            )
-        )
-    verdict = verdicts.iloc[0]
+        verdict = verdicts.iloc[0]
+        said = [verdict.get(part) for part in ("main_finding", "added_finding", "reservations")]
+        findings = [
+            *filter(None, said),
+            *_findings(signature, read_signature(results / f"signatures/{name}.json"), warehouse, name),
+        ]
     rows = [(row[0], row[1], interval(*row[2:5]) or "", interval(*row[5:8]) or "") for row in (*pooled, *own)]
+    opening = verdict.get("opening") or f"{verdict['verdict'].capitalize()}."
     return Validation(
-        verdict["verdict"], MEANINGS[verdict["verdict"]], rows, findings, (verdict.get("warnings") or "").splitlines()
+        verdict["verdict"],
+        opening,
+        MEANINGS[verdict["verdict"]],
+        rows,
+        findings,
+        (verdict.get("warnings") or "").splitlines(),
     )
 
 
-def _findings(
-    signature: Signature, published: Signature, warehouse: DuckDBPyConnection, name: str, adds: bool
-) -> Iterator[str]:
+def _findings(signature: Signature, published: Signature, warehouse: DuckDBPyConnection, name: str) -> Iterator[str]:
     def rows(sql: str) -> list[tuple[Any, ...]]:
         return warehouse.execute(sql, [name]).fetchall()
 
-    if pd.notna(adds):
-        yield f"It {'adds' if adds else 'has not been shown to add'} to the study's covariates in held-out patients."
-    elif rows(_NOT_ESTABLISHED):
-        yield "Whether it adds to the study's covariates is not established."
     if scaled := [cohort for (cohort,) in rows(_SCALED)]:
         yield f"Each cohort's own scale was used in {listed(scaled)}, so those figures do not test this kit's scale."
     if not signature.baseline:
@@ -100,9 +95,6 @@ def _findings(
     yield f"For the score alone, observed over expected risk, which should be 1, is {listed(found)}."
 
 
-_NOT_ESTABLISHED = """
-FROM findings WHERE signature = ? AND code IN ('not_established', 'added_value_untested')
-"""
 _SCALED = """
 SELECT DISTINCT cohort FROM cohort_scaling WHERE signature = ? ORDER BY cohort
 """

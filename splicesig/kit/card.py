@@ -7,6 +7,7 @@ from splicesig.phrases import counted, listed
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.patient import risks_from
 from splicesig.signature.risk import Covariate
+from splicesig.signature.transforms import Unlogged
 
 MOST_ROWS = 10
 """Of validation, so that the card stays on one page."""
@@ -17,11 +18,13 @@ class Validation:
     """What the study that a signature lies in has found."""
 
     verdict: str
+    opening: str
+    """The verdict, with any qualification."""
     meaning: str
     rows: Sequence[Sequence[str]]
     """Held-out patients, events of patients, hazard ratio per SD, and C."""
     findings: Sequence[str]
-    """Sentences on added value, calibration and scaling."""
+    """The verdict's own sentences, and those on calibration and scaling."""
     warnings: Sequence[str]
 
 
@@ -38,6 +41,8 @@ def units(signature: Signature) -> str:
         return "PSI as a share from 0 to 1, not in per cent"
     forms = {"counts": "log2(counts per million + 1)", "log-counts": "log2(counts per million + 1)"}
     forms["linear"] = "log2(value + 1) of unlogged values such as TPM"
+    if isinstance(signature.transform, Unlogged):
+        return "expression as log2(value + 1), which is undone before the coefficients are applied"
     return f"expression as {forms.get(signature.expression_scale or '', 'logarithms to base 2')}"
 
 
@@ -110,6 +115,5 @@ def limits(signature: Signature, validation: Validation | None) -> Iterator[str]
         yield "Risks hold only for patients who are diagnosed and treated alike, and they come without an interval."
     if signature.combined and signature.combined.note:
         yield f"In the model with the covariates: {signature.combined.note}."
-    if signature.note:
-        yield signature.note.replace("`", "")
-    yield from validation.warnings if validation else ()
+    remarks = [signature.note, *(validation.warnings if validation else ())]
+    yield from dict.fromkeys(remark.replace("`", "") for remark in remarks if remark)

@@ -131,6 +131,10 @@ def _limits(signature: Signature, model: Linear, program: Program) -> Iterator[S
     yield "unlike", "moved + scattered"
     yield "partial", f"above({MIN_COVERAGE - 1e-9!r}, coverage)"
     program.remarks |= {"moved": MOVED, "scattered": UNLIKE, "partial": PARTIAL}
+    if isinstance(signature.transform, Unlogged):
+        least, most = Unlogged.RANGE
+        yield "not_logged", f"total(where(known, above({least}, x) + above(x, {most}), 0))"
+        program.refusals["not_logged"] = "The values must be log2(value + 1), as the model card says."
     if reach.is_watched(signature) and any(term.sd for term in model.terms):
         one = reach.FAR_FOR_ONE_VALUE
         yield "wild", f"total(above(distance, {one}) * above(absolute(value - usual), {one})) / total(above(spread, 0))"

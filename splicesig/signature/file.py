@@ -12,7 +12,7 @@ from splicesig.errors import InputError, some
 from splicesig.settings import Assay, Scale, Settings, Values, explain
 from splicesig.signature.classifier import Classifier
 from splicesig.signature.risk import Baseline, Combined, Recalibration, Sketch
-from splicesig.signature.transforms import AnyTransform
+from splicesig.signature.transforms import AnyTransform, Unlogged
 
 FORMAT = "splicesig-signature"
 VERSION = 3
@@ -157,7 +157,7 @@ class Signature(Settings):
     @property
     def is_scale_free(self) -> bool:
         """Whether it reads only what holds within a sample, as the order of two genes does."""
-        return self.transform is not None and not self.transform.scales_by_cohort
+        return not isinstance(self.transform, Unlogged | None) and not self.transform.scales_by_cohort
 
     @property
     def positive_class(self) -> str:

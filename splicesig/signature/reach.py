@@ -35,6 +35,18 @@ def seems_logged_twice(signature: Signature, logged: Matrix) -> bool:
     return bool(np.nansum(gain) > _DECISIVE and np.nanmean(gain) > 0.25)
 
 
+def not_logged_with_offset(genes: Matrix) -> str | None:
+    """Why these values cannot be log2(x + 1), which coefficients of unlogged values need; or None."""
+    low, high = Unlogged.RANGE
+    if not len(outside := np.argwhere((genes.values < low) | (genes.values > high))):
+        return None
+    row, column = outside[0]
+    return (
+        f"{genes.features[row]} is {genes.values[row, column]:.3g} in {genes.samples[column]}, which is not "
+        "log2(x + 1), so the unlogged values of `fitted_on: linear` cannot be had from it."
+    )
+
+
 def _all_move(z: np.ndarray) -> bool:
     """Other patients move genes both ways. Another unit, or another base of the logarithm, moves them all one way."""
     shifts = np.nanmedian(z, axis=1)

@@ -11,7 +11,7 @@ from splicesig.matrix import Matrix
 from splicesig.signature.file import MIN_COVERAGE, Linear, Model, Signature
 from splicesig.signature.linear import Terms, coverage
 from splicesig.signature.own_scale import MIN_REFERENCE, derived, on_z_scores, own_moments, scaling_table
-from splicesig.signature.reach import out_of_reach, shifted
+from splicesig.signature.reach import not_logged_with_offset, out_of_reach, shifted
 from splicesig.signature.transforms import Unlogged
 
 Scaling = Literal["training", "cohort"]
@@ -95,6 +95,8 @@ def score_samples(
     by_cohort = pooled or (signature.scales_by_cohort and scaling == "cohort")
     measured = matrix.reindex(signature.inputs)
     measured.values[np.isinf(measured.values)] = np.nan
+    if isinstance(signature.transform, Unlogged) and (reason := not_logged_with_offset(measured)):
+        return _refuse(matrix, reason, np.full(count, np.nan), False)
     values, known = derived(signature, measured, reference if by_cohort else None)
     notes, own_scale, cutoff, as_given, terms = [], None, signature.cutoff, values, None
     if signature.reference and not by_cohort:
@@ -208,7 +210,7 @@ def require_scaling(signature: Signature, scaling: Scaling | None, *spelt: str) 
 
 
 def _is_as_published(signature: Signature) -> bool:
-    reads_genes = isinstance(signature.transform, Unlogged | None)
+    reads_genes = signature.transform is None
     return signature.assay == "expression" and reads_genes and isinstance(signature.model, Linear)
 
 

@@ -76,9 +76,14 @@ class GenePairs(Settings):
 
 
 class Unlogged(Settings):
-    """Expression brought back from log2(x + 1), for coefficients that were fitted on values such as FPKM."""
+    """Expression brought back from log2(x + 1), for coefficients that were fitted on values such as FPKM.
 
-    scales_by_cohort: ClassVar[bool] = True
+    No cohort is standardized for them, since that would weigh the genes otherwise than their authors did.
+    """
+
+    scales_by_cohort: ClassVar[bool] = False
+    RANGE: ClassVar[tuple[float, float]] = (-0.01, 30)
+    """Beyond this, a value is not log2(x + 1)."""
 
     kind: Literal["unlogged"] = "unlogged"
     genes: list[str]
@@ -97,7 +102,7 @@ class Unlogged(Settings):
         return self
 
     def apply(self, measured: Matrix) -> Matrix:
-        return Matrix(np.exp2(measured.reindex(self.genes).values) - 1, self.features, measured.samples)
+        return Matrix(np.exp2(measured.reindex(self.genes).values.clip(max=100)) - 1, self.features, measured.samples)
 
     def coverage(self, measured: Matrix) -> np.ndarray:
         return (~np.isnan(measured.reindex(self.genes).values)).astype(np.float64)

@@ -121,6 +121,10 @@ class Study(Settings):
             optional = (*FOUND_UNASKED, *self.strata, *self.covariates)
             if unnamed := [key for key, own in cohort.clinical.columns.items() if own is None and key not in optional]:
                 raise ValueError(f"cohorts.{name}.clinical.columns: name the column for {unnamed[0]}")
+        if self.markers.gene_sets and not self.has_survival:
+            raise ValueError(
+                "markers.gene_sets: sets are tested beside signatures of survival, and this study has none"
+            )
         if predicted := [name for name in self.strata if name in self.labels]:
             raise ValueError(f"strata: {predicted[0]} is what a classifier predicts, so it cannot be a stratum too")
         for name, spec in self.collections.items():

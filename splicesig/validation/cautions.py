@@ -21,7 +21,7 @@ _SET = ["cohort", "subset"]
 def cautions(rows: Rows) -> list[Finding]:
     """From the signature's own tables."""
     signatures, populations = rows("signatures"), rows("populations").set_index(_SET)
-    notes = signatures.loc[signatures["recipe"] == SIGNED_MEAN, "note"].dropna()
+    notes = signatures.loc[signatures["recipe"].isin([SIGNED_MEAN, "gene-list"]), "note"].dropna()
     return [
         *_omitted(held_out(rows("omitted_patients")), populations, (signatures["task"] == "classification").any()),
         *changes_with_time(held_out(rows("time_effects")), populations),

@@ -1,7 +1,7 @@
 """Weighing ids, follow-up, age and a few features together. Each alone may be chance; together they seldom are."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ SURPRISING = 1e-4
 FALSE_DISCOVERIES = 0.005
 NEAR = 0.6
 """The root mean square difference, in SDs, within which values may be one sample's. Strangers' is 1.4."""
+FAR = 1.1
 COPY_DISTANCE = 0.2
 """Within this, values are a copy. It is the distance of profiles that correlate at 0.98."""
 _COMMON_DAY = 0.05
@@ -89,7 +90,7 @@ class Comparison:
     def vetoed(self, pairs: np.ndarray) -> np.ndarray:
         """Where the records are of two patients, and the values are no copy."""
         found = self._conflicting(pairs)
-        found[found] = ~self._copies(pairs[found])
+        found[found] = self._distances(pairs[found]) >= COPY_DISTANCE
         return found
 
     def _conflicting(self, pairs: np.ndarray) -> np.ndarray:
@@ -102,13 +103,13 @@ class Comparison:
         ]
         return np.asarray(self.two_patients(pairs) | self._compared(pairs, "sex")[1] | np.array(other_age, bool))
 
-    def _copies(self, pairs: np.ndarray) -> np.ndarray:
-        """Where the values of any assay are the same, but for rounding or scaling."""
-        found = np.zeros(len(pairs), bool)
+    def _distances(self, pairs: np.ndarray) -> np.ndarray:
+        """In the assay in which each pair is nearest; infinite where none compares it."""
+        found = np.full(len(pairs), np.inf)
         for assay in self.assays if len(pairs) else ():
             at = np.array([self.ours.columns[assay][pairs[:, 0]], self.theirs.columns[assay][pairs[:, 1]]])
             measured = (at >= 0).all(axis=0)
-            found[measured] |= self.profiles(assay).distances(*at[:, measured]) < COPY_DISTANCE
+            found[measured] = np.minimum(found[measured], self.profiles(assay).distances(*at[:, measured]))
         return found
 
     def _rate(self, kind: str) -> float:
@@ -126,6 +127,11 @@ class Comparison:
         facts = "age, sex" if has_sex.any() else "age"
         alike = ~other_age & ~other_sex
         by_record = _weighed(days[alike & has_age], chance, 2, "clinical", f"the same {facts} and follow-up")
+        doubted = self._unlike_the_rest(by_record.pairs) if by_record.certain else np.zeros(len(by_record.pairs), bool)
+        by_chance = Agreement(
+            by_record.pairs[doubted], "clinical", False, f"the same {facts} and follow-up, but other values"
+        )
+        by_record = replace(by_record, pairs=by_record.pairs[~doubted])
         same_day, as_number = days[alike], [len(self.theirs.names), 1]
         both = same_day[np.isin(same_day @ as_number, ids @ as_number)]
         by_id = _weighed(both, len(ids) * len(same_day) / self.pairs, 10, "identifier", "the same id and follow-up")
@@ -138,7 +144,13 @@ class Comparison:
                 if (by_values := _weighed(pairs, chance, 10, "profile", close)).certain:
                     yield by_values
         yield Agreement(ids, "identifier", False, "the same id")
-        yield by_record
+        yield from (by_record, by_chance)
+
+    def _unlike_the_rest(self, pairs: np.ndarray) -> np.ndarray:
+        """Where most of these pairs have close values, those whose values are as far apart as strangers' are."""
+        nearest = self._distances(pairs)
+        known = nearest[np.isfinite(nearest)]
+        return np.isfinite(nearest) & (nearest > FAR) & bool(len(known) and (known < NEAR).mean() >= 0.75)
 
     def _near(self, assay: str) -> Iterator[tuple[np.ndarray, float]]:
         for *columns, chance in near_pairs(self.profiles(assay), NEAR):

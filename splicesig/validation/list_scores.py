@@ -12,6 +12,7 @@ from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Signature
 from splicesig.signature.scoring import score_samples
+from splicesig.signature.signed_mean import ENOUGH_GENES
 from splicesig.survival.concordance import as_survival
 from splicesig.validation.published import Theirs
 from splicesig.validation.resampling_folds import prepare
@@ -23,7 +24,9 @@ def weighted(lists: Mapping[str, Sequence[str]], training: TrainingSet) -> dict[
     recipe = load_recipe("gene-list", training.assay, {"select": {"genes": ["any"]}})
     prepared, found = prepare(training, recipe, 0), {}
     for name, genes in lists.items():
-        draft = prepared.keep(prepared.features[prepared.features.isin(genes)], "select", "in the list")
+        measured = prepared.features[prepared.features.isin(genes)]
+        is_enough = len(measured) >= min(len(set(genes)) / 2, ENOUGH_GENES)
+        draft = prepared.keep(measured if is_enough else measured[:0], "select", "in the list")
         found[name] = lock(advance(draft, recipe, ["fit"], 0, diagnostics=False, calibrate=False), recipe, 0)
     return found
 
@@ -44,7 +47,7 @@ class Measured:
             score[own] = found.table.set_index("sample")["score"].reindex(own)
             measured = max(measured, found.measured(signature)["measured"])
             if found.refused and signature.model is None:
-                reason = "no training cohort measures its genes"
+                reason = "the training cohorts measure too few of its genes"
             elif found.refused:
                 reason = f"too little of it is measured: {measured:,} of {len(signature.features):,} genes"
         return Theirs(score.to_numpy(), measured, reason)

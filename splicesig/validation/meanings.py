@@ -5,7 +5,7 @@ MEANINGS = {
     "inconsistent": "one external cohort clearly supports it, and in another it clearly points the wrong way",
     "not confirmed": "there is internal evidence, but the external cohorts do not bear it out",
     "internal evidence only": "resampling or the test split supports it, and no external cohort has tested it",
-    "no evidence": "it was tested, and no test of the score by itself supports it",
+    "no evidence": "it was tested, and was not shown to rank patients better than chance",
     "not tested": "nothing has tested it against chance",
     "no signature": "no feature survived discovery",
 }

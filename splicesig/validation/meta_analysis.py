@@ -189,7 +189,7 @@ def pooled_row(rows: list[ResultRow], failed: Sequence[str], metric: str, wideni
     if len(endpoints := sorted({row.get("endpoint", "") for row in usable})) > 1:
         estimate = estimate.noting(f"pools different endpoints: {', '.join(endpoints)}")
     if pooled.heterogeneity_p < DISCORDANT_P:
-        span = f"from {values.min():.2f} to {values.max():.2f}"
+        span = f"with {'C' if metric == 'c_index' else 'values'} from {values.min():.2f} to {values.max():.2f}"
         estimate = estimate.noting(f"averages cohorts that disagree, {span}, so it may not hold in another")
     if left_out := sorted({*failed, *(row["cohort"] for row in rows if "weight" not in row)}):
         why = {row["cohort"]: (row["note"] or "no standard error").split(": ")[0] for row in rows}

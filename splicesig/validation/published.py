@@ -6,6 +6,7 @@ from math import sqrt
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from splicesig.matrix import Tables
 from splicesig.outcome import Labels
@@ -14,7 +15,7 @@ from splicesig.survival.concordance import as_survival, harrell_c
 from splicesig.survival.statistic import NotEstimable, holm
 from splicesig.validation.adjusted import adjusted_ratio
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
-from splicesig.validation.meta_analysis import variance_factor
+from splicesig.validation.meta_analysis import ranking_of, variance_factor
 from splicesig.validation.pooling import random_effects
 from splicesig.validation.scored import ScoredSet
 
@@ -40,12 +41,12 @@ class Contest:
 
 def published_tables(contests: Sequence[Contest]) -> Tables:
     """Rows of `published_cohorts` and `published_ranking`."""
-    cohorts = pd.DataFrame([_paired(each.ours, name, own) for each in contests for name, own in each.theirs.items()])
+    cohorts = pd.DataFrame([row for each in contests for row in _pairs(each)])
     ranking = (
         [_ranked(str(basis), rows) for basis, rows in cohorts.groupby("basis", sort=False)] if len(cohorts) else []
     )
     return {
-        "published_cohorts": cohorts,
+        "published_cohorts": cohorts.drop(columns="own_std_error", errors="ignore"),
         "published_ranking": pd.concat(ranking) if ranking else pd.DataFrame(),
     }
 
@@ -55,8 +56,18 @@ def _both_scored(ours: ScoredSet, theirs: Theirs) -> tuple[ScoredSet, np.ndarray
     return ours.keep(scored, theirs.reason or "nobody has both scores"), theirs.score[scored]
 
 
-def _paired(everyone: ScoredSet, name: str, theirs: Theirs) -> ResultRow:
-    ours, score = _both_scored(everyone, theirs)
+def _pairs(contest: Contest) -> Iterator[ResultRow]:
+    """With `own_std_error`, by which the verdict weighs our figure in these patients."""
+    errors: dict[bytes, float] = {}
+    for name, theirs in contest.theirs.items():
+        ours, score = _both_scored(contest.ours, theirs)
+        row, patients = _paired(ours, score, name, theirs), np.isnan(theirs.score).tobytes()
+        if "difference" in row and patients not in errors:
+            errors[patients] = attempt(ranking_of, ours).std_error
+        yield row | {"own_std_error": errors.get(patients, np.nan)}
+
+
+def _paired(ours: ScoredSet, score: np.ndarray, name: str, theirs: Theirs) -> ResultRow:
     row = {"basis": ours.subset, "published": name, "cohort": ours.cohort, "measured": theirs.measured} | ours.counts
     try:
         ours.require_events()
@@ -64,6 +75,8 @@ def _paired(everyone: ScoredSet, name: str, theirs: Theirs) -> ResultRow:
             raise NotEstimable(f"fewer than {MIN_EVENTS} samples in a class")
         if ours.outcome.events < MIN_EVENTS:
             raise NotEstimable(f"fewer than {MIN_EVENTS} events")
+        if np.array_equal(rankdata(score), rankdata(ours.score)):
+            raise NotEstimable("it is this signature, under another name")
         first, second = (harrell_c(each, as_survival(ours.outcome), ours.strata) for each in (ours.score, score))
     except NotEstimable as reason:
         return row | {"note": str(reason)}
@@ -87,8 +100,11 @@ def _ranked(basis: str, cohorts: pd.DataFrame) -> pd.DataFrame:
         if used.empty:
             rows.append(row | {"note": own["note"].iloc[0]})
             continue
-        value, std_error, weights = _pool(basis, used["difference"].to_numpy(), used["std_error"].to_numpy())
-        row |= {column: weights @ used[column] for column in ("c_index", "published_c_index")}
+        value, std_error, _ = _pool(basis, used["difference"].to_numpy(), used["std_error"].to_numpy())
+        # Ours is pooled as in the verdict, so that the same patients give one figure in every row.
+        own_errors = used["own_std_error"].where(used["own_std_error"] > 0, used["std_error"])
+        ours, _, _ = _pool(basis, used["c_index"].to_numpy(), own_errors.to_numpy())
+        row |= {"c_index": ours, "published_c_index": ours - value}
         estimate = Estimate.wald(value, std_error).noting(_lacking(own[own["difference"].isna()]))
         rows.append(row | estimate.row("difference", "std_error", "p_value"))
     table = pd.DataFrame(rows).assign(basis=basis)

@@ -66,7 +66,7 @@ class Records:
             "identifier": names.set_index("sample")["value"],
             "accession": accessions,
             "barcode": accessions[accessions.str.startswith("TCGA")],
-            "day": _as_text(np.rint(times[times > 0] * DAYS_A_YEAR)),
+            "day": _as_text(_days(times[times > 0])),
             "age": _as_text(ages),
             # Spelt out, since ages that are compared as digests cannot be subtracted.
             "possible age": _as_text(pd.concat([years + step for step in range(-AGE_MARGIN, AGE_MARGIN + 1)])),
@@ -124,6 +124,18 @@ class Records:
         if (key := (assay, columns.tobytes())) not in self._profiles:
             self._profiles[key] = Profiles.of(matrix if np.array_equal(columns, every) else matrix.take(None, columns))
         return self._profiles[key]
+
+
+def _days(years: pd.Series) -> pd.Series:
+    """Whole days. Some tables give months of 30 days, which shows in their being whole days at that rate."""
+
+    def share_whole(days: pd.Series, unit: int = 1) -> float:
+        return float(((days - unit * np.rint(days / unit)).abs() < 0.16).mean())
+
+    short = years * 360
+    # Months with one decimal or none are whole at that rate whatever their origin.
+    is_proven = len(years) >= 20 and share_whole(short) > 0.95 and share_whole(short, 3) < 0.6
+    return np.rint(short if is_proven and share_whole(years * DAYS_A_YEAR) < 0.6 else years * DAYS_A_YEAR)
 
 
 def _as_text(numbers: pd.Series) -> pd.Series:

@@ -27,6 +27,9 @@ def standing(name: str, where: str, measure: str, ranking: pd.DataFrame) -> str:
         f"Allowing for {counted(len(ranked), 'comparison')}, it is clearly ahead of {ahead or 'none'}, and clearly "
         f"behind {(listed(behind) if len(behind) <= 3 else len(behind)) or 'none'}.",
     ]
+    fewest, most = ranked["patients"].agg(["min", "max"])
+    if fewest < 0.9 * most:
+        sentences.append(f"Each comparison is of those who have both scores, from {fewest:,} to {most:,}.")
     if unranked := len(ranking) - len(ranked):
-        sentences.append(f"{unranked} more could not be scored there.")
+        sentences.append(f"{unranked} more could not be compared there.")
     return " ".join(sentences)

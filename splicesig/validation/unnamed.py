@@ -4,6 +4,7 @@ A score that only tells cancer types apart predicts outcome, and says nothing of
 such column is named, and the score is measured again within its levels.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -33,10 +34,10 @@ CURVE_FREEDOM = 5
 
 @dataclass(frozen=True, eq=False)
 class _Explanation:
-    variable: str
     levels: int | None
     """None for a quantity."""
     explained: float
+    is_much: bool
     patients: ScoredSet
     """Those who have the variable: within its levels, or with what a quantity predicts taken out of their scores."""
 
@@ -44,21 +45,29 @@ class _Explanation:
 def unnamed_variables(sets: Sequence[ScoredSet], columns: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """Rows of `unnamed_variables` for held-out sets of one kind. `columns` has each cohort's candidates by sample.
 
-    The last row pools the sets, each within the column that leaves its score the least.
+    A column that explains much in any set gets a row for each set that has it, and one that pools those.
     """
-    rows, hardest, named = [], [], []
+    by_column: dict[str, list[_Explanation]] = defaultdict(list)
     for scored in sets:
-        found = [(each, _measured([each.patients])) for each in _explanations(scored, columns[scored.cohort])]
-        found = [(each, row) for each, row in found if row["std_error"] > 0]
-        found.sort(key=lambda pair: (pair[1]["value"], pair[0].variable))
-        for at, (each, row) in enumerate(found):
-            about = {"variable": each.variable, "levels": each.levels, "explained": each.explained}
-            rows.append({"cohort": scored.cohort, "leaves_least": at == 0} | about | row)
-        hardest.append(found[0][0].patients if found else scored)
-        named += [each.variable for each, _ in found[:1]]
-    if rows:
-        rows.append({"variable": ", ".join(dict.fromkeys(named))} | _measured(hardest))
-    return pd.DataFrame(rows).assign(subset=sets[0].subset)
+        for name, explanation in _explanations(scored, columns[scored.cohort]):
+            by_column[name].append(explanation)
+    cohort_rows, pooled_rows = [], []
+    for name, found in sorted(by_column.items()):
+        if not any(each.is_much for each in found):
+            continue
+        own = [_row(each) | {"variable": name} for each in found]
+        measured = [each for each, row in zip(found, own, strict=True) if row["std_error"] > 0]
+        if any(each.is_much for each in measured):
+            cohort_rows += [row for row in own if row["std_error"] > 0]
+            pooled_rows.append({"variable": name} | _measured([each.patients for each in measured]))
+    for row in pooled_rows:
+        row["leaves_least"] = row is min(pooled_rows, key=lambda each: each["value"])
+    return pd.DataFrame(cohort_rows + pooled_rows).assign(subset=sets[0].subset)
+
+
+def _row(found: _Explanation) -> ResultRow:
+    about = {"cohort": found.patients.cohort, "levels": found.levels, "explained": max(found.explained, 0)}
+    return about | _measured([found.patients])
 
 
 def _measured(sets: Sequence[ScoredSet]) -> ResultRow:
@@ -74,10 +83,10 @@ def _measured(sets: Sequence[ScoredSet]) -> ResultRow:
     return row
 
 
-def _explanations(scored: ScoredSet, columns: pd.DataFrame) -> Iterator[_Explanation]:
-    """The columns that explain much of the score, also beyond the outcome.
+def _explanations(scored: ScoredSet, columns: pd.DataFrame) -> Iterator[tuple[str, _Explanation]]:
+    """Each usable column with what it explains of the score.
 
-    That rules out those that only follow from the outcome, such as a vital status or another endpoint.
+    To count as much, that must hold beyond the outcome too, which rules out a vital status or another endpoint.
     """
     if len(scored) < FEWEST_PATIENTS or not scored.outcome.events:
         return
@@ -97,16 +106,16 @@ def _explanations(scored: ScoredSet, columns: pd.DataFrame) -> Iterator[_Explana
             continue
         score, own_strata = scored.score[known], strata[known]
         share, _, residuals = _regression(score, own_strata, design, outcome[known, :0])
-        if share < MUCH:
-            continue
-        share_beyond_outcome, p_value, _ = _regression(score, own_strata, design, outcome[known])
-        if share_beyond_outcome < MUCH or p_value > SIGNIFICANCE / columns.shape[1]:
-            continue
+        is_much = share >= MUCH
+        if is_much:
+            share_beyond_outcome, p_value, _ = _regression(score, own_strata, design, outcome[known])
+            is_much = share_beyond_outcome >= MUCH and p_value <= SIGNIFICANCE / columns.shape[1]
         patients = scored.take(known)
         if is_quantity:
-            yield _Explanation(str(name), None, share, replace(patients, score=residuals))
+            yield str(name), _Explanation(None, share, is_much, replace(patients, score=residuals))
         else:
-            yield _Explanation(str(name), design.shape[1], share, patients.within(str(name), values.to_numpy(object)))
+            within = patients.within(str(name), values.to_numpy(object))
+            yield str(name), _Explanation(design.shape[1], share, is_much, within)
 
 
 def _outcome_columns(scored: ScoredSet) -> np.ndarray:

@@ -13,6 +13,7 @@ from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT, ResultRow
 from splicesig.validation.evidence import ALPHA, Evidence, HeldOut, Measured
 from splicesig.validation.meta_analysis import variance_factor
 from splicesig.validation.subsets import names_in
+from splicesig.validation.unnamed import MUCH
 
 Placed = tuple[str, Finding]
 """A finding with its part of the summary: opening, main, other, reservation, added or warning."""
@@ -66,9 +67,12 @@ def _opening(evidence: Evidence, verdict: str) -> Finding:
     """A verdict in the signature's favour is qualified by whatever would make it mislead."""
     within = _within_unnamed(evidence)
     if verdict in SUPPORTED and within is not None and not within["low"] > 0.5:
-        hardest = _hardest(evidence, within["subset"])
-        names, has_levels = list(hardest["variable"].unique()), hardest["levels"].notna().all()
-        return Finding.of("only_between_levels", verdict=verdict, variables=names, has_levels=has_levels)
+        own = _cohort_rows(evidence, within)
+        is_everywhere = evidence.lead and set(own["cohort"]) >= set(evidence.lead.cohorts)
+        about = {"variable": within["variable"], "has_levels": own["levels"].notna().all()}
+        return Finding.of(
+            "only_between_levels", verdict=verdict, **about, cohorts=None if is_everywhere else list(own["cohort"])
+        )
     if verdict in SUPPORTED and any(each.values.get("change") == "turns" for each in evidence.warnings):
         return Finding.of("only_on_average", verdict=verdict)
     if verdict in SUPPORTED and evidence.cutoff_fails_in:
@@ -116,8 +120,8 @@ def _held_out(evidence: Evidence, held_out: HeldOut, adjusted_p: float) -> Itera
         right, wrong = (found.members.loc[cohort, ["value", "low", "high"]].tolist() for cohort in found.opposed)
         yield Finding.of("opposed", cohorts=found.opposed, right=right, wrong=wrong, classifies=evidence.is_classifier)
     if own := held_out.cause_specific:
-        competing = list(found.members.index[found.members["competing_events"] > 0])
-        yield Finding.of("competing", cohorts=competing, ratio=_interval(own))
+        competing = found.members.loc[found.members["competing_events"] > 0, "competing_events"]
+        yield Finding.of("competing", cohorts=list(competing.index), events=competing.sum(), ratio=_interval(own))
     for names, cohorts in found.members.groupby("stratified_by", sort=False).groups.items():
         yield Finding.of("within_strata", cohorts=list(cohorts), stratifiers=names.split(", "))
     if held_out.note:
@@ -232,37 +236,38 @@ def _tries(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _within_unnamed(evidence: Evidence) -> pd.Series | None:
-    """The pooled row of `unnamed_variables` for the patients of the leading figure."""
+    """The pooled row of `unnamed_variables` that leaves the score least, in the patients of the leading figure."""
     rows = evidence.unnamed
     if rows.empty or not evidence.lead:
         return None
-    pooled = rows[rows["cohort"].isna() & (rows["subset"] == evidence.lead.subset)]
+    pooled = rows[rows["leaves_least"].eq(True) & (rows["subset"] == evidence.lead.subset)]
     return pooled.iloc[0] if len(pooled) else None
 
 
-def _hardest(evidence: Evidence, subset: str) -> pd.DataFrame:
-    """Each cohort's row of `unnamed_variables` that enters the pooled one, the most explaining first."""
-    rows = evidence.unnamed[(evidence.unnamed["subset"] == subset) & evidence.unnamed["leaves_least"].eq(True)]
-    return rows.sort_values(["explained", "variable"], ascending=[False, True])
+def _cohort_rows(evidence: Evidence, pooled: pd.Series) -> pd.DataFrame:
+    """The rows of `unnamed_variables` behind a pooled one."""
+    rows = evidence.unnamed.dropna(subset="cohort").sort_values("cohort")
+    return rows[(rows["subset"] == pooled["subset"]) & (rows["variable"] == pooled["variable"])]
 
 
 def _unnamed(evidence: Evidence) -> Iterator[Finding]:
     if (pooled := _within_unnamed(evidence)) is None:
         return
-    hardest = _hardest(evidence, pooled["subset"])
-    rows = evidence.unnamed[evidence.unnamed["subset"] == pooled["subset"]].dropna(subset="cohort")
-    rows = pd.concat([hardest, rows.sort_values(["explained", "variable"], ascending=[False, True])])
+    hardest, rows = _cohort_rows(evidence, pooled), evidence.unnamed.dropna(subset="cohort")
+    rows = rows[(rows["subset"] == pooled["subset"]) & (rows["explained"] >= MUCH)]
+    rows = rows.assign(is_quoted=rows["variable"] == pooled["variable"])
+    rows = rows.sort_values(["is_quoted", "explained", "variable"], ascending=[False, False, True])
     columns = [
         {"variable": name, "cohorts": sorted(own["cohort"]), "shares": own["explained"].agg(["min", "max"]).tolist()}
-        for name, own in rows.drop_duplicates(["cohort", "variable"]).groupby("variable", sort=False)
+        for name, own in rows.groupby("variable", sort=False)
     ]
     yield Finding.of(
         "explained_by",
         columns=columns,
-        within=list(hardest["variable"].unique()),
         has_levels=hardest["levels"].notna().all(),
-        place=dict(pooled[["subset", "patients", "events"]]),
+        place=dict(pooled[["subset", "patients", "events"]]) | {"cohorts": list(hardest["cohort"])},
         classifies=evidence.is_classifier,
         ranking=pooled[["value", "low", "high"]].tolist(),
         ratio=pooled[["hazard_ratio", "ratio_low", "ratio_high"]].tolist(),
+        tests_differ=(pooled["ratio_low"] > 1) != (pooled["low"] > 0.5),
     )

@@ -29,15 +29,15 @@ CREATE TABLE omitted_patients (
     PRIMARY KEY (signature, cohort, subset, cause)
 );
 
--- One row per clinical column that explains much of a score and is not adjusted for, and one that pools the cohorts.
+-- For each clinical column that explains much of a score and is not adjusted for: a row per cohort, and one that pools them.
 CREATE TABLE unnamed_variables (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
     subset VARCHAR NOT NULL,  -- external, test, left out or cross-validated
-    cohort VARCHAR,  -- Name of the cohort in the study file; NULL for the pooled row, which has every cohort of the subset
-    variable VARCHAR NOT NULL,  -- The column; in the pooled row, those that leave the least
+    cohort VARCHAR,  -- Name of the cohort in the study file; NULL for the row that pools the cohorts that have the column
+    variable VARCHAR NOT NULL,  -- The column
     levels INTEGER,  -- Its number of levels; NULL for a quantity, whose spline is taken out of the score instead
     explained DOUBLE,  -- Share of the score's variance within strata that it explains (adjusted R²)
-    leaves_least BOOLEAN,  -- Whether it leaves this cohort the lowest value, and so enters the pooled row
+    leaves_least BOOLEAN,  -- In a pooled row, whether its value is the lowest of the subset, which the verdict then quotes
     patients INTEGER NOT NULL,  -- Patients with a value of it
     events INTEGER NOT NULL,  -- Events among them
     value DOUBLE,  -- Harrell's C, or a classifier's ROC AUC, within its levels

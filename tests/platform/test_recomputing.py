@@ -12,7 +12,7 @@ def of(keys, assets):
     return {f"{asset} [{key}]" for key in keys for asset in assets.split()}
 
 
-SUMMARIES = {"meta_analysis", "verdicts", "summary_figures", "report"}
+SUMMARIES = {"meta_analysis", "unnamed_variables", "verdicts", "summary_figures", "report"}
 PATIENTS = "samples splits duplicates baseline_characteristics"
 LOCKED = "signature discovery_figures"
 VALIDATION = "risk_scores validation_metrics added_value validation_figures"

@@ -122,10 +122,10 @@ def table(read):
 @pytest.mark.parametrize(
     ("file", "shape", "event", "sample", "value"),
     [
-        ("cases/vast-tools/INCLUSION_LEVELS_FULL.tab", (4, 24), "HsaEX9000001", "P01", 0.633),
-        ("cases/vast-tools/INCLUSION_LEVELS_FULL.tab", (4, 24), "HsaEX9000001", "P02", np.nan),
-        ("cases/leafcutter-ratios/cohort_perind.counts", (4, 24), "chr1:1100:1300:clu_1_+", "P01", 0.25),
-        ("cases/leafcutter-ratios/cohort_perind.counts", (4, 24), "chr1:1100:1300:clu_1_+", "P02", np.nan),
+        ("cases/mended/vast-tools/INCLUSION_LEVELS_FULL.tab", (4, 24), "HsaEX9000001", "P01", 0.633),
+        ("cases/mended/vast-tools/INCLUSION_LEVELS_FULL.tab", (4, 24), "HsaEX9000001", "P02", np.nan),
+        ("cases/mended/leafcutter-ratios/cohort_perind.counts", (4, 24), "chr1:1100:1300:clu_1_+", "P01", 0.25),
+        ("cases/mended/leafcutter-ratios/cohort_perind.counts", (4, 24), "chr1:1100:1300:clu_1_+", "P02", np.nan),
         ("data/other-psi/vasttools_incLevels.tab", (9, 8), "MmuEX0010431", "SRR645824", 0.9306),
         ("data/other-psi/Leafcutter.perind.counts.gz", (9, 1), "chrX:76944420:76953071:clu_162_-", "X2", 9 / 231),
         ("data/other-psi/whippet", (15, 4), "ENSMUSG00000032883.15|CE|chr1:78663141-78663280:+", "B01", 0.315),

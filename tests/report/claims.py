@@ -160,7 +160,7 @@ VERDICT = {
         "(SELECT count({lost}) = 0 FROM samples WHERE cohort = '{cohort}') AND NOT "
         + some(f"{ADJUSTED} AND cohort = '{{cohort}}'")
     ),
-    r"That is without (?P<count>\d+) patients? who lacks? a covariate": (
+    r"That is without (?P<count>\d+) patients? who lacks? a covariate, and per SD among the others": (
         f"(SELECT sum(whole.patients - own.patients) = {{count}} FROM ({ADJUSTED}) own "
         "JOIN populations whole USING (signature, cohort, subset) WHERE subset = 'external')"
     ),

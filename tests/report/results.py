@@ -126,7 +126,7 @@ RESULTS = VERDICT | {
         "SELECT basis FROM published_ranking WHERE {own} AND difference IS NOT NULL GROUP BY basis "
         "HAVING count(*) = {all} AND count_if(holm_p_value < 0.05 AND difference > 0) = {count}"
     ),
-    r"(?P<count>\d+) more could not be scored there": some(
+    r"(?P<count>\d+) more could not be compared there": some(
         "SELECT basis FROM published_ranking WHERE {own} GROUP BY basis HAVING count_if(difference IS NULL) = {count}"
     ),
     rf"It adds to a proliferation score of (?P<genes>\d+) measured genes, with which it correlates (?P<r>{NUMBER}): "

@@ -75,7 +75,7 @@ def test_the_first_screen_has_three_answers_and_the_curves(study, page):
     validates, how_well, adds = answers(page)
     assert validates.startswith("Validated.")
     assert f"C is {verdict.value:.2f} (95% CI {verdict.low:.2f} to {verdict.high:.2f})" in how_well
-    assert re.match(rf"Yes\..* from {gain.clinical:.2f} for the covariates alone to {gain.combined:.2f}", adds)
+    assert re.match(rf"Yes\..* from {gain.clinical:.2f} for age and site alone to {gain.combined:.2f}", adds)
     curves = page.locator("#figure-1 img")
     assert curves.get_attribute("alt") == "Outcome by risk group"
     assert (box := curves.bounding_box())["y"] + 0.8 * box["height"] < 768

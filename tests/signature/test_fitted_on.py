@@ -6,6 +6,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from splicesig.cli.score import score_file
+from splicesig.discovery.frames import as_matrix
+from splicesig.signature.imported import as_fitted, read_coefficients
+from splicesig.signature.scoring import score_samples
 from tests.studies import build, edit_study, query, write_study
 
 WEIGHTS = pd.Series({"GENE1": 0.02, "GENE2": -0.004, "GENE3": 0.3}, name="coefficient").rename_axis("gene")
@@ -43,6 +46,14 @@ def test_the_score_is_the_authors(tmp_path, fitted_on):
     scaling = "cohort" if fitted_on == "z" else "training"
     score_file(signature, tmp_path / "fpkm.csv", scaling, None, None, None, True, output, True)
     assert_allclose(pd.read_csv(output, sep="\t")["score"], expected, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("value", [-1.5, 250.0])
+def test_linear_coefficients_refuse_what_is_not_a_logarithm_with_an_offset(tmp_path, value):
+    WEIGHTS.to_csv(tmp_path / "weights.csv")
+    signature = as_fitted(read_coefficients(tmp_path / "weights.csv", "expression"), "linear")
+    scores = score_samples(signature, as_matrix(pd.DataFrame([[3.0, value, 5.0]], columns=WEIGHTS.index)))
+    assert scores.refused and "not log2(x + 1)" in scores.note
 
 
 def test_unlogged_values_need_the_scale_to_be_stated(tmp_path):

@@ -80,6 +80,17 @@ def test_conflicting_records_veto_anything_short_of_a_copy(noise, sex, age, cert
     assert list(find_duplicates(first, second).certain) == [certain]
 
 
+def test_follow_up_in_months_of_thirty_days_meets_that_in_days():
+    rng = np.random.default_rng(6)
+    days, ages = rng.integers(100, 4000, 200), rng.integers(30, 90, 200)
+    names = [f"P{at}" for at in range(200)]
+    first = records("a", samples=[f"a{name}" for name in names[:120]], time_years=days[:120] / 365.25, age=ages[:120])
+    second = records("b", samples=names[100:], time_years=(days[100:] / 30).round(2) / 12, age=ages[100:])
+    assert {(f"aP{at}", f"P{at}") for at in range(100, 120)} <= pairs_of(
+        find_duplicates(first, second).query("certain")
+    )
+
+
 def test_third_copy_does_not_hide_the_second():
     values = strangers(np.random.default_rng(2), 300, 100)
     values[:, [1, 60]] = values[:, [0]]

@@ -17,6 +17,7 @@ from splicesig.signature.scoring import score_samples
 from splicesig.signature.signed_mean import signed_mean
 from splicesig.simulation.cohorts import Scenario, simulate
 from splicesig.validation.list_scores import weighted
+from splicesig.validation.meta_analysis import cohort_row, pooled_row, ranking_of
 from splicesig.validation.published import Contest, Theirs, beside_gene_set, published_tables
 from splicesig.validation.scored import ScoredSet
 from tests.splines import bends
@@ -35,7 +36,7 @@ def test_a_list_among_many_is_weighted_as_it_is_alone():
     data = simulate(Scenario(features=60, planted=3, assay="expression", covariates=True), 0)
     genes = [*data.planted, "F000001", "absent"]
     alone = discover(data.training, load_recipe("gene-list", "expression", {"select": {"genes": genes}}), 0)
-    among = weighted({"list": genes, "none": ["absent"]}, data.training)
+    among = weighted({"list": genes, "none": ["F000001", "absent", "lost"]}, data.training)
     scores = [score_samples(each, data.held_out.matrix, "cohort").table["score"] for each in (alone, among["list"])]
     assert np.corrcoef(scores)[0, 1] == pytest.approx(1) and np.corrcoef(scores[0], data.true_score)[0, 1] > 0.9
     assert among["none"].status == "empty"
@@ -80,16 +81,25 @@ def test_ours_takes_its_place_and_adds_only_what_it_has(own_effect, ranks):
     assert (list(beside_gene_set(played, "growth"))[-1]["p_value"] < 0.05) == bool(own_effect)
 
 
+def test_ours_has_the_verdicts_figure_in_every_row_and_is_not_ranked_against_itself():
+    played = [contest(seed, 0.7 * seed, 100 + 100 * seed) for seed in range(3)]
+    played = [replace(each, theirs=each.theirs | {"twin": Theirs(2 * each.ours.score, 5)}) for each in played]
+    ranking = published_tables(played)["published_ranking"].set_index("published")
+    pooled = pooled_row([cohort_row(ranking_of, each.ours) for each in played], (), "c_index", 1)
+    assert list(ranking.loc[["growth", "noise"], "c_index"]) == pytest.approx([pooled["value"]] * 2)
+    assert pd.isna(ranking.loc["twin", "rank"])
+
+
 @pytest.mark.slow
 def test_the_interval_of_a_pooled_difference_holds_its_level():
     def difference(seed):
         played = [contest(3 * seed + at, 0.7, 80) for at in range(3)]
         # With equal effects, the part that only we have is as good a score as proliferation.
         played = [
-            replace(each, ours=replace(each.ours, score=each.ours.score - 0.7 * each.proliferation.score))
+            replace(each, ours=replace(each.ours, score=each.ours.score - 0.7 * each.theirs["growth"].score))
             for each in played
         ]
-        played = [replace(each, theirs={"growth": each.proliferation}) for each in played]
+        played = [replace(each, theirs={"growth": each.theirs["growth"]}) for each in played]
         return published_tables(played)["published_ranking"]["p_value"].item()
 
     assert np.mean([difference(seed) < 0.05 for seed in range(60)]) <= 0.1

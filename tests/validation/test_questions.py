@@ -10,7 +10,7 @@ from pytest import approx
 from scipy.special import expit
 
 from tests.report.shapes import Built, as_expression
-from tests.studies import EVENTS, PLANTED, build, edit_study, query, write_study
+from tests.studies import EVENTS, PLANTED, add_cohort, build, edit_study, query, write_study
 
 JUDGED = {"verdicts", "clinical_models", "added_value"}
 COHORTS = ("north", "south")
@@ -79,6 +79,13 @@ def test_an_unnamed_subtype_is_named_and_strata_make_it_the_question(tmp_path):
     assert verdict.verdict == "no evidence" and "within levels of subtype" in verdict.summary
     assert query(tmp_path, "FROM validation_metrics WHERE metric = 'cv_c_index'").value.item() < 0.58
     assert query(tmp_path, "FROM unnamed_variables").empty
+
+
+def test_the_result_within_a_column_is_only_of_the_cohorts_that_have_it(tmp_path):
+    follow_subtype(write_study(tmp_path), [0.04, 0.15, 0.6])
+    add_cohort(tmp_path, "west")
+    warning = judged(tmp_path).warnings.splitlines()[0]
+    assert "Within levels of subtype in the external cohort south (120 patients," in warning
 
 
 def test_a_cohort_without_the_stratifying_column_must_say_so(tmp_path):

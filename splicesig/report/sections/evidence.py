@@ -102,7 +102,9 @@ def _of_members(members: pd.DataFrame) -> Iterator[str]:
 
 
 def unnamed_variables(content: Content, name: str) -> Section:
-    found = content.rows("unnamed_variables", signature=name).dropna(subset="cohort")
+    found = (
+        content.rows("unnamed_variables", signature=name).dropna(subset="cohort").sort_values(["subset", "variable"])
+    )
     rows = [
         Row(
             [

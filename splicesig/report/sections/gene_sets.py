@@ -35,6 +35,8 @@ def gene_set_answers(content: Content, name: str) -> Iterator[Text]:
         f"the hazard ratio per SD is {interval(*weakest[['hazard_ratio', 'low', 'high']])} "
         f"({size(*weakest[['patients', 'events']])}).",
     ]
+    if weakest["note"]:
+        sentences.append(f"That is {weakest['note']}.")
     if untested := (pooled["basis"] == basis).sum() - len(tested):
         sentences.append(f"{untested} more could not be tested there.")
     yield Text(" ".join(sentences), see=[f"gene sets of {name}"])

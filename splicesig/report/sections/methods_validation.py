@@ -10,7 +10,7 @@ from splicesig.report.sections.gene_sets import of_gene_sets
 from splicesig.report.sections.published import of_published
 from splicesig.report.sets import IN_FOLDS
 from splicesig.report.whom import alike, places, strata_in, where
-from splicesig.report.wording import INTERNAL, in_words
+from splicesig.report.wording import BASES, INTERNAL, in_words
 from splicesig.signature.file import MIN_COVERAGE, Linear, Model
 from splicesig.signature.scoring import MIN_FIDELITY
 from splicesig.study.ready import READY
@@ -227,9 +227,10 @@ def _assumptions(content: Content, scored: pd.DataFrame) -> Iterator[str]:
     if len(rows := _shown(content, "time_effects", "p_value")):
         yield f"The score's proportional hazards were tested{where(rows, scored)} (Grambsch and Therneau 1994)."
     if len(found := content.rows("unnamed_variables").dropna(subset="cohort")):
+        whom = listed(BASES[subset] for subset in found["subset"].unique())
         yield (
             f"Of the other clinical columns, {listed(found['variable'].unique())} explained at least {MUCH:.0%} of a "
-            "score's variance in held-out patients, so that score was measured again with each allowed for."
+            f"score's variance in {whom}, so that score was measured again with each allowed for."
         )
 
 

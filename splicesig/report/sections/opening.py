@@ -8,7 +8,6 @@ import pandas as pd
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Answer, Block, Section, Text, section
 from splicesig.report.content import Content
-from splicesig.report.sections.metrics import metric_name
 from splicesig.report.sets import FEW
 from splicesig.report.whom import size
 from splicesig.report.wording import in_words, number, sentence_case
@@ -46,7 +45,9 @@ def _validates(content: Content, verdict: Any) -> Answer:
         return Answer(VALIDATES, "No signature was found.", detail, verdict.verdict)
     # These two say in their reservations what is lacking.
     is_plain = verdict.verdict in ("not tested", "internal evidence only")
-    tested = MEANINGS[verdict.verdict].replace("95% interval", f"95% interval of {metric_name(verdict.metric)}")
+    tested = MEANINGS[verdict.verdict].replace(
+        "95% interval", f"95% interval of {'C' if verdict.metric == 'c_index' else 'ROC AUC'}"
+    )
     meaning = f"That means that {tested}." * (not is_plain)
     detail = Text(" ".join(filter(None, (meaning, verdict.reservations))))
     return Answer(VALIDATES, verdict.opening, detail, verdict.verdict)

@@ -1,6 +1,6 @@
 """Who was studied, and who was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -67,6 +67,7 @@ def _flow(content: Content) -> Table:
         reasons = [f"{count:,}: {why}" for why, count in by_count(excluded.loc[excluded["signature"].isna(), "reason"])]
         own = by_count(excluded.loc[excluded["signature"] == content.primary, "reason"])
         reasons += [f"{count:,}, for this signature: {why.split('. ')[0]}" for why, count in own]
+        reasons += [f"{count:,}, for this signature: {why}" for why, count in _not_counted(content, cohort.cohort)]
         rows.append(
             [
                 cohort.cohort,
@@ -81,6 +82,17 @@ def _flow(content: Content) -> Table:
         table = table.drop(columns="Endpoint")
     lines = [Row(row) for row in table.fillna(MISSING).to_numpy().tolist()]
     return Table("From measured samples to analysed patients", list(table), lines, "", len(table.columns), "flow")
+
+
+def _not_counted(content: Content, cohort: str) -> Iterator[tuple[str, int]]:
+    """Those who are in no figure of the primary signature, though nothing excludes them."""
+    omitted = content.rows("omitted_patients", signature=content.primary, cohort=cohort, cause="unknown_stratum")
+    if len(omitted):
+        yield "scored, but of no known stratum", omitted["patients"].sum()
+    if (locked := content.signatures.get(content.primary)) and locked.label:
+        included = content.rows("samples", cohort=cohort, included=True)
+        if locked.label in included and (unlabelled := included[locked.label].isna().sum()):
+            yield f"missing {locked.label}", unlabelled
 
 
 def _before_exclusions(content: Content) -> str:

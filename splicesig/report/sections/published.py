@@ -31,6 +31,11 @@ def standings(content: Content, name: str) -> Iterator[Block]:
         if len(rows := ranking[ranking["basis"] == basis]):
             yield Text(standing(name, where, _measure(content, name), rows), see=[f"ranking of {name} in {basis}"])
             yield Text(" ".join(_proliferation(tests[tests["basis"] == basis])))
+    lists = content.rows("published_lists").merge(ranking.dropna(subset="difference")["published"].drop_duplicates())
+    if undirected := int(((lists["weights"] == "signs") & lists["has_directions"].eq(False)).sum()):
+        yield Text(
+            f"For want of directions, {counted(undirected, 'list')} counted as plain means, which are easier to beat."
+        )
     if len(ranking):
         yield from (Text(note, "warning") for note in content.rows("notes", asset="published_lists")["note"])
         yield Text(_CAVEAT, "aside")

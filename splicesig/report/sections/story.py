@@ -15,7 +15,7 @@ from splicesig.report.sections.group_table import group_table
 from splicesig.report.sections.metrics import cell_of, metric_name
 from splicesig.report.sections.published import standings
 from splicesig.report.sets import FEW, firm_areas, honest_sets
-from splicesig.report.whom import size
+from splicesig.report.whom import size, strata_in
 from splicesig.report.wording import MISSING, FeatureNames, interval, number, p_text, years
 from splicesig.validation.subsets import held_out, place
 
@@ -101,7 +101,9 @@ def _groups(content: Content) -> list[Block]:
     worse = (
         "had a clearly higher incidence" if groups["cause_specific_hazard_ratio"].notna().any() else "did clearly worse"
     )
+    strata = strata_in(held_out(content.rows("populations", signature=content.primary)))
     text = f"The high-risk group {worse} {_in_how_many(lows)}." * bool(len(lows))
+    text += f" Groups are compared {strata}." * bool(text and strata)
     text += "".join(
         f" In {place(row.cohort, row.subset)}, its subdistribution hazard ratio was "
         f"{interval(row.hazard_ratio, row.low, row.high)}, and its cause-specific one "
