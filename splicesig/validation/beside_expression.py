@@ -116,8 +116,8 @@ class _Tests:
         if rivals:
             terms = self._terms(np.hstack([shared, *map(curve, rivals)]))
             tested = self._beside(score, before_any, terms, rivals)
-        row: ResultRow = {"model": "all", "expression_signatures": ", ".join(self.rivals) or None}
-        yield common | row | tested | self._beyond_error(terms, unexplained, score, tested.get("explained", np.nan))
+        model: ResultRow = {"model": "all", "expression_signatures": ", ".join(self.rivals) or None}
+        yield common | model | tested | self._beyond_error(terms, unexplained, score, tested.get("explained", np.nan))
 
     def _beyond_error(
         self, terms: Sequence[Remainder], whole: np.ndarray, score: np.ndarray, share: float

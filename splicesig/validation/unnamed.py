@@ -51,11 +51,11 @@ def unnamed_variables(sets: Sequence[ScoredSet], columns: Mapping[str, pd.DataFr
     for scored in sets:
         for name, explanation in _explanations(scored, columns[scored.cohort]):
             by_column[name].append(explanation)
-    cohort_rows, pooled_rows = [], []
+    cohort_rows, pooled_rows = list[ResultRow](), list[ResultRow]()
     for name, found in sorted(by_column.items()):
         if not any(each.is_much for each in found):
             continue
-        own = [_row(each) | {"variable": name} for each in found]
+        own: list[ResultRow] = [_row(each) | {"variable": name} for each in found]
         measured = [each for each, row in zip(found, own, strict=True) if row["std_error"] > 0]
         if any(each.is_much for each in measured):
             cohort_rows += [row for row in own if row["std_error"] > 0]

@@ -144,8 +144,7 @@ def test_one_word_does_not_make_a_number_a_factor(cohort):
 def test_a_missing_covariate_excludes_nobody(cohort):
     assert cohort({"age": [50, ""]}, covariates=["age"]).table["eligible"].all()
     assert cohort({"age": [50, ""]}, covariates=["age", "sex"], role="validation").table["eligible"].all()
-    with pytest.raises(InputError, match="no column 'age'"):
-        cohort({"years": [50, 60]}, covariates=["age"])
+    assert "has no column for age" in cohort({"years": [50, 60]}, covariates=["age"]).notes[0]
 
 
 def test_keep_takes_values_as_people_write_them(cohort):
