@@ -16,7 +16,7 @@ from splicesig.files.parquet import open_parquet
 from splicesig.files.source import Source
 
 if TYPE_CHECKING:
-    from splicesig.files.r_tables import Frame
+    from splicesig.files.frames import Frame
 
 
 def read_parquet_grid(source: Source) -> Grid:

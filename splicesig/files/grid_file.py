@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError
+from splicesig.files.containers import matrix_frame, part_names
 from splicesig.files.delimited import find_separator, head_lines, split_line
+from splicesig.files.frames import Frame, as_text, text_column
 from splicesig.files.grid import Grid
 from splicesig.files.grid_columns import read_frame_grid, read_parquet_grid
 from splicesig.files.grid_text import read_text_grid, read_workbook_grid
 from splicesig.files.numbers import is_number
 from splicesig.files.parts import several_parts
-from splicesig.files.source import Source, locate, member_names
+from splicesig.files.source import FRAME_FORMATS, Source, locate, member_names
 from splicesig.files.text import source_text
 
 
@@ -22,8 +24,8 @@ def read_grid(path: Path, enough: int | None = None) -> Grid:
     source = locate(path)
     if source.format == "archive":
         return read_grid(_only_matrix(source.path, member_names(source)), enough)
-    if source.format == "r":
-        grid = _read_r_grid(source)
+    if source.format in FRAME_FORMATS:
+        grid = _read_container_grid(source)
     elif source.format == "workbook":
         grid = read_workbook_grid(Path(path))
     else:
@@ -33,17 +35,11 @@ def read_grid(path: Path, enough: int | None = None) -> Grid:
     return grid
 
 
-def _read_r_grid(source: Source) -> Grid:
-    from splicesig.files.r_tables import read_frames  # Slow to import, and seldom needed.
-
-    frames = read_frames(source)
-    if len(frames) > 1:
-        numeric = [name for name, frame in frames.items() if any(column.dtype != object for column in frame.columns)]
-        if len(numeric) != 1:
-            raise several_parts(source.path, "tables", numeric or frames)
-        frames = {numeric[0]: frames[numeric[0]]}
-    ((name, frame),) = frames.items()
-    return read_frame_grid(frame, str(source.path / name))
+def _read_container_grid(source: Source) -> Grid:
+    name, frame = matrix_frame(source)
+    # The first column names the rows, also when it is stored as numbers.
+    row_names = [text_column(as_text(column)) for column in frame.columns[:1]]
+    return read_frame_grid(Frame(frame.names, row_names + frame.columns[1:]), str(source.path / name))
 
 
 def _only_matrix(archive: Path, names: list[str]) -> Path:
@@ -52,6 +48,8 @@ def _only_matrix(archive: Path, names: list[str]) -> Path:
     for name in names:
         with suppress(InputError):
             source = locate(archive / name)
+            if source.format == "hdf5":
+                part_names(source)  # Raises for HDF5 that is not AnnData, such as kallisto's.
             if source.format != "text" or _starts_with_numbers(source):
                 found.append(name)
     if len(found) != 1:

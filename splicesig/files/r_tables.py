@@ -1,164 +1,193 @@
-"""The data frames and matrices in an R file, as columns of numbers or of text."""
+"""R's vectors, matrices and data frames, also those of S4Vectors, as columns of numbers or of text."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, tzinfo
+from itertools import pairwise
+from zoneinfo import ZoneInfo
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
+from dateutil.tz import tzstr
 from rdata.parser import CharFlags, RObject, RObjectType
 
-from splicesig.errors import InputError
-from splicesig.files.parts import chosen_parts
-from splicesig.files.r_objects import attributes, parse_r, tagged
-from splicesig.files.source import Source
+from splicesig.files.frames import Frame, as_text, text_column, time_column, with_row_names
+from splicesig.files.limits import MAX_TABLE_CELLS
+from splicesig.files.r_objects import attributes, classes
 from splicesig.files.text import find_encoding
 
-_VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR)
+_VECTORS = (RObjectType.LGL, RObjectType.INT, RObjectType.REAL, RObjectType.STR, RObjectType.CPLX, RObjectType.RAW)
 _ASCII = CharFlags.ASCII.value
-_SECONDS = {b"Date": 86_400, b"POSIXct": 1}
-_EXTRACTORS = {
-    "ExpressionSet": ("Biobase::exprs(x)", "Biobase::pData(x)"),
-    "SummarizedExperiment": ("SummarizedExperiment::assay(x)", "as.data.frame(SummarizedExperiment::colData(x))"),
-}
+_DAY = 86_400
 
 
-@dataclass(frozen=True)
-class Frame:
-    """A data frame or matrix. Its row names, unless they only count the rows, are a first column without a name."""
-
-    names: list[str]
-    columns: list[np.ndarray]
-    """Float64 with NaN, or else strings, where a missing value is empty."""
-
-
-def as_text(column: np.ndarray) -> list[str]:
-    """A column's cells, with whole numbers written as they are shown."""
-    if column.dtype == object:
-        return column.tolist()
-    return pa.array(column, from_pandas=True).cast(pa.string()).fill_null("").to_pylist()
-
-
-def _strings(items: Sequence[RObject]) -> np.ndarray:
+def strings(items: Sequence[RObject]) -> np.ndarray:
     """R marks a string as UTF-8 or Latin-1, or else leaves it in the encoding of whatever file it came from."""
     marks = CharFlags.UTF8.value | CharFlags.LATIN1.value
     unmarked = b"\n".join(item.value for item in items if item.value and not item.info.gp & (marks | _ASCII))
     encodings = {CharFlags.UTF8.value: "utf-8", CharFlags.LATIN1.value: "cp1252"}
     encodings[0] = find_encoding([unmarked]) if unmarked else "ascii"
-    texts = [(item.value or b"").decode(encodings[item.info.gp & marks], "replace").strip() for item in items]
-    return np.array(texts, dtype=object)
+    return text_column((item.value or b"").decode(encodings[item.info.gp & marks], "replace").strip() for item in items)
 
 
-def _classes(item: RObject) -> list[bytes]:
-    found = attributes(item).get(b"class")
-    return [name.value for name in found.value] if found else []
+def _zone(item: RObject) -> tzinfo:
+    """Return a time's own zone, or else UTC, so that its date does not depend on who reads it."""
+    name = next(iter(texts(attributes(item).get(b"tzone"))), "")
+    with suppress(KeyError, ValueError, OSError):
+        return ZoneInfo(name)
+    with suppress(ValueError):
+        return tzstr(name, posix_offset=True) if name else UTC  # A rule such as CST-8.
+    return UTC  # As R treats a name that it does not know.
 
 
-def _vector(item: RObject) -> np.ndarray:
+def vector(item: RObject) -> np.ndarray:
+    """Return an atomic vector as a frame's column."""
     if item.info.type is RObjectType.STR:
-        return _strings(item.value)
+        return strings(item.value)
+    if item.info.type is RObjectType.RAW:
+        return text_column(f"{byte:02x}" for byte in item.value)
+    if item.info.type is RObjectType.CPLX:
+        return text_column("" if np.isnan(each) else f"{each.real:.15g}{each.imag:+.15g}i" for each in item.value)
     values = item.value if type(item.value) is np.ndarray else item.value.astype(float).filled(np.nan)
-    values, classes = values.astype(float, copy=False), _classes(item)
+    values = values.astype(float, copy=False)
+    kinds = classes(item)
     if item.info.type is RObjectType.LGL:
-        return np.array(["FALSE", "TRUE", ""], dtype=object)[np.nan_to_num(values, nan=2).astype(int)]
-    if b"factor" in classes:
-        return np.append("", _strings(attributes(item)[b"levels"].value))[np.nan_to_num(values).astype(int)]
-    if b"integer64" in classes:
-        return np.where((whole := values.view(np.int64)) == np.iinfo(np.int64).min, np.nan, whole)
-    if seconds := next((_SECONDS[name] for name in classes if name in _SECONDS), None):
-        # Without a zone of its own, a time is shown in UTC, so that it does not depend on who reads it.
-        zone = attributes(item).get(b"tzone")
-        times = pd.to_datetime(values * seconds, unit="s", errors="coerce", utc=True)
-        times = times.tz_convert((zone and _strings(zone.value)[0]) or "UTC").strftime("%Y-%m-%d %H:%M:%S")
-        return np.array([time.removesuffix(" 00:00:00") for time in times.fillna("")], dtype=object)
+        return text_column(["FALSE", "TRUE", ""])[np.nan_to_num(values, nan=2).astype(int)]
+    if b"factor" in kinds:
+        return text_column(["", *texts(attributes(item)[b"levels"])])[np.nan_to_num(values).astype(int)]
+    if b"integer64" in kinds:
+        whole = values.view(np.int64)
+        missing = whole == np.iinfo(np.int64).min
+        if (np.abs(whole[~missing]) > 2**53).any():  # A float would lose digits.
+            return np.where(missing, "", text_column(map(str, whole)))
+        return np.where(missing, np.nan, whole)
+    if b"Date" in kinds:
+        return time_column(day // 1 * _DAY for day in values.tolist())
+    if b"POSIXct" in kinds:
+        return time_column(values, zone=_zone(item))
     return values
 
 
-def _names(item: RObject | None, count: int) -> list[str]:
-    return as_text(_vector(item)) if item and item.info.type in _VECTORS else [""] * count
+def texts(item: RObject | None) -> list[str]:
+    """Return a vector's cells as text, and none for anything else, such as NULL."""
+    return as_text(vector(item)) if item and item.info.type in _VECTORS else []
 
 
-def _matrix(item: RObject) -> Frame:
-    about = attributes(item)
-    height, width = map(int, about[b"dim"].value)
-    rows, columns = about[b"dimnames"].value if b"dimnames" in about else (None, None)
-    values = list(_vector(item).reshape(width, height)) if height else []
-    names = _names(columns, len(values))
-    if any(row_names := _names(rows, height if values else 0)):
-        return Frame(["", *names], [np.array(row_names, dtype=object), *values])
-    return Frame(names, values)
+def entries(item: RObject) -> list[tuple[str, RObject]]:
+    """Return the names and entries of a list, or of an S4Vectors SimpleList or DataFrame."""
+    if item.info.type is RObjectType.S4:
+        item = attributes(item)[b"listData"]
+    names = texts(attributes(item).get(b"names")) or [""] * len(item.value)
+    return list(zip(names, item.value, strict=True))
 
 
-def _is_matrix(item: RObject) -> bool:
+def is_matrix(item: RObject) -> bool:
     return item.info.type in _VECTORS and (dim := attributes(item).get(b"dim")) is not None and len(dim.value) == 2
 
 
-def _data_frame(item: RObject) -> Frame:
+def is_data_frame(item: RObject) -> bool:
+    if item.info.type is RObjectType.S4:
+        return attributes(item).keys() >= {b"listData", b"nrows"}
+    return item.info.type is RObjectType.VEC and b"data.frame" in classes(item)
+
+
+def matrix_columns(item: RObject) -> tuple[list[str], Frame]:
+    """Return a matrix's row names, if it has any, and its columns."""
     about = attributes(item)
+    height = int(about[b"dim"].value[0])
+    values = list(vector(item).reshape(-1, height)) if height else []
+    sides = about[b"dimnames"].value if b"dimnames" in about else []
+    if not values or len(sides) != 2:
+        return [], Frame([""] * len(values), values)
+    return texts(sides[0]), Frame(texts(sides[1]) or [""] * len(values), values)
+
+
+def matrix(item: RObject) -> Frame:
+    rows, frame = matrix_columns(item)
+    return with_row_names(rows, frame) if any(rows) else frame
+
+
+def row_names(table: RObject) -> list[str]:
+    """Return a data frame's row names, or none if they only count the rows."""
+    about = attributes(table)
+    if table.info.type is RObjectType.S4:
+        return texts(about.get(b"rownames"))
+    rows = vector(about[b"row.names"])
+    if rows.dtype != object and (np.isnan(rows[:1]).all() or (rows == np.arange(len(rows)) + 1).all()):
+        return []
+    return as_text(rows)
+
+
+def _height(table: RObject) -> int:
+    about = attributes(table)
+    if table.info.type is RObjectType.S4:
+        return int(about[b"nrows"].value[0])
+    rows = about[b"row.names"].value
+    # R stores the row names 1:n as NA and -n.
+    return abs(int(rows[1])) if len(rows) == 2 and rows[0] is np.ma.masked else len(rows)
+
+
+def _calendar_times(item: RObject) -> np.ndarray:
+    """Return a POSIXlt, which is a list of the fields of local times."""
+    fields = np.broadcast_arrays(*(vector(field) for field in item.value[:6]))
+    second, minute, hour, day, month, year = fields
+    with np.errstate(invalid="ignore"):
+        months = (year - 70) * 12 + month
+        first_days = np.nan_to_num(months).astype(np.int64).astype("datetime64[M]").astype("datetime64[D]")
+        days = np.where(np.isnan(months), np.nan, first_days.astype(np.int64) + day - 1)
+        return time_column(days * _DAY + hour * 3600 + minute * 60 + second)
+
+
+def _cell(item: RObject) -> str:
+    """Return a list column's cell, as TCGAbiolinks has them: all its values, joined."""
+    if item.info.type is RObjectType.VEC:
+        return ";".join(filter(None, map(_cell, item.value)))
+    return ";".join(texts(item))
+
+
+def _column(item: RObject, height: int) -> np.ndarray:
+    if item.info.type in _VECTORS:
+        return vector(item)
+    about, kinds = attributes(item), classes(item)
+    if b"POSIXlt" in kinds:
+        return _calendar_times(item)
+    if item.info.type is RObjectType.VEC and len(item.value) == height:
+        return text_column(map(_cell, item.value))
+    if b"listData" in about:
+        return _column(about[b"listData"], height)
+    if b"Rle" in kinds and about[b"lengths"].value.sum() == height:
+        return np.repeat(vector(about[b"values"]), about[b"lengths"].value)
+    if b"partitioning" in about and about[b"unlistData"].info.type in _VECTORS:
+        values = texts(about[b"unlistData"])
+        ends = attributes(about[b"partitioning"])[b"end"].value
+        return text_column(";".join(values[start:end]) for start, end in pairwise([0, *ends]))
+    # The column stays in sight, and using it as numbers is refused.
+    return text_column([f"<{kinds[0].decode() if kinds else 'object'}>"] * height)
+
+
+def data_frame_columns(table: RObject) -> Frame:
+    """Return a data frame without its row names. A matrix or data frame inside it is spread over columns."""
+    height = _height(table)
+    if height > MAX_TABLE_CELLS:
+        raise ValueError(f"it declares {height:,} rows")
     names, columns = [], []
-    for name, column in zip(_names(about.get(b"names"), len(item.value)), item.value, strict=True):
-        if _is_matrix(column):  # Such as Surv() or scale() gives.
-            inner = _matrix(column)
-            width = int(attributes(column)[b"dim"].value[1])
-            names += [name] if width == 1 else [f"{name}.{each}" for each in inner.names[-width:]]
-            columns += inner.columns[-width:]
-        elif column.info.type in _VECTORS:
+    for name, item in entries(table):
+        is_nested = is_data_frame(item)
+        if is_nested:
+            inner = data_frame_columns(item)
+        elif item.info.type in _VECTORS and b"dim" in attributes(item):
+            inner = matrix_columns(item)[1]  # Such as Surv() or scale() gives.
+        else:
+            inner = Frame([""], [_column(item, height)])
+        if len(inner.names) == 1 and not is_nested:
             names.append(name)
-            columns.append(_vector(column))
-        elif column.info.type is RObjectType.VEC and not _classes(column):
-            # TCGAbiolinks has lists for columns. A cell that is one value is that value.
-            cells = (as_text(_vector(cell)) if cell.info.type in _VECTORS else [] for cell in column.value)
-            names.append(name)
-            columns.append(np.array([";".join(cell) for cell in cells], dtype=object))
-    rows = _vector(about[b"row.names"])
-    counted = rows.dtype != object and (np.isnan(rows[:1]).all() or (rows == np.arange(len(rows)) + 1).all())
-    if not counted:
-        names, columns = ["", *names], [np.array(as_text(rows), dtype=object), *columns]
-    if len(set(map(len, columns))) > 1:
+        else:
+            names += [f"{name}.{each or at}" for at, each in enumerate(inner.names, 1)]
+        columns += inner.columns
+    if any(len(column) != height for column in columns):
         raise ValueError("its columns differ in length")
     return Frame(names, columns)
 
 
-def _walk(item: RObject, steps: tuple[str, ...]) -> Iterator[tuple[str, Frame | str]]:
-    """Each table under its name, and the class of each S4 object. An entry without a name has its number."""
-    if item.info.type is RObjectType.S4:
-        yield "/".join(steps), _classes(item)[0].decode()
-    elif _is_matrix(item):
-        yield "/".join(steps), _matrix(item)
-    elif item.info.type is RObjectType.VEC and b"data.frame" in _classes(item):
-        yield "/".join(steps), _data_frame(item)
-    elif item.info.type is RObjectType.VEC:
-        names = _names(attributes(item).get(b"names"), len(item.value))
-        repeats = pd.Index(names).duplicated(keep=False)
-        for at, (name, entry) in enumerate(zip(names, item.value, strict=True)):
-            yield from _walk(entry, (*steps, name if name.strip("./") and not repeats[at] else str(at + 1)))
-
-
-@lru_cache(maxsize=1)
-def _contents(source: Source, stamp: tuple[int, ...]) -> dict[str, Frame | str]:
-    """Cached, because each cohort of a study may be a part of one file."""
-    parsed = parse_r(source)
-    try:
-        if parsed.info.type is not RObjectType.LIST:
-            return dict(_walk(parsed, ()))
-        return dict(each for name, item in tagged(parsed) for each in _walk(item, tuple(_strings([name]))))
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{source.path}: holds a damaged R object ({error}). Save it again.") from error
-
-
-def _s4_error(place: Path, name: str) -> InputError:
-    values, samples = next((lines for kind, lines in _EXTRACTORS.items() if kind in name), ("as.matrix(x)", ""))
-    lines = f'saveRDS({values}, "matrix.rds")' + (f'; saveRDS({samples}, "clinical.rds")' if samples else "")
-    return InputError(f"{place}: is an R object of class {name}, not a table. With it as x in R, run: {lines}")
-
-
-def read_frames(source: Source) -> dict[str, Frame]:
-    """The table that a path names, or else every table in the file or list, by its shortest name."""
-    contents = chosen_parts(source.path, source.part, _contents(source.whole(), source.stamp))
-    if frames := {name: each for name, each in contents.items() if isinstance(each, Frame)}:
-        return frames
-    for name, kind in contents.items():
-        raise _s4_error(source.path / name, str(kind))
-    raise InputError(f"{source.path}: holds no data frame or matrix.")
+def data_frame(table: RObject) -> Frame:
+    rows, frame = row_names(table), data_frame_columns(table)
+    return with_row_names(rows, frame) if rows else frame

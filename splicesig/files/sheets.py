@@ -1,4 +1,4 @@
-"""Text files, workbooks, Parquet files, R files and archives alike, as rows of text."""
+"""Files of every format alike, as rows of text."""
 
 import hashlib
 import re
@@ -14,23 +14,23 @@ from splicesig.files.delimited import read_rows
 from splicesig.files.header import NumberedRow, extent, is_comment, trim
 from splicesig.files.limits import check_table_bytes, check_table_cells
 from splicesig.files.parts import chosen_parts, several_parts
-from splicesig.files.source import Source, locate, member_names, member_sizes
+from splicesig.files.source import FRAME_FORMATS, Source, locate, member_names, member_sizes
 from splicesig.files.workbooks import read_workbook
 
 if TYPE_CHECKING:
-    from splicesig.files.r_tables import Frame
+    from splicesig.files.frames import Frame
 
 WIDE_COLUMNS = 2000
 """In a wider table, measurements are passed over: see `splicesig.files.wide`."""
 
-_TABLE_NAME = re.compile(r"\.(tsv|csv|txt|xlsx?|rds|rda|rdata)(\.\w+)?$", re.IGNORECASE)
+_TABLE_NAME = re.compile(r"\.(tsv|csv|txt|xlsx?|rds|rda|rdata|h5ad|z?sav|dta|sas7bdat|xpt)(\.\w+)?$", re.IGNORECASE)
 _LARGEST_UNNAMED_BYTES = 128 << 20
 """An archive that holds more is not searched for a table."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The rows of a file or of one table in a workbook, R file or archive, without the empty ones."""
+    """The rows of a file or of one table in it, without the empty ones."""
 
     place: str
     rows: list[NumberedRow]
@@ -64,11 +64,16 @@ def _text_rows(source: Source, until: str | None, asked: Collection[str]) -> Ite
     yield from rows
 
 
+def _check_size(source: Source) -> None:
+    # These may hold a small table beside a large matrix.
+    if source.format not in ("archive", "r", "hdf5"):
+        check_table_bytes(source.path, source.size)
+
+
 def content_digest(path: Path) -> bytes:
     """The hash of the file that is, or holds, a table."""
     source = locate(path)
-    if source.format != "archive":
-        check_table_bytes(source.path, source.size)
+    _check_size(source)
     return _digest(source.file)
 
 
@@ -87,16 +92,20 @@ def _workbook_sheets(source: Source, digest: bytes) -> dict[str, Sheet]:
 
 
 def _parquet_sheet(source: Source) -> Sheet:
+    from splicesig.files.frames import as_text
     from splicesig.files.parquet import open_parquet
 
     with open_parquet(source, lambda rows, columns: check_table_cells(source.path, rows * columns), 32) as opened:
         file, names = opened
-        columns = [column.cast("string").to_pylist() for column in file.read(names).columns]
+        columns = [
+            as_text(column.to_numpy()) if column.type == "double" else column.cast("string").to_pylist()
+            for column in file.read(names).columns
+        ]
     return _sheet(str(source.path), enumerate([names, *zip(*columns, strict=True)], 1))
 
 
 def _frame_sheet(path: Path, name: str, frame: "Frame", asked: Collection[str]) -> Sheet:
-    from splicesig.files.r_tables import as_text
+    from splicesig.files.frames import as_text
     from splicesig.files.wide import columns_to_read
 
     names, columns = frame.names, frame.columns
@@ -131,8 +140,7 @@ def read_sheets(path: Path, until: str | None = None, asked: Collection[str] = (
     Text ends at a line that starts with `until`. Columns in `asked` are read even from among a wide table's genes.
     """
     source = locate(path)
-    if source.format != "archive":
-        check_table_bytes(source.path, source.size)
+    _check_size(source)
     if source.format == "archive":
         sheets = _archive_sheets(source, until, asked)
     elif source.format == "workbook":
@@ -140,10 +148,10 @@ def read_sheets(path: Path, until: str | None = None, asked: Collection[str] = (
         sheets = list(chosen_parts(source.path, source.part, book).values())
     elif source.format == "parquet":
         sheets = [_parquet_sheet(source)]
-    elif source.format == "r":
-        from splicesig.files.r_tables import read_frames
+    elif source.format in FRAME_FORMATS:
+        from splicesig.files.containers import table_frames
 
-        sheets = [_frame_sheet(source.path, name, frame, asked) for name, frame in read_frames(source).items()]
+        sheets = [_frame_sheet(source.path, name, frame, asked) for name, frame in table_frames(source).items()]
     else:
         sheets = [_sheet(str(source.path), _text_rows(source, until, asked))]
     if not (filled := [sheet for sheet in sheets if sheet.rows]):

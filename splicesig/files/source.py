@@ -21,13 +21,21 @@ from splicesig.files.limits import (
 )
 from splicesig.files.parts import file_of, find_part, matching_parts, short_names
 
-Format = Literal["text", "workbook", "parquet", "r", "archive"]
+Format = Literal["text", "workbook", "parquet", "archive", "r", "hdf5", "spss", "stata", "sas", "xport"]
+
+FRAME_FORMATS: tuple[Format, ...] = ("r", "hdf5", "spss", "stata", "sas", "xport")
+"""The formats that `splicesig.files.containers` reads."""
 
 _SIGNATURES: dict[Format, bytes] = {
     "archive": rb"PK(\x03\x04|\x05\x06)|.{257}ustar(\x00|  \x00)",
     "workbook": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1\x15",
     "r": rb"RD[XAB][23]\r?\n|X\n\x00\x00\x00[\x02\x03]|B\n[\x02\x03]\x00\x00\x00|A\r?\n[23]\r?\n\d{6}\r?\n",
+    "hdf5": rb"\x89HDF\r\n\x1a\n",
+    "spss": rb"\$FL[23]",
+    "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "sas": rb"\x00{12}\xc2\xea\x81\x60\xb3\x14\x11\xcf",
+    "xport": rb"HEADER RECORD\*{7}LIB(RARY|V8)",
 }
 _WEB_PAGE = re.compile(rb"\s*<(!doctype html|html)", re.IGNORECASE)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -36,7 +44,7 @@ _BUFFER_BYTES = 1 << 20
 
 @dataclass(frozen=True)
 class Source:
-    """A file on disk or in an archive, and the sheet or R object that a path names in it."""
+    """A file on disk or in an archive, and the sheet or other part that a path names in it."""
 
     path: Path
     """For messages: as it was written, without `part`."""
@@ -54,7 +62,7 @@ class Source:
         return file_stamp(self.file)
 
     def whole(self) -> "Source":
-        """The workbook or R file itself, whichever part of it was named."""
+        """The file itself, whichever part of it was named."""
         return replace(self, part="")
 
     @contextmanager
@@ -65,7 +73,7 @@ class Source:
 
     @contextmanager
     def open_whole(self) -> Iterator[IO[bytes]]:
-        """The bytes in any order, as a workbook or Parquet file needs. What is packed is unpacked into memory."""
+        """The bytes in any order, as most binary formats need. What is packed is unpacked into memory."""
         with self._open_stored() as stored:
             if not self.member and not packing(stored):
                 yield stored
@@ -130,7 +138,7 @@ def locate(path: Path) -> Source:
     source = _with_format(Source(file, file))
     if source.format == "archive":
         source, steps = _in_archive(source, steps)
-    if steps and source.format in ("text", "parquet"):
+    if steps and source.format in ("text", "parquet", "spss", "stata", "sas"):
         raise InputError(f"{source.path}: is one table, so it holds no '{'/'.join(steps)}'.")
     return replace(source, part="/".join(steps))
 

@@ -17,6 +17,16 @@ from splicesig.files.parts import several_parts
 from splicesig.files.source import Source, locate, member_names
 
 _MOST_WORDS = 10_000
+_BINARY_FORMATS = {
+    "workbook": "a workbook",
+    "parquet": "a Parquet file",
+    "r": "an R file",
+    "hdf5": "an HDF5 file",
+    "spss": "an SPSS file",
+    "stata": "a Stata file",
+    "sas": "a SAS file",
+    "xport": "a SAS transport file",
+}
 
 
 def find_encoding(blocks: Iterable[bytes]) -> str:
@@ -51,7 +61,7 @@ def source_text(source: Source) -> Iterator[TextIO]:
     if source.format == "archive":
         raise several_parts(source.path, "files", member_names(source))
     if source.format != "text":
-        raise InputError(f"{source.path}: is a workbook, a Parquet file or an R file, where text is needed.")
+        raise InputError(f"{source.path}: is {_BINARY_FORMATS[source.format]}, where text is needed.")
     try:
         encoding = _encoding(source, source.stamp)
         with source.open() as stream:

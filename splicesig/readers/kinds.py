@@ -9,6 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from splicesig.errors import InputError
+from splicesig.files.containers import part_names
 from splicesig.files.grid_file import read_grid
 from splicesig.files.header import CLINICAL_NAME
 from splicesig.files.layout import MOST_DESCRIPTIVE
@@ -16,7 +17,7 @@ from splicesig.files.numbers import is_number
 from splicesig.files.parts import file_of
 from splicesig.files.rows import first_rows, heading
 from splicesig.files.sheets import read_sheets
-from splicesig.files.source import locate, member_names, plain_name
+from splicesig.files.source import FRAME_FORMATS, locate, member_names, plain_name
 from splicesig.readers import junctions, leafcutter, presets, vast_tools, whippet
 from splicesig.readers.psi import tool_of
 from splicesig.readers.spliceseq import is_gene_structure
@@ -114,15 +115,13 @@ def _look_at_table(path: Path) -> Found:
 
 
 def _parts(path: Path) -> list[Path]:
-    """The files of an archive, the tables of an R file, or the sheets of a workbook with a matrix among them."""
+    """The files of an archive, the tables of a container, or the sheets of a workbook with a matrix among them."""
     source = locate(path)
     if source.format == "archive":
         return [path / name for name in member_names(source)]
     names: list[str] = []
-    if source.format == "r":
-        from splicesig.files.r_tables import read_frames  # Slow to import, and seldom needed.
-
-        names = list(read_frames(source))
+    if source.format in FRAME_FORMATS:
+        names = part_names(source)
     elif source.format == "workbook":
         # The sheets of a clinical workbook stay together, since one may add columns to another.
         sheets = [str(sheet.name) for sheet in read_sheets(path)]

@@ -65,7 +65,7 @@ def test_an_r_file_may_lie_in_an_archive(tmp_path):
         ("workspace.RData", r"holds 3 tables \(Dataset1, Dataset2, genes\).*workspace.RData/Dataset1"),
         ("workspace.RData/Dataset3", "holds no 'Dataset3'"),
         ("unnamed.rds", r"set colnames\(\) and rownames\(\)"),
-        ("s4.rds", r"class ExpressionSet.*Biobase::exprs\(x\)"),
+        ("s4.rds", r"class ExpressionSet, which cannot be read without R"),
         ("sequence.rds", "unpacks to more than the limit"),
     ],
 )
