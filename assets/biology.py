@@ -16,9 +16,9 @@ from splicesig.assets.scoring import is_scored, risk_scores
 from splicesig.assets.signature import locked_signature, signature, target_of
 from splicesig.biology.findings import Findings
 from splicesig.biology.gene_sets import read_collections
-from splicesig.biology.genes import by_gene, parent_genes, require_same_names, signature_genes
+from splicesig.biology.genes import by_gene, in_our_names, parent_genes, signature_genes
 from splicesig.matrix import Matrix
-from splicesig.readers.knowledge import read_gene_list, read_interactions
+from splicesig.readers.knowledge import read_gene_list, read_interactions, renamed_edges
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
 from splicesig.settings import Assay
@@ -117,8 +117,8 @@ def factor_network(step: Step, analysis: Analysis[FactorNetwork]) -> Result:
     rows = _not_held_out(step).query("eligible").dropna(subset="expression_sample")
     covariates = [name for name in analysis.covariates if rows[name].count()]
     rows = rows.dropna(subset=covariates)
-    measured, listed = _expression(step, rows), read_gene_list(settings.factors)
-    require_same_names(settings.factors, set(listed), set(measured.features))
+    measured = _expression(step, rows)
+    listed = in_our_names(settings.factors, read_gene_list(settings.factors), set(measured.features)).values()
     matrix, described = _events(step, rows)
     findings = link_factors(
         measured.take(measured.features.isin(listed)),
@@ -213,7 +213,7 @@ def interaction_network(step: Step, analysis: Analysis[Interactions]) -> Result:
     described, network = step.table("features"), read_interactions(settings.network)
     genes = {name: signature_genes(locked_signature(step, name), described) for name in analysis.signatures}
     ours = set(described["gene"].dropna()).union(*genes.values())
-    require_same_names(settings.network, {*network["first"], *network["second"]}, ours)
+    network = renamed_edges(network, in_our_names(settings.network, {*network["first"], *network["second"]}, ours))
     return _result("interactions", connect(genes, network, settings.min_score), "interactions")
 
 
@@ -240,6 +240,6 @@ def cancer_genes(step: Step, analysis: Analysis[CancerGenes]) -> Result:
     names = [name for name in analysis.signatures if step.find(signature, signature=name)]
     genes = {name: signature_genes(locked_signature(step, name), described) for name in names}
     between = set(step.table("interaction_genes").query("role == 'intermediary'")["gene"])
-    listed = set(read_gene_list(path))
-    require_same_names(path, listed, set(described["gene"].dropna()).union(*genes.values(), between))
+    ours = set(described["gene"].dropna()).union(*genes.values(), between)
+    listed = set(in_our_names(path, read_gene_list(path), ours).values())
     return _result("cancer_genes", mark_genes(genes, between, listed))

@@ -14,7 +14,7 @@ from splicesig.resources.versions import LIBRARIES, versions
 _PACKAGE = Path(splicesig.__file__).parent
 _PLUMBING = ("splicesig.resources", "splicesig.sql", "splicesig.assets.definition")
 """These plan and store results, but shape none."""
-_DATA = (".css", ".j2", ".mplstyle", ".yaml")
+_DATA = (".css", ".gz", ".j2", ".mplstyle", ".yaml")
 
 
 @cache

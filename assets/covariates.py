@@ -2,6 +2,7 @@
 
 from splicesig.assets.definition import asset, optional
 from splicesig.assets.samples import described_columns, samples_by_subset, splits
+from splicesig.cohort.levels import unshared_levels
 from splicesig.errors import InputError, suggest
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
@@ -24,4 +25,5 @@ def covariates(step: Step, names: list[str]) -> Result:
             f"covariates: no cohort has values of '{absent[0]}'. {hint} "
             f"To use another column, set `columns: {{{absent[0]}: COLUMN}}`."
         )
-    return Result(counts=counts)
+    rows = {cohort: samples_by_subset(step, cohort) for cohort in cohorts}
+    return Result(counts=counts, notes=[note for name in names for note in unshared_levels(name, rows)])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from splicesig.assets.definition import Partition
+from splicesig.cohort.choice import Profiles
 from splicesig.cohort.samples import Samples, assemble_samples
 from splicesig.readers import gdc
 from splicesig.readers.clinical import follow_up_file
@@ -29,7 +30,10 @@ class Enrolment:
     @classmethod
     def of(cls, at: Partition) -> Self:
         study, source = at.study, at.source
-        own = {key: getattr(source, key) for key in ("role", "clinical", "keep", "secondary_endpoints")}
+        own = {
+            key: getattr(source, key)
+            for key in ("role", "clinical", "keep", "drop", "replicates", "secondary_endpoints")
+        }
         split = [study.split.column] if study.split.column and source.role == "discovery" else []
         file = source.clinical.file
         return cls(
@@ -49,6 +53,7 @@ class Enrolment:
         psi_samples: Iterable[str] | None,
         expression_samples: Iterable[str] | None,
         features: Collection[str] = (),
+        profiles: Profiles | None = None,
     ) -> Samples:
         return assemble_samples(
             self.cohort,
@@ -61,6 +66,7 @@ class Enrolment:
             categorical=self.categorical,
             survival=self.survival,
             features=features,
+            profiles=profiles,
         )
 
 

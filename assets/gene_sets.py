@@ -16,7 +16,7 @@ from splicesig.assets.patients import Target, measurements, members
 from splicesig.assets.scored import SCORED, is_survival
 from splicesig.assets.signature import locked_signature, signature
 from splicesig.readers.gene_lists import GeneList, list_files, read_collection, read_list
-from splicesig.readers.names import gene_key
+from splicesig.readers.names import one_spelling
 from splicesig.resources.plan import Expanded
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
@@ -69,13 +69,13 @@ def proliferation_tests(step: Step, sets: Sequence[ScoredSet], genes: Path | Non
 
 def _tests(step: Step, sets: Sequence[ScoredSet], signs: Mapping[str, Mapping[str, int]], enough: int) -> pd.DataFrame:
     """Each gene set is scored as the signed mean of its genes' z-scores, of which a cohort needs `enough` or half."""
-    spellings = {gene_key(gene): gene for own in signs.values() for gene in own}
+    spellings = one_spelling(gene for own in signs.values() for gene in own)
     scorers = {
-        name: signed_mean({spellings[gene_key(gene)]: sign for gene, sign in own.items()}, "expression", enough)
+        name: signed_mean({spellings[gene]: sign for gene, sign in own.items()}, "expression", enough)
         for name, own in signs.items()
     }
     target = Target("expression", None, None)
-    measured = cache(lambda cohort: measured_genes(step, target, cohort, sorted(spellings.values())))
+    measured = cache(lambda cohort: measured_genes(step, target, cohort, sorted(set(spellings.values()))))
     contests = []
     for ours in sets:
         if (own := measured(ours.cohort)) is None:

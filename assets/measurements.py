@@ -16,6 +16,7 @@ from splicesig.readers.junctions import junction_files
 from splicesig.readers.psi import names_several
 from splicesig.readers.transcripts import read_transcripts, transcript_files
 from splicesig.readers.whippet import whippet_files
+from splicesig.readings import Reading, readings_table
 from splicesig.resources.plan import Expanded
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
@@ -87,6 +88,7 @@ def _outcomes(at: Partition) -> list[str]:
         return []
     named = [name for each in (clinical, *at.source.secondary_endpoints.values()) for name in each.columns_named]
     named += [clinical.columns.get(name) or name for name in (*at.study.labels, *at.study.covariates, *at.study.strata)]
+    named += [clinical.preset or ""]  # Its columns are known by their names, but something must mark the table.
     return list(filter(None, (*named, clinical.competing_event, at.study.split.column)))
 
 
@@ -102,6 +104,7 @@ class PsiSource:
     min_tpm: float = 0.0
     min_reads: int = 0
     multi_mapping: bool = False
+    feature_column: str | None = None
 
     @classmethod
     def of(cls, at: Partition) -> Self:
@@ -115,7 +118,8 @@ class PsiSource:
         if isinstance(source, Rmats):
             return cls(naming, rmats=Expanded(source, dict(source) | {"rmats": rmats_files(source)}))
         matrix = Expanded(source, whippet_files(source)) if names_several(source) else source
-        return cls(naming, matrix, _outcomes(at), min_reads=cohort.min_reads)
+        column = None if cohort.expression else cohort.feature_column
+        return cls(naming, matrix, _outcomes(at), min_reads=cohort.min_reads, feature_column=column)
 
 
 def _read_psi(step: Step, source: PsiSource) -> CohortPsi:
@@ -130,13 +134,15 @@ def _read_psi(step: Step, source: PsiSource) -> CohortPsi:
         return from_junctions(files, annotated, source.naming, source.min_reads, source.multi_mapping, step.progress)
     path = source.matrix.value if isinstance(source.matrix, Expanded) else source.matrix
     assert path
-    return from_file(path, annotated, source.naming, source.min_reads, ids_of(step), source.outcomes)
+    return from_file(
+        path, annotated, source.naming, source.min_reads, ids_of(step), source.outcomes, (), source.feature_column
+    )
 
 
 @asset(
     by="cohort",
     group_name=MAIN_LINE,
-    tables=["psi", "features", "event_counts", "event_names", "unmatched_events"],
+    tables=["psi", "features", "event_counts", "event_names", "unmatched_events", "readings"],
     deps=[Dep(cohorts, when=lambda at: isinstance(at.source.psi, Path)), splicing_events, transcripts],
     applies=lambda at: at.source.has("psi"),
     settings=PsiSource.of,
@@ -146,7 +152,9 @@ def psi(step: Step, source: PsiSource) -> Result:
     read, symbols = _read_psi(step, source), rmats_genes(source.rmats.value) if source.rmats else {}
     matrix = read.matrix
     return Result(
-        event_tables(matrix.features, _annotated_transcripts(step), symbols, read.described) | read.tables,
+        event_tables(matrix.features, _annotated_transcripts(step), symbols, read.described)
+        | read.tables
+        | {"readings": readings_table(read.readings)},
         matrix=matrix,
         notes=read.notes,
         record={"source": read.source, "min_reads": read.min_reads, "reads": read.reads},
@@ -160,6 +168,7 @@ class ExpressionFile:
     probes: Path | None
     scale: Scale | None
     outcomes: Sequence[str]
+    feature_column: str | None
 
     @classmethod
     def of(cls, at: Partition) -> Self | None:
@@ -167,13 +176,13 @@ class ExpressionFile:
         source = at.source
         if source.expression is None:
             return None
-        return cls(source.expression, source.probes, source.expression_scale, _outcomes(at))
+        return cls(source.expression, source.probes, source.expression_scale, _outcomes(at), source.feature_column)
 
 
 @asset(
     by="cohort",
     group_name=MAIN_LINE,
-    tables=["expression", "features"],
+    tables=["expression", "features", "readings"],
     deps=[
         Dep(cohorts, when=lambda at: at.source.supplies_expression),
         splicing_events,
@@ -186,15 +195,26 @@ class ExpressionFile:
 def expression(step: Step, source: ExpressionFile | Arrays | None) -> Result:
     """Expression of each gene in each sample, on a log scale."""
     notes, record = list[str](), dict[str, object](scale="linear")
+    readings: Sequence[Reading] = ()
     if isinstance(source, Arrays):
         arrays, used = source.measure(step, stored.samples if (stored := step.find(psi)) else None)
         matrix, notes, record = arrays.matrix, list(arrays.notes), {"scale": "log", "rma": used}
     elif source:
-        measured = read_expression(source.matrix, ids_of(step), None, source.probes, source.outcomes, source.scale)
+        measured = read_expression(
+            source.matrix,
+            ids_of(step),
+            None,
+            source.probes,
+            source.outcomes,
+            source.scale,
+            feature_column=source.feature_column,
+        )
+        readings = measured.readings
+        record["may_be_unlogged"] = measured.scale == "log" and not source.scale
         matrix, notes, record = measured.matrix, list(measured.notes), {"scale": measured.scale}
     else:
         matrix = gene_expression(_annotation(step), step.read(transcripts).matrix())
-    tables = gene_tables(matrix.features, _annotated_transcripts(step))
+    tables = gene_tables(matrix.features, _annotated_transcripts(step)) | {"readings": readings_table(readings)}
     counts = {"genes": len(matrix.features), "samples": len(matrix.samples)}
     return Result(tables, matrix=matrix, notes=notes, counts=counts, record=record)
 

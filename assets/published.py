@@ -22,7 +22,7 @@ from splicesig.assets.signature import locked_signature, signature
 from splicesig.discovery.training import TrainingSet
 from splicesig.errors import some
 from splicesig.readers.gene_lists import GeneList, list_files, read_collection, read_list
-from splicesig.readers.names import gene_key, gene_recogniser
+from splicesig.readers.names import gene_keys, one_spelling
 from splicesig.resources.marks import Mark
 from splicesig.resources.plan import Expanded
 from splicesig.resources.result import Result
@@ -112,13 +112,13 @@ def published_lists(step: Step, listing: Expanded[Listing]) -> Result:
     rows, genes, selected_on = list[dict[str, object]](), [], dict[str, list[str]]()
     described = [stored.table("features") for stored in step.each(expression)]
     known = {name for table in described for column in ("feature", "gene") for name in table[column].dropna()}
-    is_measured = gene_recogniser(known)
+    measured = set(gene_keys(known))
     for entry, source in listing.value.sources.items():
         found = read_collection(source.path) if source.is_collection else {entry: read_list(source.path, source.chosen)}
         for own_name, each in found.items():
             name = f"{own_name} ({entry})" if own_name in selected_on else own_name
             selected_on[name] = source.selected_on
-            if isinstance(each, GeneList) and known and not any(map(is_measured, each.signs)):
+            if isinstance(each, GeneList) and known and measured.isdisjoint(gene_keys(each.signs)):
                 each = f"No cohort measures any of its genes, such as {some(each.signs, 3)}."
             if not isinstance(each, GeneList):
                 rows.append({"published": name, "entry": entry, "note": each})
@@ -192,19 +192,20 @@ class _Rivals:
         self._step, self._imported, self._pairs = step, settings.imported, same_patients(step)
         self._fixed, self._to_weigh = dict[str, Signature](), dict[str, list[str]]()
         self._selected_on: Mapping[str, list[str]] = {}
-        spellings = dict[str, str]()
+        spellings: Mapping[str, str] = {}
         if stored := step.find(published_lists):
             self._selected_on, lists = stored.record["selected_on"], stored.table("published_lists")
+            # A cohort's gene can meet only one name, so all lists must spell it the same.
+            spellings = one_spelling(stored.table("published_genes")["gene"])
             genes = stored.table("published_genes").set_index("gene").groupby("published")["sign"]
             for row in lists[lists["weights"].notna() & lists["entry"].isin(settings.entries)].itertuples():
-                # A cohort's gene can meet only one name, so all lists must spell it the same.
                 listed = genes.get_group(row.published).items()
-                signs = {spellings.setdefault(gene_key(gene), gene): sign for gene, sign in listed}
+                signs = {spellings[gene]: sign for gene, sign in listed}
                 if row.weights == "training":
                     self._to_weigh[row.published] = list(signs)
                 else:
                     self._fixed[row.published] = signed_mean(signs, "expression")
-        all_genes = sorted(spellings.values())
+        all_genes = sorted(set(spellings.values()))
         self._training: TrainingSet | None = None
         if self._to_weigh and settings.training:
             self._training = training_set(step, settings.training, all_genes)

@@ -1,6 +1,7 @@
 """Each cohort's samples, and which of them are held out."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +11,17 @@ from splicesig.assets.cohorts import cohorts
 from splicesig.assets.definition import MAIN_LINE, Dep, asset
 from splicesig.assets.enrolment import Enrolment, Splitting
 from splicesig.assets.measurements import expression, psi
+from splicesig.cohort.records import join_assays
 from splicesig.cohort.samples import Samples
 from splicesig.cohort.split import split_cohort
 from splicesig.population import stratifiers_in
+from splicesig.readings import readings_table
 from splicesig.resources.result import Check, Result
 from splicesig.resources.step import Step
+from splicesig.resources.store import Stored
 
 BALANCE_P = 0.01
+PROFILE_FEATURES = 5000
 _OF_THE_TABLE = "column "
 """Keeps the names of a user's columns apart from our own where they are stored."""
 
@@ -24,7 +29,7 @@ _OF_THE_TABLE = "column "
 @asset(
     by="cohort",
     group_name=MAIN_LINE,
-    tables=["samples", "cohorts", "exclusions", "secondary_outcomes"],
+    tables=["samples", "cohorts", "exclusions", "secondary_outcomes", "readings"],
     deps=[
         Dep(cohorts, when=lambda at: not (isinstance(at.source.psi, Path) or at.source.supplies_expression)),
         psi,
@@ -46,7 +51,7 @@ def samples(step: Step, settings: Enrolment) -> Result:
     }
     tables = {"samples": table, "exclusions": found.exclusions, "secondary_outcomes": found.secondary}
     return Result(
-        tables | {"cohorts": pd.DataFrame([counts])},
+        tables | {"cohorts": pd.DataFrame([counts]), "readings": readings_table(found.readings)},
         private={"described": found.described.add_prefix(_OF_THE_TABLE).reset_index()},
         record={"covariates": settings.covariates, "strata": settings.strata},
         counts=counts,
@@ -59,7 +64,22 @@ def enrol(step: Step, settings: Enrolment) -> Samples:
     matrices = [step.find(assay) for assay in (psi, expression)]
     psi_samples, expression_samples = (stored.samples if stored else None for stored in matrices)
     features = {name for stored in filter(None, matrices) for name in stored.features}
-    return settings.assemble(psi_samples, expression_samples, features)
+    # Arrays are normalized after their patients are chosen, so their values can have no part in that.
+    are_arrays = any("rma" in stored.record for stored in filter(None, matrices))
+    profiles = None if are_arrays else partial(_profiles, *matrices)
+    return settings.assemble(psi_samples, expression_samples, features, profiles)
+
+
+def _profiles(psi: Stored | None, expression: Stored | None) -> pd.DataFrame:
+    """Evenly spaced features of both assays, under the names that `samples` gives the samples."""
+    names = join_assays(*(list(stored.samples) if stored else [] for stored in (psi, expression))).set_index("sample")
+    parts = []
+    for column, stored in {"psi_sample": psi, "expression_sample": expression}.items():
+        if stored:
+            own = names[column].dropna()
+            matrix = stored.matrix(stored.features[:: len(stored.features) // PROFILE_FEATURES + 1], own)
+            parts.append(pd.DataFrame(matrix.values, columns=own.index, dtype=float))
+    return pd.concat(parts, ignore_index=True)
 
 
 @asset(

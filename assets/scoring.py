@@ -18,6 +18,7 @@ from splicesig.resources.step import Step
 from splicesig.signature.file import Signature
 from splicesig.signature.imported import require_fitted_on
 from splicesig.signature.own_scale import frozen_table
+from splicesig.signature.reach import on_recorded_scale
 from splicesig.signature.scoring import score_samples
 
 
@@ -69,6 +70,9 @@ def risk_scores(step: Step, settings: Scoring) -> Result:
         _require_same_naming(locked, measured)
         matrix = measurements(step, assay, step.cohort, rows, measured[:3])  # For the note, which gives examples.
     applied, scaling = settings.platform.applied_to(locked, step, step.cohort)
+    notes = list[str]()
+    if scaling == "training" and step.read(ASSAYS[assay]).record.get("may_be_unlogged") and not settings.trained_here:
+        matrix, notes = on_recorded_scale(applied, matrix)
     scores = score_samples(applied, matrix, scaling, (rows["subset"] != "test").to_numpy(), settings.trained_here)
     if scores.scaled_by_cohort and assay == "psi" and locked.psi_source:
         source = step.read(ASSAYS[assay]).record["source"]
@@ -96,7 +100,7 @@ def risk_scores(step: Step, settings: Scoring) -> Result:
             "risk_withheld": scores.risk_withheld,
         },
         counts={"scored": int(scored.sum()), "high risk": int((table["risk_group"] == "high").sum())},
-        notes=[scores.note] if scores.note else [],
+        notes=[*notes, *filter(None, [scores.note])],
     )
 
 

@@ -17,6 +17,7 @@ from splicesig.discovery.adopt import adopt
 from splicesig.discovery.pipeline import advance, lock
 from splicesig.discovery.regulators import on_regulators
 from splicesig.discovery.tables import funnel_table, signature_tables
+from splicesig.errors import InputError
 from splicesig.readers.gene_lists import GeneList, read_list
 from splicesig.resources.plan import IfPresent, paths_in
 from splicesig.resources.result import Result
@@ -66,6 +67,7 @@ class Locking:
     horizons: list[float] = field(default_factory=list)
     published: str | None = None
     coefficients: Path | None = None
+    set: str | None = None
     fitted_on: FittedOn | None = None
     network: Path | None = None
     genes: tuple[Path, str | None] | None = None
@@ -91,7 +93,12 @@ class Locking:
             own = replace(own, endpoint=endpoints, horizons=study.horizons)
         if spec.coefficients:
             return replace(
-                own, coefficients=spec.coefficients, fitted_on=spec.fitted_on, network=spec.network, cutoff=spec.cutoff
+                own,
+                coefficients=spec.coefficients,
+                set=spec.set,
+                fitted_on=spec.fitted_on,
+                network=spec.network,
+                cutoff=spec.cutoff,
             )
         own = replace(own, genes=(spec.genes, spec.set) if spec.genes else None)
         if spec.genes and spec.imported:
@@ -161,7 +168,7 @@ def signature(step: Step, settings: Locking) -> Result:
 
 def _imported(step: Step, settings: Locking, coefficients: Path) -> tuple[Signature, str]:
     """The signature and its methods text, from a table of coefficients."""
-    locked, training = read_coefficients(coefficients, settings.target.assay), settings.training
+    locked, training = read_coefficients(coefficients, settings.target.assay, settings.set), settings.training
     if training and not settings.fitted_on and locked.assay == "expression":
         for cohort in training.cohorts:
             require_fitted_on(locked, cohort, step.read(expression, cohort).record["scale"])
@@ -175,6 +182,8 @@ def _imported(step: Step, settings: Locking, coefficients: Path) -> tuple[Signat
 
 def _signed_mean(step: Step, settings: Locking, listed: GeneList) -> tuple[Signature, str]:
     """The signature and its methods text. Training patients give nothing but a cut-off that is asked of them."""
+    if listed.doubt:
+        raise InputError(listed.doubt)
     locked = signed_mean(listed.signs, settings.target.assay)
     if settings.cutoff:
         training = training_set(step, settings.training, locked.inputs) if settings.training else None

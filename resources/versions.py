@@ -14,7 +14,7 @@ LIBRARIES = {
     **{name: name for name in ("matplotlib", "chardet", "clevercsv", "rdata")},
 }
 """The distributions that can change a result, by the name under which they are imported."""
-_SOURCES = {".py", ".sql", ".yaml", ".j2", ".css", ".mplstyle"}
+_SOURCES = {".py", ".sql", ".yaml", ".j2", ".css", ".mplstyle", ".gz"}
 
 
 @cache

@@ -1,5 +1,6 @@
 """The patients on whom something is computed: their outcome, covariates and strata, and who was left out."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -98,6 +99,11 @@ class Population:
         if (known := self.has_known_stratum).all():
             return self
         return replace(self.take(known), omitted={**self.omitted, "unknown_stratum": self.outcome.take(~known)})
+
+
+def level_key(level: str) -> str:
+    """The same for the spellings of one level, which differ in case, spacing, Unicode form or a final full stop."""
+    return "".join(unicodedata.normalize("NFKC", level).casefold().split()).removesuffix(".")
 
 
 def stratifiers_in(rows: pd.DataFrame, named: Sequence[str]) -> dict[str, np.ndarray]:

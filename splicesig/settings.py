@@ -17,7 +17,7 @@ from pydantic import (
 from splicesig.errors import suggest
 
 Assay = Literal["psi", "expression"]
-Scale = Literal["counts", "log-counts", "linear", "log"]
+Scale = Literal["counts", "log-counts", "linear", "log", "ct"]
 """How a file holds expression."""
 FittedOn = Literal["linear", "log2", "z"]
 """The values on which published coefficients were fitted."""

@@ -14,7 +14,7 @@ import polars as pl
 
 from splicesig.biology.event_forms import Forms, Span, forms_of, joined, length, oriented
 from splicesig.readers.coordinates import plain_chromosome
-from splicesig.readers.names import gene_recogniser
+from splicesig.readers.names import gene_keys
 
 IN_FRAME, UNREAD, SHIFT = "in frame", "in frame, or a stop", "frame shift"
 START, STOP, OUTSIDE, UNKNOWN = "changes the start", "changes the stop", "outside the coding sequence", "unknown"
@@ -104,8 +104,8 @@ def _carriers(forms: Forms, models: pl.DataFrame) -> tuple[list[_Transcript], li
     near = models.filter(pl.col("first") <= site, pl.col("last") >= site)
     near = near.filter(chromosome=plain_chromosome(forms.chromosome), strand=forms.strand)
     transcripts = [_Transcript(row) for row in near.iter_rows(named=True)]
-    is_named = gene_recogniser([forms.gene_id])
-    own = [t for t in transcripts if is_named(t.row["gene_id"]) or is_named(t.row["gene"] or "")]
+    (gene,) = gene_keys([forms.gene_id])
+    own = [each for each in transcripts if gene in gene_keys([each.row["gene_id"], each.row["gene"]])]
     counted, other = (_with_form(forms, piece, own or transcripts) for piece in (forms.counted, forms.other))
     return counted, other
 

@@ -3,7 +3,7 @@
 from collections.abc import Set
 from dataclasses import dataclass
 
-from splicesig.biology.genes import require_same_names
+from splicesig.biology.genes import in_our_names
 from splicesig.errors import InputError
 from splicesig.readers.knowledge import read_gene_sets
 from splicesig.study.biology import OfGeneSets
@@ -31,7 +31,8 @@ def read_collections(settings: OfGeneSets, measured: Set[str]) -> list[Collectio
         if path.name in collections:
             raise InputError(f"{path}: two files of gene sets have this name. Rename one.")
         sets = read_gene_sets(path)
-        require_same_names(path, frozenset().union(*sets.values()), measured)
+        ours = in_our_names(path, frozenset().union(*sets.values()), measured)
+        sets = {name: frozenset(ours[gene] for gene in genes) for name, genes in sets.items()}
         collections[path.name] = Collection(path.name, sets)
     return [collections[name] for name in sorted(collections)]
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
-from splicesig.readers.names import match_events, match_genes
+from splicesig.readers.names import match_events, match_genes, spelt_as
 from splicesig.readers.psi import describe_features
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
@@ -83,7 +83,10 @@ def signature_genes(signature: Signature, described: pd.DataFrame) -> frozenset[
     return frozenset(parent_genes(features, described, signature.assay))
 
 
-def require_same_names(path: Path, theirs: Set[str], ours: Set[str]) -> None:
+def in_our_names(path: Path, genes: Iterable[str], ours: Set[str]) -> dict[str, str]:
+    """The study's name for each gene of a knowledge file. Raises an InputError if they have hardly any in common."""
+    names = spelt_as(sorted(genes), sorted(ours))
+    theirs = set(names.values())
     if len(shared := theirs & ours) < max(1, MIN_SHARED * min(len(theirs), len(ours))):
         raise InputError(
             f"{path}: only {len(shared)} of its {len(theirs):,} genes are among the study's {len(ours):,}. Both must "
@@ -91,3 +94,4 @@ def require_same_names(path: Path, theirs: Set[str], ours: Set[str]) -> None:
             f"turns probes into genes.\n  file: {some(sorted(theirs - ours), 3)}\n"
             f"  study: {some(sorted(ours - theirs), 3)}"
         )
+    return names

@@ -1,17 +1,19 @@
 """`splicesig check`: read a study's inputs as a run would, and leave its results as they are."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import dagster as dg
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.assets.definition import Partition
+from splicesig.assets.measurements import ASSAYS
 from splicesig.assets.recipes import recipe_of
 from splicesig.cli.foresight import foreseen_problems
 from splicesig.cli.terminal import err, out, progress_bars, show_table
@@ -25,10 +27,12 @@ from splicesig.resources.folder import Folders
 from splicesig.resources.plan import Node, Plan
 from splicesig.resources.rows import gather
 from splicesig.resources.session import Session
-from splicesig.resources.store import Store
+from splicesig.resources.store import Store, Stored
 from splicesig.resources.warehouse import Warehouse
 from splicesig.signature.file import read_signature
 from splicesig.signature.imported import read_coefficients
+
+_FEATURES_SHOWN = 20_000
 
 
 def check_study(folders: Folders) -> int:
@@ -105,7 +109,7 @@ def _other_files(plan: Plan) -> Iterator[tuple[str, Callable[[Path], object], Pa
         yield name, read_copy_number, cohort.copy_number
     for name, spec in plan.study.signatures.items():
         yield name, read_signature, spec.file
-        yield name, partial(read_coefficients, assay=plan.study.assay_of(name)), spec.coefficients
+        yield name, partial(read_coefficients, assay=plan.study.assay_of(name), chosen=spec.set), spec.coefficients
         yield name, read_network, spec.network
         for step in (
             () if spec.imported else recipe_of(Partition(plan.study, plan.folders.study, signature=name)).steps.values()
@@ -137,6 +141,30 @@ def _faults_in_other_files(plan: Plan) -> dict[str, str]:
     return faults
 
 
+def _show_what_was_read(plan: Plan, results: Sequence[Stored]) -> None:
+    """Enough of each matrix, and every reading with its grounds, for a wrong one to be seen."""
+    readings = gather("readings", results, []).to_pylist()
+    for cohort in plan.study.cohorts:
+        rows = [
+            row for assay in ASSAYS if (stored := plan.stored(Node(assay, cohort))) for row in _glimpse(assay, stored)
+        ]
+        own = (row for row in readings if row["cohort"] == cohort)
+        rows += [(row["about"], row["reading"], f"{row['grounds']}: {row['evidence']}") for row in own]
+        if rows:
+            show_table(("about", "read as", "grounds"), rows, f"How {cohort} was read")
+
+
+def _glimpse(assay: str, stored: Stored) -> Iterator[tuple[str, str, str]]:
+    for kind, names in {"samples": stored.samples, "features": stored.features}.items():
+        spread = names[np.unique(np.linspace(0, len(names) - 1, 3).astype(int))]
+        yield f"{assay} {kind}", f"{len(names):,}, such as {', '.join(spread)}", ""
+    values = stored.matrix(stored.features[:: len(stored.features) // _FEATURES_SHOWN + 1]).values
+    if len(known := values[~np.isnan(values)]):
+        about = "about " * (len(values) < len(stored.features))
+        span = f"{about}{known.min():.3g} to {known.max():.3g}, with {1 - len(known) / values.size:.0%} missing"
+        yield f"{assay} values, as analysed", span, ""
+
+
 def _show_cohorts(plan: Plan) -> None:
     results = [stored for node in plan.nodes if node.cohort and not node.signature and (stored := plan.stored(node))]
     exclusions = gather("exclusions", results, [])
@@ -156,10 +184,11 @@ def _show_cohorts(plan: Plan) -> None:
         if len(rows):
             columns = [name.replace("count_all", "samples") for name in rows.column_names]
             show_table(columns, (list(row.values()) for row in rows.to_pylist()), title)
-    noting = ("published_lists", "signature", "risk_scores")
+    _show_what_was_read(plan, results)
+    noting = ("covariates", "published_lists", "signature", "risk_scores")
     scored = [stored for node in plan.nodes if node.asset in noting and (stored := plan.stored(node))]
     notes = [
-        (", ".join(filter(None, (row["signature"], row["cohort"]))), row["note"])
+        (", ".join(filter(None, (row["signature"], row["cohort"]))) or row["asset"], row["note"])
         for row in gather("notes", [*results, *scored], []).to_pylist()
     ]
     if notes := [*notes, *foreseen_problems(plan)]:

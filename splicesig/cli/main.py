@@ -30,7 +30,7 @@ Reference = Annotated[
     Path | None, Option(metavar="MATRIX", help="Ten or more tumours from the patients' platform, which set its scale.")
 ]
 ExpressionScale = Annotated[
-    Literal["counts", "log-counts", "linear", "log"] | None,
+    Literal["counts", "log-counts", "linear", "log", "ct"] | None,
     Option(help="How the matrix holds expression. [default: as its values show, or else as in training]"),
 ]
 Probes = Annotated[Path | None, Option(metavar="FILE", help="Maps the matrix's probes to genes.")]

@@ -1,6 +1,7 @@
 """Which clinical columns a study uses, and their values for each sample."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
@@ -9,10 +10,11 @@ from splicesig.cohort.records import Records, describes_sample
 from splicesig.cohort.tissue import clinical_columns, tissue_by_columns, tissue_by_name, tissue_columns
 from splicesig.errors import InputError, some, suggest
 from splicesig.files.numbers import is_number
-from splicesig.files.words import words
+from splicesig.files.words import phrase, words
 from splicesig.readers import presets
 from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable
+from splicesig.readings import Reading
 from splicesig.study.clinical import FOUND_UNASKED, Clinical, Endpoint
 from splicesig.study.cohort import Cohort
 
@@ -21,6 +23,8 @@ OWN_COLUMNS = (
     *("time_years", "event", "competing", "included", "eligible"),
 )
 """The columns of `Samples.table` that come before the clinical ones."""
+_OF_ANOTHER_TIME = re.compile(r"death|died|last|follow|relaps|recur|progress|event|meno|onset|smok|[mp]aternal")
+"""An age or stage at such a time is not the one at diagnosis, and may give the outcome away."""
 
 
 def find_sources(
@@ -42,7 +46,8 @@ def find_sources(
             continue
         if is_preset or (name in (*needed, *wanted) and not clinical.find(name)):
             present = [clinical.column(column) for column in spellings if clinical.find(column)]
-            if filled := [column for column in present if _is_usable(name, rows[column], name in needed)]:
+            filled = [column for column in present if _is_usable(name, rows[column], name in needed)]
+            if filled := filled or _only_column_of(name, rows):
                 sources.setdefault(name, filled[0])
     for name in [*needed, *wanted, *FOUND_UNASKED]:
         if name in (*sources, *given.columns, "sample") or (
@@ -63,6 +68,41 @@ def find_sources(
         if name.casefold() in (*OWN_COLUMNS, "cohort") and name not in FOUND_UNASKED:
             raise InputError(f"{clinical.place}: '{name}' is a reserved name. Give the column another under `columns`.")
     return sources
+
+
+def _only_column_of(name: str, rows: pd.DataFrame) -> list[str]:
+    """The one column that has this word in its name and such values, as AGE_AT_DIAGNOSIS has; or none."""
+    found = []
+    for column in clinical_columns(rows):
+        if name in words(column) and not _OF_ANOTHER_TIME.search(phrase(column)) and _is_usable(name, rows[column]):
+            given = rows[column][~variables.is_unstated(rows[column])]
+            # T and N stages are numbered too, and groups of ages are few.
+            is_roman = given.map(variables.stage).notna() & given.str.contains("[iv]", case=False)
+            if is_roman.mean() > 0.5 if name == "stage" else name == "sex" or given.nunique() > min(5, len(given) / 2):
+                found.append(column)
+    return found if len(found) == 1 else []
+
+
+def readings_of(
+    given: Clinical, clinical: ClinicalTable, endpoint: Endpoint | None, sources: Mapping[str, str]
+) -> list[Reading]:
+    """Which column was read for what."""
+
+    def column(about: str, names: Sequence[str | None], setting: str | None, otherwise: str) -> Reading:
+        read = "column " + ", or else ".join(map(repr, names))
+        return Reading(about, read, "stated", setting) if setting else Reading(about, read, "proven", otherwise)
+
+    readings = [column("id", [clinical.id], given.id and "id", "its values name the samples")]
+    if endpoint:
+        unit = f" in {endpoint.time_unit}" if endpoint.time_unit and not endpoint.start else ""
+        time = column("time", endpoint.times, "time" if given.time else "preset", "")
+        readings.append(time._replace(reading=time.reading + unit))
+        event = column("event", [endpoint.event], "event_value" if given.event_values else None, "its name and values")
+        readings.append(event)
+    for name, source in sources.items():
+        if name in given.columns or source.casefold() != name.casefold():
+            readings.append(column(name, [source], "columns" if name in given.columns else None, "its name and values"))
+    return readings
 
 
 def _is_usable(name: str, column: pd.Series, needed: bool = False) -> bool:
@@ -170,13 +210,19 @@ def refuse_unknown_tissue(tissues: pd.Series, place: str) -> None:
 
 
 def add_variables(
-    table: pd.DataFrame, records: Records, sources: dict[str, str], place: str, categorical: Sequence[str]
+    table: pd.DataFrame,
+    records: Records,
+    sources: dict[str, str],
+    place: str,
+    categorical: Sequence[str],
+    own_levels: Mapping[str, Collection[str]],
 ) -> list[str]:
     """Adds the study's variables to `table`, and returns notes."""
     notes = []
     for name, column in sources.items():
         if name not in ("patient", "tissue"):
-            values, remarks = variables.as_variable(name, records.cells[column], place, name in (*categorical, "batch"))
+            is_factor, text = name in (*categorical, "batch"), records.cells[column]
+            values, remarks = variables.as_variable(name, text, place, is_factor, own_levels.get(name, ()))
             table[name] = values.to_numpy()
             notes += remarks
     return notes

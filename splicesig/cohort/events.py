@@ -44,7 +44,7 @@ def _means_event(text: str) -> bool | None:
 def _stated_coding(name: str) -> list[tuple[str, str]]:
     """The codes and labels in a header such as `status (1=alive, 0=dead)` or `status (dead: 1)`."""
     text = name.casefold()
-    code_first = re.findall(rf"{_CODE}\s*(?:[=:]|-|\bis\b|\bif\b|\bfor\b)?\s*([^\W\d][^\d,;/|()\[\]=:]*)", text)
+    code_first = re.findall(rf"{_CODE}\s*(?:[=:,]|-|\bis\b|\bif\b|\bfor\b)?\s*([^\W\d][^\d,;/|()\[\]=:]*)", text)
     label_first = re.findall(rf"([^\W\d][^\d,;/|()\[\]=:]*)[=:(]\s*{_CODE}", text)
     if len(label_first) > len(code_first):
         return [(code, label) for label, code in label_first]

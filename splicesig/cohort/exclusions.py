@@ -1,6 +1,8 @@
 """Why a sample is left out. `reasons` has a text for each sample, which is empty while it is in."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,6 @@ import pandas as pd
 from splicesig.cohort import variables
 from splicesig.cohort.records import Records
 from splicesig.errors import InputError, some
-from splicesig.readers.barcodes import respelled
 from splicesig.study.cohort import Cohort
 
 
@@ -22,33 +23,28 @@ def not_included(table: pd.DataFrame, records: Records, cohort: Cohort, place: s
     conflicts = pd.Series(records.conflicts, dtype=object)
     exclude(reasons, conflicts != "", "the patient's clinical rows differ in " + conflicts)
     for name, wanted in sorted(cohort.keep.items()):
-        kept = np.zeros(len(table), bool)
-        held = some(sorted(table[name].dropna().unique()), 10) or "no values"
-        for value in wanted:
-            found = variables.has_value(name, table[name], value)
-            kept |= found
-            if not found.any():
-                notes.append(f"`keep` names {name} '{value}', which no sample has.")
-        if not kept.any():
+        if not (kept := _listed(table[name], wanted, "keep", notes)).any():
+            held = some(sorted(table[name].dropna().unique()), 10) or "no values"
             raise InputError(f"{place}: `keep` leaves no sample, for {name} is never {some(wanted)}. It has: {held}.")
         exclude(reasons, table[name].isna(), f"missing {name}, which `keep` needs")
         exclude(reasons, ~kept, f"{name} is not among those in `keep`")
+    for name, unwanted in sorted(cohort.drop.items()):
+        exclude(reasons, _listed(table[name], unwanted, "drop", notes), f"{name} is among those in `drop`")
     return reasons
 
 
-def keep_one_a_patient(reasons: pd.Series, table: pd.DataFrame) -> None:
-    """A tumour before other tissue, then the sample with most assays, then the first by name."""
-    order = pd.DataFrame(
-        {
-            "other_tissue": table["tissue"] != "tumour",
-            "no_psi": table["psi_sample"].isna(),
-            "no_expression": table["expression_sample"].isna(),
-            "name": table["sample"].map(respelled),
-            "sample": table["sample"],
-        }
-    )[reasons == ""]
-    repeated = table.loc[order.sort_values(list(order.columns)).index, "patient"].duplicated()
-    exclude(reasons, repeated.reindex(table.index, fill_value=False), "another sample of the patient is used")
+def _listed(column: pd.Series, values: Sequence[str], setting: str, notes: list[str]) -> np.ndarray:
+    """Where a variable has any of these values. In a sample's name, * stands for any text."""
+    name, listed = str(column.name), np.zeros(len(column), bool)
+    for value in values:
+        if name == "sample" and "*" in value:
+            found = column.str.fullmatch(".*".join(map(re.escape, value.split("*"))), case=False).to_numpy(bool)
+        else:
+            found = variables.has_value(name, column, value)
+        listed |= found
+        if not found.any():
+            notes.append(f"`{setting}` names {name} '{value}', which no sample has.")
+    return listed
 
 
 def check_usable(table: pd.DataFrame, reasons: pd.Series, place: str, discovery: bool) -> None:

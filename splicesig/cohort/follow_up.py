@@ -1,5 +1,6 @@
 """Each sample's time and event from the clinical table's text, refused where they would bias every figure."""
 
+import json
 import re
 from itertools import permutations
 
@@ -92,6 +93,19 @@ def _refuse_one_sided_time(
             )
 
 
+def _refuse_lost_censoring(years: np.ndarray, event: pd.Series, column: pd.Series, place: str, lines: pd.Index) -> None:
+    """Where a word such as Not Applicable, or an empty cell, stands for "no event", the censored would all be lost."""
+    is_lost, censored = event.isna().to_numpy() & (years >= 0), int(event.eq(0).sum())
+    if is_lost.sum() > max(1, censored):
+        said = column[~column.index.duplicated()].loc[lines[is_lost]].value_counts().index
+        values = ", ".join(json.dumps(value, ensure_ascii=False) for value in said[:5])
+        raise InputError(
+            f"{place}, column '{column.name}': {is_lost.sum():,} samples have a time, but no event is stated for them "
+            f"({values}), against {censored:,} who are censored. If that means no event, add "
+            f"`recode: {{event: {{0: [{values}]}}}}` under `clinical`. If it is unknown, set `check_follow_up: false`."
+        )
+
+
 def _refuse_wrong_order(durations: pd.DataFrame, years: np.ndarray, happened: np.ndarray, where: str) -> None:
     """A column that only patients with an event have holds its time, and no other may come before it."""
     for name in durations.columns[1:]:
@@ -152,6 +166,7 @@ def follow_up(
         _refuse_wrong_order(durations, years, happened, where)
         _refuse_one_sided_time(years, event, cells, table, endpoint, where)
         _refuse_wrong_unit(years, endpoint, where)
+        _refuse_lost_censoring(years, event, table.rows[endpoint.event], table.place, cells.index)
 
     notes = []
     if late := int((happened & durations[first].isna().to_numpy() & ~np.isnan(years)).sum()):

@@ -2,13 +2,15 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
-from splicesig.cohort.tissue import clinical_columns, is_sample_type
+from splicesig.cohort.tissue import clinical_columns
 from splicesig.cohort.variables import is_unstated
-from splicesig.errors import InputError, some
+from splicesig.errors import InputError
 from splicesig.files.dates import is_date
 from splicesig.files.words import phrase
+from splicesig.phrases import counted
 from splicesig.readers.clinical import ClinicalTable
 from splicesig.study.clinical import Endpoint
 
@@ -19,6 +21,7 @@ _NAMES_A_PATIENT = re.compile(
 )
 _A_MEASURE = re.compile(r"time|day|month|year|\bage\b|date|surv|follow")
 _FEWEST_REPEATED = 3
+_SURPRISING = 0.02
 
 
 def _repeats(column: pd.Series) -> pd.Series | None:
@@ -32,6 +35,15 @@ def _repeats(column: pd.Series) -> pd.Series | None:
 def _agreement(shared: pd.Series, facts: pd.DataFrame) -> float:
     """The share of values whose rows do not contradict each other."""
     return float((facts.loc[shared.index].groupby(shared).nunique() <= 1).all(axis=1).mean())
+
+
+def _chance_of_agreeing(shared: pd.Series, times: pd.Series) -> float:
+    """How often strangers would share their follow-up times, as the rows with each of these values do."""
+    counts, known = times.value_counts(), times.count()
+    # Each different time is one coincidence: many rows that end with the study prove no more than two do.
+    others_with_it = counts[times[shared.index].unique()].to_numpy() - 1
+    alike = (counts * (counts - 1)).sum() / (known * (known - 1))
+    return float(np.prod(np.where(others_with_it > 1, others_with_it / (known - 1), alike)))
 
 
 def _is_like_ids(column: pd.Series, times: pd.Series) -> bool:
@@ -72,16 +84,17 @@ def find_patient_column(rows: pd.DataFrame, table: ClinicalTable, endpoint: Endp
     times = outcome[endpoint.times].bfill(axis=1).iloc[:, 0]
     for name, shared in repeats.items():
         shared = shared[times[shared.index].notna()]
+        shared = shared[shared.duplicated(keep=False)]
         if (
-            shared.nunique() >= _FEWEST_REPEATED
-            and times[shared.index].nunique() >= max(_FEWEST_REPEATED, shared.nunique() / 2)
+            len(shared)
+            and _chance_of_agreeing(shared, times) * len(repeats) < _SURPRISING
             and not _A_MEASURE.search(phrase(name))
             and _agreement(shared, outcome) >= 0.9
             and _is_like_ids(rows[name], times)
         ):
             raise InputError(
                 f"{table.place}: {len(shared):,} samples share their '{name}' and their follow-up with another, so "
-                f"they seem to be {shared.nunique():,} patients. {fix.format(name)}"
+                f"they seem to be {counted(shared.nunique(), 'patient')}. {fix.format(name)}"
             )
     return None
 
@@ -97,20 +110,3 @@ def join_replicates(table: pd.DataFrame) -> list[str]:
     table["patient"] = stems.where(stems.isin(shared["stem"]), table["patient"])
     first, second = shared.loc[shared["stem"] == shared["stem"].iloc[0], "sample"][:2]
     return [f"Samples such as '{first}' and '{second}' share a name and a follow-up, so count as one patient's."]
-
-
-def refuse_unclear_choice(tumours: pd.DataFrame, rows: pd.DataFrame, place: str) -> None:
-    """A patient's samples that differ in a type that is not understood must not be chosen among by their names.
-
-    `tumours` has the `patient` of each candidate, and `rows` its row of the clinical table.
-    """
-    for name in filter(is_sample_type, clinical_columns(rows)):
-        kinds = pd.Series(rows[name].to_numpy(), tumours["patient"].to_numpy())
-        kinds = kinds[~is_unstated(kinds)]
-        differing = kinds[kinds.groupby(level=0).transform("nunique") > 1]
-        if len(differing) and kinds.nunique() < 10:
-            raise InputError(
-                f"{place}: samples of the patient '{differing.index[0]}' differ in '{name}' "
-                f"({some(sorted(set(differing)))}), and it is unclear which is the primary tumour. "
-                f"Name the values to use, as in `keep: {{{name}: [{differing.iloc[0]}]}}`."
-            )

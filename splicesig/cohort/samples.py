@@ -7,16 +7,19 @@ import numpy as np
 import pandas as pd
 
 from splicesig.cohort import columns
+from splicesig.cohort.choice import Profiles, keep_one_a_patient
 from splicesig.cohort.columns import OWN_COLUMNS
-from splicesig.cohort.exclusions import check_usable, exclude, keep_one_a_patient, not_included
+from splicesig.cohort.exclusions import check_usable, exclude, not_included
 from splicesig.cohort.follow_up import follow_up
-from splicesig.cohort.patients import find_patient_column, join_replicates, refuse_unclear_choice
+from splicesig.cohort.patients import find_patient_column, join_replicates
+from splicesig.cohort.recoding import in_years, recoded
 from splicesig.cohort.records import Records, find_records, join_assays, matched_rows
 from splicesig.cohort.unnamed import IDENTIFYING, read_unnamed
 from splicesig.errors import some
 from splicesig.readers import gdc
 from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readers.clinical import ClinicalTable, read_clinical
+from splicesig.readings import Reading
 from splicesig.study.clinical import FOUND_UNASKED, Endpoint
 from splicesig.study.cohort import Cohort
 
@@ -33,6 +36,7 @@ class Samples:
     notes: tuple[str, ...]
     described: pd.DataFrame
     """By sample, every clinical column but the outcome, whether or not the study names it."""
+    readings: tuple[Reading, ...]
 
 
 def assemble_samples(
@@ -47,28 +51,32 @@ def assemble_samples(
     categorical: Sequence[str] = (),
     survival: bool = True,
     features: Collection[str] = (),
+    profiles: Profiles | None = None,
 ) -> Samples:
     """Join the measured samples to the clinical table. Without `survival`, no time or event is needed.
 
     The `optional` columns and the secondary endpoints only describe patients, and never decide who is analysed.
-    `features` are the measured ones, which the table may hold too.
+    `features` are the measured ones, which the table may hold too. `profiles` can show that samples are replicates.
     """
     table = join_assays(*([] if names is None else list(names) for names in (psi_samples, expression_samples)))
     samples, given, discovery = list(table["sample"]), cohort.clinical, cohort.role == "discovery"
     # A validation cohort may serve the classifiers of a study that also has survival signatures.
     survival = survival and (discovery or given.is_given or not required)
 
-    clinical = read_clinical(given, samples, [*covariates, *strata, *required, *optional, *cohort.keep])
-    needed = [*required, *cohort.keep, *strata]
+    criteria = [*cohort.keep, *cohort.drop]
+    clinical = read_clinical(given, samples, [*covariates, *strata, *required, *optional, *criteria])
+    needed = [*required, *criteria, *strata]
     rows = matched_rows(clinical, samples)
     sources = columns.find_sources(given, clinical, rows, needed, [*covariates, *optional], strata)
+    endpoint, notes = clinical.endpoint(given) if survival or given.is_given else None, list[str]()
+    if given.recode:
+        clinical = recoded(clinical, given, sources, endpoint, notes)
+        rows = matched_rows(clinical, samples)
     tissue_sources = columns.find_tissue_sources(cohort, sources, rows, needed)
-    endpoint = clinical.endpoint(given) if survival or given.is_given else None
     secondary = {
         name: clinical.endpoint(each, f"secondary_endpoints.{name}")
         for name, each in cohort.secondary_endpoints.items()
     }
-    notes = []
     has_patients = "patient" in (*sources, *given.columns) or all(map(barcode, samples))
     if not has_patients and (found := find_patient_column(rows, clinical, endpoint)):
         sources["patient"] = found
@@ -87,7 +95,9 @@ def assemble_samples(
     notes += columns.add_patient_and_tissue(
         table, records, sources, tissue_sources, given.columns.get("tissue", "") is not None
     )
-    notes += columns.add_variables(table, records, sources, clinical.place, [*categorical, *strata])
+    notes += columns.add_variables(table, records, sources, clinical.place, [*categorical, *strata], given.recode)
+    readings = columns.readings_of(given, clinical, endpoint, sources)
+    readings += in_years(table, given, sources, [*covariates, *optional], clinical.place)
     for name in covariates:
         if name not in table:
             table[name] = np.nan
@@ -113,12 +123,11 @@ def assemble_samples(
     exclude(reasons, outcome["problem"] != "", outcome["problem"])
     if not has_patients and "patient" not in sources:
         notes += join_replicates(table)
-    if survival and "tissue" not in given.columns:
-        candidates = table[(reasons == "") & table["sample"].map(barcode).isna()]
-        own_rows = rows[~rows.index.duplicated()].loc[records.cells.index[candidates.index]]
-        understood = [*tissue_sources, *sources.values()]
-        refuse_unclear_choice(candidates, own_rows.drop(columns=understood), clinical.place)
-    keep_one_a_patient(reasons, table)
+    own_rows = rows[~rows.index.duplicated()].reindex(records.cells.index).set_axis(table.index)
+    # Without survival analysis every sample is used, and the one that is `eligible` decides nothing.
+    any_will_do = cohort.replicates or not survival
+    chosen = keep_one_a_patient(reasons, table, own_rows, profiles, any_will_do, clinical.place)
+    readings += chosen if survival else []
     table["eligible"] = reasons == ""
     if survival:
         check_usable(table, reasons, clinical.place, discovery)
@@ -134,6 +143,7 @@ def assemble_samples(
         secondary_outcomes,
         tuple(notes),
         read_unnamed(clinical, samples, named, {*outcome_columns, *extra, *features}),
+        tuple(readings),
     )
 
 

@@ -88,21 +88,18 @@ def tissue_by_name(samples: Sequence[str], leading_letters: bool = False) -> lis
     parts = [tuple(words(name)) for name in samples]
     known = set(parts)
 
-    def letters(name: tuple[str, ...]) -> list[tuple[int, str]]:
-        places = range(0 if leading_letters else 1, len(name))
-        return [(at, name[at]) for at in places if _LETTERS.get(name[at], "tumour") != "tumour"]
+    def places_of_n(name: tuple[str, ...]) -> list[int]:
+        """Counted from the end."""
+        return [len(name) - at for at in range(0 if leading_letters else 1, len(name)) if name[at] == "n"]
 
     proved = {
-        (len(name) - at, letter)
-        for name in parts
-        for at, letter in letters(name)
-        if any((*name[:at], tumour, *name[at + 1 :]) in known for tumour in ("t", "p")[: 1 + bool(at)])
+        at for name in parts for at in places_of_n(name) if (*name[:-at], "t", *name[len(name) - at + 1 :]) in known
     }
     found: list[str | None] = []
     for sample, name in zip(samples, parts, strict=True):
         said = " ".join(name)
         in_words = [kind for kind, word in _IN_A_NAME.items() if re.search(rf"(?<!non )(?<!no )\b({word})\b", said)]
-        lettered = [_LETTERS[letter] for at, letter in letters(name) if (len(name) - at, letter) in proved]
+        lettered = ["normal"] * (not proved.isdisjoint(places_of_n(name)))
         found.append(code.tissue if (code := barcode(sample)) else next(iter([*in_words, *lettered]), None))
     # What every name says, such as MET500 or log_norm, is the name of the data.
     if len(set(found)) == 1 and len(samples) > 1:

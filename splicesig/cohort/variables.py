@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
+from splicesig import population
 from splicesig.errors import InputError, some
 from splicesig.files.numbers import is_missing, is_number, to_numbers
 
@@ -69,8 +70,8 @@ def stage(text: str) -> str | None:
 
 
 def sex(text: str) -> str | None:
-    """`female` or `male`. None for any other word."""
-    return _SEXES.get(plain(text))
+    """`female` or `male`, also after a code, as in 0:Male. None for any other word."""
+    return _SEXES.get(re.sub(r"^\d+: ?", "", plain(text)))
 
 
 def tissue(text: str) -> str:
@@ -81,6 +82,11 @@ def tissue(text: str) -> str:
 def plain(text: str) -> str:
     """A value without the case, spacing, Unicode form, full stop or trailing zeros that do not tell values apart."""
     return _whole(" ".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix("."))
+
+
+def level_key(text: str) -> str:
+    """The same for all spellings of one level in a table."""
+    return population.level_key(plain(text))
 
 
 def _whole(text: str) -> str:
@@ -121,20 +127,25 @@ def _as_sex(name: str, text: pd.Series, place: str) -> tuple[pd.Series, list[str
         ]
     raise InputError(
         f"{place}, line {other.index[0]}, column '{text.name}': it is unclear which sex {listed} stands for. "
-        "Write female, male or NA."
+        "Say so with `recode: {sex: {female: VALUE, male: VALUE}}` under `clinical`."
     )
 
 
-def as_variable(name: str, text: pd.Series, place: str, categorical: bool) -> tuple[pd.Series, list[str]]:
-    """Float64 if linear, else text with None for missing, and notes. `text` has None where it is missing."""
+def as_variable(
+    name: str, text: pd.Series, place: str, categorical: bool, own_levels: Collection[str] = ()
+) -> tuple[pd.Series, list[str]]:
+    """Float64 if linear, else text with None for missing, and notes. `text` has None where it is missing.
+
+    `own_levels` are the user's, which a stage may have beside I to IV.
+    """
     given = text.dropna()
     if _is_stage(name, given):
-        stages = _levels(text, stage)
+        stages = _levels(text, lambda value: stage(value) or (value if value in own_levels else None))
         other = text[text.notna().to_numpy() & stages.isna().to_numpy()]
         if len(other) and len(other) == len(given):
             raise InputError(
                 f"{place}, column '{text.name}': {some(sorted(set(other)))} are not stages I to IV. "
-                "To use them as they are, give the column another name than `stage` under `columns`."
+                "Bring them to those with `recode`, or give the column another name than `stage` under `columns`."
             )
         note = f"A {name} outside I to IV ({some(sorted(set(other)))}) counts as missing: {len(other):,} in all."
         return stages, [note] if len(other) else []
@@ -153,19 +164,19 @@ def as_variable(name: str, text: pd.Series, place: str, categorical: bool) -> tu
             )
         notes.append(f"{name} is a factor, because it holds {some(sorted(set(words)))} among its numbers.")
     commonest_last = sorted(Counter(given).items(), key=lambda seen: (seen[1], seen[0]))
-    spellings = {plain(value): _whole(unicodedata.normalize("NFC", value)) for value, _ in commonest_last}
-    return _levels(text, lambda value: spellings[plain(value)]), notes
+    spellings = {level_key(value): _whole(unicodedata.normalize("NFC", value)) for value, _ in commonest_last}
+    return _levels(text, lambda value: spellings[level_key(value)]), notes
 
 
 def has_value(name: str, variable: pd.Series, wanted: str) -> np.ndarray:
     """Where a variable has a value as a user would write it: `3` for stage III, `F` for female, `yes` for 1."""
     text = _levels(variable, str)
-    spellings: list[Callable[[str], str | None]] = [plain, truth]
+    spellings: list[Callable[[str], str | None]] = [level_key, truth]
     if name == "tissue":
         spellings = [tissue]
     elif name.casefold() in ("sex", "gender"):
         spellings = [lambda value: sex(value) or plain(value)]
-    elif _is_stage(name, text.dropna()):
+    elif _is_stage(name, text.dropna()) and wanted not in set(text):
         if re.search(r"[IV\d][ -]?[A-CE]\d?$", wanted.upper()):
             raise InputError(
                 f"{name} has the levels I to IV, so '{wanted}' cannot be told from its other substages. "

@@ -12,6 +12,7 @@ from pandas.api.types import is_numeric_dtype
 
 from splicesig.errors import InputError, some
 from splicesig.outcome import Outcome
+from splicesig.population import level_key
 
 # A column with less than this share of its length outside the span of earlier ones adds nothing.
 COLLINEAR = 1e-6
@@ -38,10 +39,9 @@ class Column:
         if self.level is None:
             numbers = pd.to_numeric(column, errors="coerce").to_numpy(np.float64, na_value=np.nan)
             return numbers if self.knot is None else np.maximum(numbers - self.knot, 0)
-        given = column.to_numpy(dtype=object)
-        text = given.astype(str)
-        known = np.isin(text, self.known) & ~pd.isna(given)
-        return np.where(known, text == self.level, np.nan)
+        codes, levels = pd.factorize(column.to_numpy(dtype=object))
+        known = {level_key(level): float(level == self.level) for level in self.known}
+        return np.array([*(known.get(level_key(str(level)), np.nan) for level in levels), np.nan])[codes]
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,10 @@ class _Factor(NamedTuple):
             levels = [str(level) for level in column.cat.categories]
         else:
             levels = sorted(set(text.tolist()), key=_naturally)
-        return cls(pd.Index(levels).get_indexer(text), np.array(levels, object))
+        # Cohorts may spell one level differently.
+        codes, _ = pd.factorize(np.array(list(map(level_key, levels)), object))
+        first = np.unique(codes, return_index=True)[1]
+        return cls(np.append(codes, -1)[pd.Index(levels).get_indexer(text)], np.array(levels, object)[first])
 
 
 class CovariateTable:

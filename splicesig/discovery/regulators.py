@@ -8,6 +8,7 @@ from splicesig.discovery.transform.regulon import activity_of
 from splicesig.errors import InputError, some
 from splicesig.phrases import listed
 from splicesig.readers.knowledge import read_network
+from splicesig.readers.names import one_spelling, spelt_as
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.transforms import gene_medians
 
@@ -18,7 +19,10 @@ def on_regulators(signature: Signature, network: Path, training: Callable[[Itera
         raise InputError(f"{network}: a network gives regulators their targets, and these coefficients are for pairs.")
     model = signature.model
     assert isinstance(model, Linear)
-    edges = read_network(network).sort_values(["source", "target"])
+    edges = read_network(network)
+    edges["source"] = edges["source"].map(spelt_as(edges["source"], signature.features))
+    edges["target"] = edges["target"].map(one_spelling(edges["target"]))
+    edges = edges.sort_values(["source", "target"])
     edges = edges[edges["source"].isin(signature.features)]
     medians = gene_medians(training(edges["target"].unique()).matrix) if len(edges) else {}
     activity = activity_of(edges[edges["target"].isin(medians)], medians)

@@ -10,7 +10,7 @@ import pandas as pd
 from splicesig.errors import InputError
 from splicesig.explore.results import Results
 from splicesig.phrases import listed
-from splicesig.readers.names import MATCH, match_events, plain_genes
+from splicesig.readers.names import MATCH, gene_keys, match_events
 from splicesig.settings import Assay
 
 NEAR_NAMES = 5
@@ -74,7 +74,7 @@ def _catalogue(results: Results) -> pd.DataFrame:
         raise InputError("These results hold no cohort. `splicesig run` makes them, or says what went wrong.")
     # An event's name may start with its gene's id, where `gene` has the symbol.
     ids = np.where(known["assay"] == "psi", [name.partition(";")[0] for name in known["feature"]], known["feature"])
-    return known.assign(id_key=plain_genes(ids), gene_key=plain_genes(known["gene"]))
+    return known.assign(id_key=gene_keys(ids), gene_key=gene_keys(known["gene"]))
 
 
 def _named_events(results: Results, events: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -94,7 +94,7 @@ def _named_events(results: Results, events: pd.DataFrame, name: str) -> pd.DataF
 
 def _of_gene(results: Results, known: pd.DataFrame, name: str) -> tuple[str, list[Feature]]:
     """A symbol finds the gene under every id. An id finds it under its symbol, but no other id of that symbol."""
-    key = plain_genes([name])[0]
+    key = gene_keys([name])[0]
     named = (known["id_key"] == key) | (known["gene_key"] == key)
     if not re.search(r"[^\W_]", key):  # Such as ?|10357, which has no symbol.
         named = known["feature"] == name

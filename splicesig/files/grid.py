@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from splicesig.errors import InputError
+from splicesig.files.header import trim
 from splicesig.files.layout import Layout
 
 MAX_SIDE = 10_000_000
@@ -32,6 +33,10 @@ class Grid:
     """Those of `described` that hold numbers, but stand in front of a column of text."""
     labels: dict[str, list[str]] = field(default_factory=dict)
     """Each row's text in the columns that the layout keeps."""
+    other_names: dict[str, list[str]] = field(default_factory=dict)
+    """Where several columns could name the rows, each row's text in each of them."""
+    is_numbered: bool = False
+    """Whether the rows have no names, and are counted."""
     _buffer: bytearray = field(default_factory=bytearray, init=False, repr=False)
     """Grows in place, so that a matrix of unknown length is never in memory twice."""
 
@@ -39,11 +44,15 @@ class Grid:
     def laid_out(cls, place: str, layout: Layout) -> "Grid":
         """A grid that has its columns, and as yet no rows."""
         described = layout.header[: layout.leading] + layout.header[len(layout.header) - layout.trailing :]
-        return cls(place, layout.columns, described=described, passed_over=layout.passed_over)
+        return cls(
+            place, layout.columns, described=described, passed_over=layout.passed_over, is_numbered=layout.is_numbered
+        )
 
     def add_row(self, name: str, labels: list[str], layout: Layout) -> None:
         """Name a row, whose values follow."""
-        self.rows.append(name)
+        self.rows.append(f"{name} {len(self.rows) + 1}" if self.is_numbered else name)
+        for column, at in layout.other_names.items():
+            self.other_names.setdefault(column, []).append(trim(labels[at]))
         for column, at in layout.kept.items():
             self.labels.setdefault(column, []).append(labels[at])
 

@@ -62,7 +62,7 @@ def _layout(header: list[str], columns: Sequence[pa.Array], place: str) -> Layou
 
 
 def _add(grid: Grid, layout: Layout, columns: Sequence[pa.Array], notation: Notation) -> None:
-    labels = _text(columns[: layout.leading])
+    labels = _text(columns[: layout.leading]) or [[]] * len(columns[0])
     rows = list(map(layout.name, labels))
     if "" in rows:
         raise InputError(f"{grid.place}, row {len(grid.rows) + rows.index('') + 1}: has values but no name.")

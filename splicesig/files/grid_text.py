@@ -10,14 +10,15 @@ import pandas as pd
 from splicesig.errors import InputError
 from splicesig.files.delimited import find_separator, head_lines, split_line
 from splicesig.files.grid import BLOCK_CELLS, Grid
-from splicesig.files.header import HEAD_ROWS, is_remark
-from splicesig.files.layout import Layout, find_layout, find_matrix_header, full_header, is_units
+from splicesig.files.header import HEAD_ROWS, extent, is_remark
+from splicesig.files.layout import Layout, declared_layout, find_layout, find_matrix_header, full_header, is_units
 from splicesig.files.numbers import Notation, is_number
 from splicesig.files.parts import several_parts
 from splicesig.files.sheets import read_sheets
 from splicesig.files.source import Source
 from splicesig.files.text import source_text
 
+_GCT = re.compile(r"#1\.3\s*$")
 _UNIT = "\x1f"
 """Stands between cells once a line is split, so that any separator may be part of a cell."""
 
@@ -108,7 +109,26 @@ def read_text_grid(source: Source, enough: int | None) -> Grid:
         lines = dropwhile(lambda numbered: re.match(r'"?!|\s*$', numbered[1]), enumerate(text, 1))
         first = next(lines, (1, ""))
         head = list(enumerate(head_lines(line for _, line in chain([first], lines)), first[0]))
+        if _GCT.match(first[1]):
+            return _read_gct(chain(head[1:], lines), str(source.path), enough)
         return _read_lines(lines, find_separator([line for _, line in head]), head, str(source.path), enough)
+
+
+def _read_gct(lines: Iterator[Line], place: str, enough: int | None) -> Grid:
+    """After the version, a line counts the rows, the samples, and the columns and rows that only describe them."""
+    sizes, header = (split_line(next(lines, (0, ""))[1], "\t") for _ in range(2))
+    if len(counts := [int(cell) for cell in sizes if cell.isdecimal()]) != 4:
+        raise InputError(f"{place}, line 2: a GCT 1.3 file has four numbers here, separated by tabs.")
+    rows, samples, describing_columns, describing_rows = counts
+    layout = declared_layout(header[: extent(header)], 1 + describing_columns)
+    grid = Grid.laid_out(place, layout)
+    if len(grid.columns) != samples or not samples:
+        raise InputError(f"{place}: declares {samples:,} samples, but its header has {len(grid.columns):,}.")
+    values = _value_lines(islice(lines, describing_rows, None), "\t", layout, grid)
+    _fill(grid, islice(values, enough and enough // samples + 20))
+    if not enough and len(grid.rows) != rows:
+        raise InputError(f"{place}: declares {rows:,} rows, but has {len(grid.rows):,}. Is the file cut short?")
+    return grid
 
 
 def read_workbook_grid(path: Path) -> Grid:

@@ -20,9 +20,12 @@ POSITION = {
     "strand": "strand",
 }
 """What a column says of a row's place in the genome, by its name."""
+ROW = "row"
+"""Rows without names are called row 1, row 2 and so on."""
 MOST_DESCRIPTIVE = 50
 """How many columns at either end may be other than numbers."""
 
+_MOST_NAMING = 10
 _SPLICESEQ = ("symbol", "as_id", "splice_type")
 _DESCRIPTIVE = re.compile(
     r"as_id|splice_type|exons|(from|to)_exon|novel_splice|pct_with_values|psi_range|std_psi|id(_ref)?|name"
@@ -55,6 +58,21 @@ class Layout:
     """The leading column that has a place in the genome as one word, such as chr1:100-200."""
 
     @property
+    def is_numbered(self) -> bool:
+        """Whether no column names the rows."""
+        return not self.leading
+
+    @cached_property
+    def other_names(self) -> dict[str, int]:
+        """The leading columns by their headings, where there is a choice of which names the rows."""
+        if len(self.naming) < 2 or self.spliceseq or self.locus == 0:
+            return {}
+        found: dict[str, int] = {}
+        for at in self.naming[:_MOST_NAMING]:
+            found.setdefault(self.header[at], at)
+        return found
+
+    @property
     def columns(self) -> list[str]:
         return self.header[self.leading : len(self.header) - self.trailing]
 
@@ -67,6 +85,8 @@ class Layout:
 
     def name(self, labels: list[str]) -> str | None:
         """A row's name, or "" if it lacks one. None for the clinical rows of a SpliceSeq download."""
+        if self.is_numbered:
+            return ROW
         parts = [trim(labels[at]) for at in self.naming]
         if not self.spliceseq:
             return next(filter(None, parts), "")
@@ -82,6 +102,21 @@ def _plain(name: str) -> str:
 
 def _is_corner(cell: str) -> bool:
     return not cell or bool(_DESCRIPTIVE.fullmatch(fold(cell).lstrip("#")))
+
+
+def holds_values(name: str, cells: pd.Series) -> bool:
+    """Whether a first column has a measurement or an outcome, where the rows' names would stand."""
+    numeric = is_number(cells)
+    if _is_corner(name) or not numeric.any() or not (numeric | is_missing(cells)).all():
+        return False
+    is_outcome = CLINICAL_NAME.search(name) or re.search("day|week|month|year", name, re.IGNORECASE)
+    has_fractions = cells.str.fullmatch(r"-?\d+[.,]\d*[1-9]\d*").any()
+    return bool(is_outcome or has_fractions or cells.nunique() < 3 < len(cells))
+
+
+def declared_layout(header: list[str], leading: int) -> Layout:
+    """Where the format says how many columns describe the rows."""
+    return Layout(list(map(trim, header)), leading, 0, list(range(leading)), False, [])
 
 
 def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
@@ -102,13 +137,19 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
 
     def describes_locus(at: int) -> bool:
         name = _plain(header[at])
-        return located and bool(name in POSITION or _OF_A_LOCUS.fullmatch(name) or _DESCRIPTIVE.fullmatch(name))
+        is_named = name in POSITION or _OF_A_LOCUS.fullmatch(name) or _DESCRIPTIVE.fullmatch(name)
+        return located and bool(is_named or repeats_locus(at))
+
+    def repeats_locus(at: int) -> bool:
+        """A position that is also in the row's locus is no count, whatever its column is called."""
+        pairs = zip(column(at), column(locus or 0), strict=True)
+        return locus is not None and all(len(cell) > 2 and cell in re.findall(r"\d+", whole) for cell, whole in pairs)
 
     def describes(at: int) -> bool:
         return not spliceseq and (describes_locus(at) or is_text(at))
 
-    leading = 1
-    while leading < len(folded) and (_DESCRIPTIVE.fullmatch(folded[leading]) or describes(leading)):
+    leading = 0 if holds_values(header[0], column(0)) else 1
+    while 0 < leading < len(folded) and (_DESCRIPTIVE.fullmatch(folded[leading]) or describes(leading)):
         leading += 1
     if spliceseq:
         naming = [folded.index(name) for name in _SPLICESEQ]
@@ -124,14 +165,12 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
             break
         trailing += 1
     passed_over: list[str] = []
-    front = () if spliceseq else range(leading, min(MOST_DESCRIPTIVE, len(header) - trailing - 1))
+    front = () if spliceseq or not leading else range(leading, min(MOST_DESCRIPTIVE, len(header) - trailing - 1))
     if texts := [at for at in front if is_text(at)]:
         among = [header[at] for at in range(leading, texts[-1]) if at not in texts]
         if _are_descriptions(among, header[texts[-1] + 1 : len(header) - trailing]):
             leading, passed_over = texts[-1] + 1, among
-    numeric = is_number(column(0))
-    unnamed = numeric.any() and (numeric | is_missing(column(0))).all() and not _is_corner(header[0])
-    if unnamed and (trailing or column(0).str.fullmatch(r"-?\d+[.,]\d*[1-9]\d*").any()):
+    if leading and trailing and not _is_corner(header[0]) and is_number(column(0)).all():
         raise InputError(f"{place}: its first column, '{header[0]}', holds values. Put the names of the rows first.")
     if leading == len(header):
         raise InputError(

@@ -73,4 +73,5 @@ def read_pairs(
     pairs = pairs[(pairs["first"] != "") & (pairs["second"] != "")]
     if pairs.empty:
         raise lacking
+    pairs.attrs["is_headed"] = headed
     return pairs.drop_duplicates()

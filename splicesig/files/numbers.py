@@ -11,7 +11,8 @@ from pyarrow import csv
 from splicesig.errors import InputError
 
 _MISSING = (
-    r"(?i)^(|na|n/a|n\.a\.?|<na>|-?nan|null|missing|unknown|unk|not (available|applicable|reported|evaluated)"
+    r"(?i)^(|na|n/a|n\.a\.?|<na>|-?nan|null|missing|unknown|unk|undetermined|no ct"
+    r"|not (available|applicable|reported|evaluated)"
     r"|\.|\?|'?[-\x{2013}\x{2014}]+|#(n/a|nv|div/0!|value!|num!|null!|ref!)"
     r"|\[(not [a-z ]+|unknown|discrepancy|pending|completed)\])$"
 )

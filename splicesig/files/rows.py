@@ -9,7 +9,7 @@ from splicesig.files.delimited import read_rows
 from splicesig.files.grid import BLOCK_CELLS
 from splicesig.files.header import NumberedRow, extent, fold, is_remark, trim
 from splicesig.files.sheets import read_sheets
-from splicesig.files.source import locate
+from splicesig.files.source import FRAME_FORMATS, locate
 
 _FIRST_ROWS = 30
 _LARGEST_TYPED_BYTES = 20 << 20
@@ -29,7 +29,9 @@ def table_rows(path: Path) -> Iterator[NumberedRow]:
 def first_rows(path: Path) -> list[NumberedRow]:
     """Enough rows to tell which tool wrote a table. None where the file cannot be one table of a tool."""
     source = locate(path)
-    if source.format == "archive" or (source.format in ("parquet", "r") and source.size > _LARGEST_TYPED_BYTES):
+    if source.format == "archive" or (
+        source.format in ("parquet", *FRAME_FORMATS) and source.size > _LARGEST_TYPED_BYTES
+    ):
         return []
     try:
         return list(islice(table_rows(path), _FIRST_ROWS))

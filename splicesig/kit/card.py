@@ -43,6 +43,7 @@ def units(signature: Signature) -> str:
     forms["linear"] = "log2(value + 1) of unlogged values such as TPM"
     if isinstance(signature.transform, Unlogged):
         return "expression as log2(value + 1), which is undone before the coefficients are applied"
+    forms["ct"] = "negated qPCR cycle thresholds, such as -24.5"
     return f"expression as {forms.get(signature.expression_scale or '', 'logarithms to base 2')}"
 
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from splicesig.readers.affixes import ids_within, pieces, spans
 
 _BARCODE = re.compile(
-    r"(?:.*[\W_])?(TCGA[-_. ][A-Z0-9]{2}[-_. ][A-Z0-9]{4}|TARGET[-_. ]\d\d[-_. ][A-Z0-9]{6})"
-    r"(?:[-_. ](?:(NORM)|(\d\d[A-Z]?))(?:[-_. ].*)?)?",
+    r"(?:.*[\W_])?(TCGA[-_. ][A-Z0-9]{2}[-_. ][A-Z0-9]{4}|TARGET[-_. ]\d\d[-_. ][A-Z0-9]{6,})"
+    # TARGET may put a word, such as Unsorted, before the sample's code.
+    r"(?:(?:[-_. ][A-Z][A-Z0-9]*)*?[-_. ](?:(NORM)|(\d\d[A-Z]?))(?:[-_. ].*)?)?",
     re.IGNORECASE,
 )
 _TISSUES = {

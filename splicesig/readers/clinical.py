@@ -1,23 +1,26 @@
 """Clinical tables: the right sheet, its id column, and the columns that a study or a preset names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError, some, suggest
 from splicesig.files.dates import is_date
-from splicesig.files.header import fold
+from splicesig.files.header import HEAD_ROWS, fold
+from splicesig.files.layout import ROW, holds_values
 from splicesig.files.numbers import is_missing
+from splicesig.files.reshaping import upright, with_one_header
 from splicesig.files.sheets import Sheet, content_digest, read_sheets
 from splicesig.files.source import beside
 from splicesig.files.tables import as_table, read_table, require_columns
 from splicesig.readers import gdc, geo, presets
 from splicesig.readers.barcodes import barcode, match_ids
 from splicesig.readers.kinds import look_at
-from splicesig.study.clinical import Clinical, Endpoint
+from splicesig.study.clinical import Clinical, ClinicalInMatrix, Endpoint
 
 _KNOWN_IDS = tuple(name for source in presets.SOURCES for name in source.ids)
 
@@ -85,6 +88,8 @@ class ClinicalTable:
         self._refuse_dates(times, key)
         if given.check_follow_up:
             self._refuse_mixed_endpoints(times, event)
+        if unit is None and len(stated := set(map(presets.stated_unit, times))) == 1:
+            unit = stated.pop()
         if unit is None:
             raise InputError(f"{self.place}: give `time_unit` (days, months or years) for '{times[0]}' under `{key}`.")
         return given.model_copy(update={"time": times, "time_unit": unit, "event": event})
@@ -135,6 +140,7 @@ def _below_biotab_headers(table: pd.DataFrame) -> pd.DataFrame:
 def _tidy(sheet: Sheet, columns: Sequence[str], follow_up: Path | None) -> pd.DataFrame:
     place = sheet.place
     if (table := geo.series_samples(sheet)) is None:
+        sheet = with_one_header(upright(sheet, columns))
         table = _below_biotab_headers(as_table(sheet, near=[*columns, *_KNOWN_IDS]))
     if any(name.startswith("characteristics_ch") for name in table.columns):
         table = geo.with_characteristics(table)
@@ -206,13 +212,35 @@ def _id_columns(rows: pd.DataFrame, given: str | None) -> list[str]:
     return [name for name in names if name is not None and name in rows]
 
 
+def _with_ids(rows: pd.DataFrame, clinical: Clinical) -> Iterator[ClinicalTable]:
+    """The table once for each column that could be its id. The samples later show which of them is."""
+    names = _id_columns(rows, clinical.id)
+    for name in names:
+        first, *others = np.flatnonzero(rows.columns == name)
+        if not others:
+            yield ClinicalTable(rows, name)
+            continue
+        distinct = [f"{own} ({at + 1})" if at in others else own for at, own in enumerate(rows.columns)]
+        renamed = rows.set_axis(distinct, axis=1)
+        yield from (ClinicalTable(renamed, distinct[at]) for at in (first, *others))
+    if isinstance(clinical, ClinicalInMatrix) and not (names or clinical.id) and (table := numbered(rows)):
+        yield table
+
+
+def numbered(rows: pd.DataFrame) -> ClinicalTable | None:
+    """Where the first column holds values, the table under the names that a matrix gives such rows."""
+    if not holds_values(rows.columns[0], rows.iloc[:HEAD_ROWS, 0]):
+        return None
+    return ClinicalTable(rows.assign(**{ROW: [f"{ROW} {at + 1}" for at in range(len(rows))]}), ROW)
+
+
 def _candidates(clinical: Clinical, variables: Sequence[str] = ()) -> list[ClinicalTable]:
     """The sheets that have most of the named columns, once for each column that could be their id."""
     named = [name for name in (clinical.id, *clinical.columns_named, *clinical.columns.values()) if name]
     sheets = read_clinical_sheets(clinical.file, named, clinical.sheet, variables)
     if clinical.sample_file:
         sheets = [_with_samples(rows, clinical.sample_file) for rows in sheets]
-    tables = [ClinicalTable(rows, name) for rows in sheets for name in _id_columns(rows, clinical.id)]
+    tables = [table for rows in sheets for table in _with_ids(rows, clinical)]
     if not tables:
         largest = max(sheets, key=lambda rows: rows.size)
         if len(largest.columns) > 20 and look_at(clinical.file)[0].kind in ("psi", "expression"):

@@ -1,19 +1,22 @@
 """Gene expression on a log scale, from a matrix or a GEO series matrix, with probes mapped to genes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from splicesig.errors import InputError, some
+from splicesig.files.grid import Grid
 from splicesig.files.grid_file import read_grid
+from splicesig.genes.hgnc import DATE, approved_symbols
 from splicesig.matrix import Matrix
 from splicesig.readers import scale as scales
-from splicesig.readers.matrix import DATE, Measured, as_assay
-from splicesig.readers.names import gene_recogniser, match_genes
+from splicesig.readers.matrix import Knows, Measured, as_assay
+from splicesig.readers.names import match_genes, spelt_as
 from splicesig.readers.probes import read_probe_map
 from splicesig.settings import Scale
 
@@ -45,6 +48,7 @@ def read_expression(
     outcomes: Iterable[str] = (),
     scale: Scale | None = None,
     trained_on: TrainedOn | None = None,
+    feature_column: str | None = None,
 ) -> Expression:
     """Read expression, and bring it to a log scale.
 
@@ -56,16 +60,19 @@ def read_expression(
         outcomes: The clinical columns, if this file is also the clinical table.
         scale: How the file holds its values. By default they have to show it.
         trained_on: What to follow where they do not.
+        feature_column: The column that names the rows.
     """
     genes, trained_on = read_probe_map(probes) if probes else None, trained_on or TrainedOn()
     known = [*(() if features is None else features), *(() if genes is None else genes.index)]
-    measured = as_assay(
-        read_grid(path), clinical_ids, gene_recogniser(known) if known else None, outcomes, may_repeat=True
-    )
+    grid = read_grid(path)
+    measured = as_assay(grid, clinical_ids, _recogniser(known, grid), outcomes, True, feature_column)
     matrix, notes = measured.matrix, list(measured.notes)
     if scale:
-        scales.refuse_contradiction(matrix, scale, path)
-    found = scale or scales.find_scale(matrix, path, trained_on.scale, trained_on.same_platform)
+        reading, doubts = scales.stated_scale(matrix, scale, path)
+        notes += doubts
+    else:
+        reading = scales.find_scale(matrix, path, trained_on.scale, trained_on.same_platform)
+    found = cast(Scale, reading.reading)
     if found != "log" or trained_on.scale not in (None, "log"):
         grounds = "as stated" if scale else "as in training" if found == trained_on.scale else "by its values"
         notes.append(f"{path.name} was read, {grounds}, as {scales.IN_WORDS[found]}.")
@@ -74,17 +81,33 @@ def read_expression(
     fewest = max(scales.FEWEST_FOR_DEPTH, min(_WHOLE_MATRIX, trained_on.genes // 2))
     notes += scales.to_log(matrix, found, path, fewest)
     if len(repeated := matrix.features[matrix.features.duplicated()].unique()):
-        matrix = _averaged(matrix, matrix.features.to_numpy())
-        notes.append(f"Genes with several rows were averaged on the log scale: {some(repeated)}.")
+        matrix, remark = _averaged(matrix, matrix.features.to_numpy())
+        notes.append(f"Genes with several rows were averaged on the log scale: {some(repeated)}.{remark}")
     if probes and genes is not None:
         matrix, note = probes_to_genes(matrix, path, genes, probes)
         notes.append(note)
-    if dates := [name for name in matrix.features if DATE.fullmatch(name)]:
-        notes.append(
-            f"{len(dates)} gene names look like dates ({some(dates, 3)}), as when a spreadsheet has changed "
-            "MARCH1 or SEPT9. They are kept as they are, and will not match other cohorts or gene sets."
-        )
-    return Expression(matrix, tuple(notes), measured.describes_samples, found)
+    notes += _of_dates(matrix.features)
+    return Expression(matrix, tuple(notes), measured.describes_samples, (*measured.readings, reading), found)
+
+
+def _recogniser(known: Sequence[str], grid: Grid) -> Knows | None:
+    """Whether a name of the grid is one of the `known` genes or probes."""
+    if not known:
+        return None
+    if not (exact := set(known)).isdisjoint([*grid.rows, *grid.columns]):
+        return exact.__contains__
+    return {
+        name for side in (grid.rows, grid.columns) for name, own in spelt_as(side, known).items() if own in exact
+    }.__contains__
+
+
+def _of_dates(features: pd.Index) -> list[str]:
+    if not (dates := list(filter(DATE.fullmatch, features))):
+        return []
+    meanings = (f"{date} is {gene or 'unclear'}" for date, gene in zip(dates, approved_symbols(dates), strict=True))
+    return [
+        f"A spreadsheet has turned {len(dates)} gene names into dates: {some(meanings)}. Unclear ones match nothing."
+    ]
 
 
 def probes_to_genes(matrix: Matrix, path: Path, genes: pd.Series, probes: Path) -> tuple[Matrix, str]:
@@ -95,18 +118,26 @@ def probes_to_genes(matrix: Matrix, path: Path, genes: pd.Series, probes: Path) 
             f"{probes}: its probes ({some(genes.index, 3)}) are not those of {path} "
             f"({some(matrix.features, 3)}). Is it the right platform?"
         )
-    matrix = _averaged(matrix, genes.iloc[rows].where(rows >= 0).to_numpy())
+    matrix, remark = _averaged(matrix, genes.iloc[rows].where(rows >= 0).to_numpy())
     return matrix, (
         f"{(rows >= 0).sum():,} of {len(rows):,} probes were averaged into {len(matrix.features):,} genes; "
-        "the rest have no gene or several."
+        f"the rest have no gene or several.{remark}"
     )
 
 
-def _averaged(matrix: Matrix, genes: np.ndarray) -> Matrix:
-    """The mean of each gene's rows. A row whose gene is missing is left out."""
+def _averaged(matrix: Matrix, genes: np.ndarray) -> tuple[Matrix, str]:
+    """The mean of each gene's rows, and any remark. A row whose gene is missing is left out.
+
+    So is an empty copy, such as that of a gene on chrY, which lies at the matrix's floor while another row does not.
+    """
     codes, names = pd.factorize(genes, sort=True)
-    rows = np.flatnonzero(codes >= 0)
+    is_empty = np.fmax.reduce(matrix.values, axis=1) == np.nanmin(matrix.values)
+    is_empty_copy = is_empty & (codes >= 0) & np.isin(codes, codes[~is_empty])
+    rows = np.flatnonzero((codes >= 0) & ~is_empty_copy)
     membership = sparse.csr_array((np.ones(len(rows)), (codes[rows], rows)), (len(names), len(codes)))
     with np.errstate(invalid="ignore"):
         means = (membership @ np.nan_to_num(matrix.values)) / (membership @ ~np.isnan(matrix.values))
-    return Matrix(np.ascontiguousarray(means, np.float32), pd.Index(names, dtype=object), matrix.samples)
+    remark = f" Rows without any signal were left out for {some(pd.unique(genes[is_empty_copy]))}." * bool(
+        is_empty_copy.any()
+    )
+    return Matrix(np.ascontiguousarray(means, np.float32), pd.Index(names, dtype=object), matrix.samples), remark

@@ -12,6 +12,7 @@ from splicesig.errors import InputError, some, suggest
 from splicesig.files.header import find_header, is_remark
 from splicesig.files.mapping import is_heading
 from splicesig.files.numbers import is_missing, is_number, to_numbers
+from splicesig.files.several_lists import WHOLE, chosen_rows, dividing_column, lists_in
 from splicesig.files.sheets import Sheet, read_sheets
 from splicesig.files.tables import as_table
 from splicesig.files.words import phrase
@@ -39,16 +40,21 @@ class GeneList:
     """By gene, in order: 1 where more of it means worse, or no direction is given, and -1 where it means better."""
     has_directions: bool = False
     """Whether the source says which way each gene bears on outcome."""
+    doubt: str | None = None
+    """Why its genes must not all count as harmful."""
 
     def protective(self) -> "GeneList":
         """The list turned round, for one whose high score means a better outcome."""
-        return GeneList({gene: -sign for gene, sign in self.signs.items()}, True)
+        return GeneList({gene: -sign for gene, sign in self.signs.items()}, True, self.doubt)
 
 
 def read_list(path: Path, chosen: str | None = None) -> GeneList:
-    """The list in a file or, of a GMT file, the set that is `chosen`."""
+    """The list in a file or, of one that holds several, the set that is `chosen`."""
     if not is_gmt(path):
-        return _checked(_from_table(path), path)
+        found = _read_table(path)
+        if isinstance(found, GeneList) and chosen not in (None, WHOLE):
+            raise InputError(f"{path}: holds one list, so remove `set`.")
+        return _checked(found if isinstance(found, GeneList) else _chosen_list(found, chosen, path), path)
     lists = _from_gmt(path)
     if chosen is None and len(lists) > 1:
         raise InputError(f"{path}: holds {len(lists)} lists, such as {some(lists, 3)}. Name one under `set`.")
@@ -81,7 +87,7 @@ def read_collection(path: Path) -> dict[str, GeneList | str]:
 def _each_list(file: Path, alone: bool) -> Iterator[tuple[str, GeneList | str]]:
     stem = _SUFFIXES.sub("", file.name)
     try:
-        lists = _from_gmt(file) if is_gmt(file) else {stem: _from_table(file)}
+        lists = _from_gmt(file) if is_gmt(file) else _lists_of(file, stem)
     except InputError as error:
         if alone:
             raise
@@ -123,7 +129,43 @@ def _signs(genes: Iterable[str], directions: Iterable[float], path: Path) -> dic
     return {str(gene): int(np.sign(vote)) for gene, vote in votes[votes != 0].items()}
 
 
-def _from_table(path: Path) -> GeneList:
+def _lists_of(path: Path, stem: str) -> dict[str, GeneList]:
+    """In a folder a file is one list, unless it is proven to hold several."""
+    if isinstance(table := _read_table(path), GeneList):
+        return {stem: table}
+    genes = _gene_column(table)
+    column, is_proven = dividing_column(table, table[genes], [genes, *_worded_directions(table)])
+    if column is None or not is_proven:
+        return {stem: _from_table(table, genes, path)}
+    return {f"{stem}: {name}": _from_table(rows, genes, path) for name, rows in lists_in(table, column).items()}
+
+
+def _chosen_list(table: pd.DataFrame, chosen: str | None, path: Path) -> GeneList:
+    genes, estimates = _gene_column(table), coefficient_columns(table)
+    if chosen in estimates:  # Signatures side by side.
+        return _from_table(table[[genes, chosen]], genes, path)
+    return _from_table(chosen_rows(table, table[genes], [genes, *_worded_directions(table)], chosen, path), genes, path)
+
+
+def _worded_directions(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if np.isfinite(_as_directions(table[name])).all()]
+
+
+def _from_table(table: pd.DataFrame, genes: str, path: Path) -> GeneList:
+    others = table.drop(columns=genes)
+    if (directions := _directions(others, table.attrs["is_headed"], path)) is not None:
+        return GeneList(_signs(table[genes], directions, path), True)
+    doubts = (
+        f"{path}: its column '{name}' has numbers of both signs, and it is unclear whether they are the genes' "
+        "directions. If so, head it `weight`; if not, remove it. Or set `weights: training`."
+        for name, cells in others.items()
+        if is_number(cells).all() and cells.str.match("[-\N{MINUS SIGN}]").nunique() == 2
+    )
+    return GeneList(_signs(table[genes], np.ones(len(table)), path), doubt=next(doubts, None))
+
+
+def _read_table(path: Path) -> GeneList | pd.DataFrame:
+    """A plain list, or a table whose columns have yet to be understood."""
     rows = max(read_sheets(path), key=lambda sheet: len(sheet.rows)).rows
     # MSigDB writes a set's name and then its description above the genes.
     if (
@@ -145,11 +187,8 @@ def _from_table(path: Path) -> GeneList:
     header = [] if is_headed else [(0, ["gene", *(f"column {n}" for n in range(2, len(rows[at][1]) + 1))])]
     table = as_table(Sheet(str(path), header + rows[at:]), near=filter(None, (header + rows[at:])[0][1]))
     table = table.loc[:, ~table.columns.duplicated()]
-    genes = _gene_column(table)
-    directions = _directions(table.drop(columns=genes), is_headed, path)
-    if directions is None:
-        return GeneList(_signs(table[genes], np.ones(len(table)), path))
-    return GeneList(_signs(table[genes], directions, path), True)
+    table.attrs["is_headed"] = is_headed
+    return table
 
 
 def _from_names(names: list[str], path: Path) -> GeneList:
@@ -185,9 +224,14 @@ def _directions(table: pd.DataFrame, is_headed: bool, path: Path) -> np.ndarray 
     """From a column of coefficients, of hazard ratios or of words such as up and down. 0 or NaN leaves a gene out."""
     given = {name: ~is_missing(table[name]) | (table[name] == "-").to_numpy() for name in table}
     named = {name: phrase(name) for name in table if given[name].any()}
-    for name in named:
-        if name in coefficient_columns(table):
-            return require_minus_signs(_estimates(table[name], path), path)
+    if weights := {name: _estimates(table[name], path) for name in named if name in coefficient_columns(table)}:
+        first, *others = weights.values()
+        if any(not np.array_equal(np.sign(first), np.sign(other), equal_nan=True) for other in others):
+            raise InputError(
+                f"{path}: its columns {some(map(repr, weights))} give the genes different directions. "
+                f'Name one, as in `set: "{next(iter(weights))}"`.'
+            )
+        return require_minus_signs(first, path)
     estimates = {name: words for name, words in named.items() if not _OF_AN_ESTIMATE.search(words)}
     for name in (name for name, words in estimates.items() if _RATIO.search(words)):
         values = _estimates(table[name], path)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError
@@ -18,8 +19,9 @@ from splicesig.files.parts import file_of
 from splicesig.files.rows import first_rows, heading
 from splicesig.files.sheets import read_sheets
 from splicesig.files.source import FRAME_FORMATS, locate, member_names, plain_name
-from splicesig.readers import junctions, leafcutter, presets, vast_tools, whippet
-from splicesig.readers.psi import tool_of
+from splicesig.genes.hgnc import is_gene
+from splicesig.readers import junctions, leafcutter, presets, rmats_table, vast_tools, whippet
+from splicesig.readers.psi import describe_features, tool_of
 from splicesig.readers.spliceseq import is_gene_structure
 
 Kind = Literal[
@@ -36,13 +38,14 @@ _BY_NAME: dict[Kind, str] = {
     "chain": r"\.chain$",
     "reads": r"\.(fastq|fq|fasta|fa)$",
     "knowledge": r"\.gmt$",
-    "probes": r"^gpl\d+|\.annot$|probe.*(symbol|gene|map)",
+    "probes": r"^gpl\d+|\.annot$|probe.*(symbol|gene|map)|^(fdata|rowdata|var)$",
     "copy_number": r"^data_(log2_|linear_)?cna|thresholded\.by_genes",
     "other_assay": r"^data_(mutations|methylation|rppa|protein|phosphoprotein|sv|armlevel_cna|microbiome)[._]",
 }
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d|[NX][MR]_\d|PB\.\d|MSTRG\.\d+\.\d|TCONS_")
 _VALUES_TO_READ = 2_000_000
 _WIDEST_CLINICAL = 250
+_FEWEST_IN_PANEL = 3
 _END_COLUMNS = _WIDEST_CLINICAL // 2
 _LARGEST_TEXT_TABLE = 10 << 20
 
@@ -57,6 +60,8 @@ class Found:
     """The fault in what seems meant to be a matrix."""
     is_clinical_too: bool = False
     """Whether a matrix with samples in rows has clinical columns beside its features."""
+    may_be_table: bool = False
+    """Whether it has so few columns of numbers that it may only describe another matrix's samples or features."""
 
 
 def _kind_by_name(path: Path) -> Kind | None:
@@ -82,6 +87,8 @@ def _look_at_tool(path: Path) -> Found | None:
     if tool == "vast-tools":
         header = heading(rows, vast_tools.COLUMNS) or []
         return Found(path, "psi", (tuple(header[at] for at in vast_tools.sample_columns(header, path)),))
+    if tool == "rmats":
+        return Found(path, "psi", (tuple(rmats_table.long_table_samples(path)),))
     if tool == "leafcutter":
         return Found(path, "psi", (tuple(leafcutter.samples_of(iter(rows), path)[0]),))
     if is_gene_structure([cells for _, cells in rows]):
@@ -103,15 +110,24 @@ def _look_at_table(path: Path) -> Found:
     has_endpoint = bool(presets.offered_endpoints([*grid.described, *ends]))
     is_clinical = has_endpoint or any(map(CLINICAL_NAME.search, [*grid.passed_over, *ends]))
     if is_clinical and len(grid.columns) < _WIDEST_CLINICAL:
+        is_feature = np.array(is_gene(grid.columns)) | describe_features(grid.columns)["event_type"].notna().to_numpy()
+        if is_feature.sum() < max(_FEWEST_IN_PANEL, len(grid.columns) / 2):
+            return Found(path, "table")
+        values = grid.values[:, is_feature]
+    elif not is_clinical and (
+        grid.is_numbered or (presets.recognise(grid.described) and len(grid.columns) < _WIDEST_CLINICAL)
+    ):
         return Found(path, "table")
-    if grid.columns[-1].casefold() in ("weight", "mor", "score", "combined_score", "coefficient"):
+    elif grid.columns[-1].casefold() in ("weight", "mor", "score", "combined_score", "coefficient"):
         return Found(path, "knowledge")
-    values = grid.values[:, MOST_DESCRIPTIVE:-MOST_DESCRIPTIVE] if is_clinical else grid.values
+    else:
+        values = grid.values[:, MOST_DESCRIPTIVE:-MOST_DESCRIPTIVE] if is_clinical else grid.values
     kind: Kind = "psi"
     if ((values != -1) & ((values < 0) | (values > 1.000001))).any():
         is_transcripts = 2 * sum(bool(_TRANSCRIPT.match(name)) for name in grid.rows) > len(grid.rows)
         kind = "transcripts" if is_transcripts else "expression"
-    return Found(path, kind, (tuple(grid.columns), tuple(grid.rows)), is_clinical_too=is_clinical)
+    may_be_table = len(grid.columns) < MOST_DESCRIPTIVE
+    return Found(path, kind, (tuple(grid.columns), tuple(grid.rows)), "", is_clinical, may_be_table)
 
 
 def _parts(path: Path) -> list[Path]:

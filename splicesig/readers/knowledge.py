@@ -1,6 +1,7 @@
 """Prior knowledge: gene sets, regulators and their targets, interactions and gene lists."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -86,10 +87,18 @@ def read_interactions(path: Path) -> pd.DataFrame:
         ("combined_score", "score"),
         find_third=_column_of_confidence,
     )
+    return _undirected(pairs.assign(score=_confidence(pairs["third"], path) if "third" in pairs else np.nan))
+
+
+def renamed_edges(edges: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
+    """The edges of `read_interactions` under other names for their genes."""
+    return _undirected(edges.assign(first=edges["first"].map(names), second=edges["second"].map(names)))
+
+
+def _undirected(pairs: pd.DataFrame) -> pd.DataFrame:
     pairs = pairs[pairs["first"] != pairs["second"]]
     edges = pd.DataFrame(np.sort(pairs[["first", "second"]].to_numpy(), axis=1), columns=["first", "second"])
-    edges["score"] = _confidence(pairs["third"], path) if "third" in pairs else np.nan
-    return edges.groupby(["first", "second"], as_index=False)["score"].max()
+    return edges.assign(score=pairs["score"].to_numpy()).groupby(["first", "second"], as_index=False)["score"].max()
 
 
 def _confidence(cells: pd.Series, path: Path) -> np.ndarray:

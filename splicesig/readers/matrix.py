@@ -1,6 +1,5 @@
 """A matrix from a file, whichever way round it was saved."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,18 +12,14 @@ import pyarrow.compute as pc
 from splicesig.errors import InputError, some
 from splicesig.files.grid import BLOCK_CELLS, Grid
 from splicesig.files.grid_file import read_grid
+from splicesig.genes.hgnc import DATE
 from splicesig.matrix import Matrix
 from splicesig.readers.barcodes import recogniser
 from splicesig.readers.non_features import find_non_features
+from splicesig.readers.row_names import control_probes, name_rows
+from splicesig.readings import Reading
 
 Knows = Callable[[str], bool]
-
-_MONTH = "(Feb|M[aä]r|Mrz|Apr|Sep|O[ck]t|Nov|De[cz]|Dic|Set)"
-DATE = re.compile(
-    rf"\d\d?[-. ]+{_MONTH}|{_MONTH}[-. ]+\d\d|"
-    r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d{2,4}"
-)
-"""What a spreadsheet makes of gene names such as MARCH1 and SEPT9."""
 
 _STRIPE = 16
 
@@ -37,6 +32,7 @@ class Measured:
     notes: tuple[str, ...] = ()
     describes_samples: bool = False
     """Whether the file also has text about each sample, as a GEO series matrix or a table with samples in rows may."""
+    readings: tuple[Reading, ...] = ()
 
 
 def _share(names: Sequence[str], knows: Knows | None) -> float:
@@ -71,12 +67,8 @@ def _sorted(names: list[str], kind: str, place: str, may_repeat: bool) -> tuple[
     order = pc.sort_indices(pa.array(names, pa.large_string())).to_numpy().astype(np.intp)
     ordered = np.array(names, dtype=object)[order]
     repeated = list(dict.fromkeys(ordered[1:][ordered[1:] == ordered[:-1]]))
-    # Two dates may be two genes: MARC1 and MARCH1 both become 1-Mar.
-    if repeated := [name for name in repeated if not may_repeat or kind == "samples" or DATE.fullmatch(name)]:
-        fix = "Rename, merge or remove them."
-        if any(map(DATE.fullmatch, repeated)):
-            fix = "A spreadsheet has turned gene names such as MARCH1 into dates; go back to the original file."
-        raise InputError(f"{place}: these {kind} occur more than once: {some(repeated)}. {fix}")
+    if repeated and (kind == "samples" or not may_repeat):
+        raise InputError(f"{place}: these {kind} occur more than once: {some(repeated)}. Rename, merge or remove them.")
     return pd.Index(ordered, dtype=object), order
 
 
@@ -92,24 +84,31 @@ def _reordered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.
     return result
 
 
-def _arranged(
-    grid: Grid, is_sample: Knows | None, is_feature: Knows | None, may_repeat: bool = False
-) -> tuple[Matrix, np.ndarray]:
-    """The matrix sorted by name, and where each of its features stood in the file."""
-    named = _named_columns(grid)
-    turned = _samples_in_rows(grid, is_sample, is_feature)
+def _arranged(grid: Grid, turned: bool, may_repeat: bool = False) -> tuple[Matrix, np.ndarray]:
+    """The matrix sorted by name, and where each of its features stood in the file. Rows named "" are left out."""
+    named, kept = _named_columns(grid), np.flatnonzero(list(map(bool, grid.rows)))
     kinds = ("samples", "features") if turned else ("features", "samples")
-    rows, row_order = _sorted(grid.rows, kinds[0], grid.place, may_repeat)
+    rows, row_order = _sorted(list(filter(None, grid.rows)), kinds[0], grid.place, may_repeat)
     columns, column_order = _sorted([grid.columns[at] for at in named], kinds[1], grid.place, may_repeat)
-    values = _reordered(grid.values, row_order, named[column_order])
+    values = _reordered(
+        grid.values if len(kept) == len(grid.rows) else grid.values[kept], row_order, named[column_order]
+    )
     if turned:
         return Matrix(np.ascontiguousarray(values.T), columns, rows), column_order
     return Matrix(values, rows, columns), row_order
 
 
+def _refuse_numbered(grid: Grid) -> None:
+    if grid.is_numbered:
+        raise InputError(
+            f"{grid.place}: its first column, '{grid.columns[0]}', holds values. Put the names of the rows first."
+        )
+
+
 def as_matrix(grid: Grid, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
     """Sorted by name. This uses up the grid."""
-    return _arranged(grid, is_sample, is_feature)[0]
+    _refuse_numbered(grid)
+    return _arranged(grid, _samples_in_rows(grid, is_sample, is_feature))[0]
 
 
 def read_matrix(path: Path, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
@@ -127,20 +126,65 @@ def as_assay(
     is_feature: Knows | None,
     outcomes: Iterable[str] = (),
     may_repeat: bool = False,
+    feature_column: str | None = None,
 ) -> Measured:
-    """A matrix without the clinical data among its features: `outcomes`, and whatever is named or made like them."""
-    is_sample = None if clinical_ids is None else recogniser(clinical_ids)
-    matrix, places = _arranged(grid, is_sample, is_feature, may_repeat)
+    """A matrix without the clinical data among its features: `outcomes`, and whatever is named or made like them.
+
+    `outcomes` are given where the file is its own clinical table. Its rows then need no names.
+    """
+    is_sample, outcomes = None if clinical_ids is None else recogniser(clinical_ids), list(outcomes)
+    if not (outcomes or _share(grid.rows[:1], is_sample)):
+        _refuse_numbered(grid)
+    turned = _samples_in_rows(grid, is_sample, is_feature)
     notes = [f"{grid.skipped:,} rows that are not splicing events were left out."] if grid.skipped else []
+    readings = [_orientation(grid, turned, is_sample, is_feature)]
+    if not turned:
+        _refuse_text_for_samples(grid, is_sample)
+        readings += name_rows(grid, feature_column, may_repeat)
+        notes += _leave_out_rows(grid, may_repeat)
+    elif feature_column:
+        raise InputError(f"{grid.place}: has its samples in rows, so remove `feature_column`.")
+    matrix, places = _arranged(grid, turned, may_repeat)
     others = find_non_features(matrix, places, outcomes)
     if grid.passed_over:
         notes.append(f"Left out, since they stand among columns of text: {some(grid.passed_over, 20)}.")
-    in_rows = len(grid.rows) == len(matrix.samples) and grid.rows[0] in matrix.samples
-    describes = (in_rows and len(grid.described) > 1) or (not in_rows and _is_series_matrix(grid, matrix))
-    if not others:
-        return Measured(matrix, tuple(notes), describes)
-    kept = ~np.any(list(others.values()), axis=0)
-    if not kept.any():
-        raise InputError(f"{grid.place}: holds clinical data ({some(matrix.features)}) and no features.")
-    notes += [f"Left out as {kind}, not features: {some(matrix.features[rows], 20)}." for kind, rows in others.items()]
-    return Measured(matrix.take(kept), tuple(notes), describes)
+    describes = len(grid.described) > 1 if turned else _is_series_matrix(grid, matrix)
+    if others:
+        kept = ~np.any(list(others.values()), axis=0)
+        if not kept.any():
+            raise InputError(f"{grid.place}: holds clinical data ({some(matrix.features)}) and no features.")
+        notes += [f"Left out as {kind}, not features: {some(matrix.features[at], 20)}." for kind, at in others.items()]
+        matrix = matrix.take(kept)
+    return Measured(matrix, tuple(notes), describes, tuple(readings))
+
+
+def _orientation(grid: Grid, turned: bool, is_sample: Knows | None, is_feature: Knows | None) -> Reading:
+    samples, features = (grid.rows, grid.columns) if turned else (grid.columns, grid.rows)
+    reading = f"samples in {'rows' if turned else 'columns'}"
+    if is_sample and any(map(is_sample, samples)):
+        return Reading("layout", reading, "proven", "the clinical table has their ids")
+    if is_feature and any(map(is_feature, features)):
+        return Reading("layout", reading, "proven", "the other side has known features")
+    return Reading("layout", reading, "inferred", "that is usual")
+
+
+def _refuse_text_for_samples(grid: Grid, is_sample: Knows | None) -> None:
+    """Text columns are passed over as descriptions, which must not be the fate of the samples."""
+    if is_sample and len(lost := [name for name in grid.described if is_sample(name)]) > len(grid.columns):
+        raise InputError(f"{grid.place}: the samples' columns ({some(lost, 3)}) hold text, and not one number a cell.")
+
+
+def _leave_out_rows(grid: Grid, may_repeat: bool) -> list[str]:
+    """Takes the name from each row that is no feature, and returns notes."""
+    names = pd.Series(grid.rows, dtype=object)
+    is_control, notes = control_probes(grid)
+    if unnamed := int((names[~is_control] == "").sum()):
+        notes.append(f"{unnamed:,} rows without a name were left out.")
+    # Two dates may be two genes: MARC1 and MARCH1 both become 1-Mar.
+    dates = list(filter(DATE.fullmatch, names[names.duplicated()].unique())) if may_repeat else []
+    if dates:
+        notes.append(f"Rows named {some(dates)} were left out: a spreadsheet has given several genes each date.")
+    grid.rows = names.mask(is_control | names.isin(dates), "").tolist()
+    if not any(grid.rows):
+        raise InputError(f"{grid.place}: none of its rows has a name.")
+    return notes

@@ -1,12 +1,12 @@
 """One gene, transcript or event under the different spellings that tools and releases give it."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
+from splicesig.genes.hgnc import approved_symbols, plain_gene
 from splicesig.matrix import Matrix
 from splicesig.settings import Assay
 
@@ -23,7 +23,8 @@ _FIRST_FIELD = _NAME.str.split("|").list.first()
 _PLAIN_TRANSCRIPT = _FIRST_FIELD.str.replace(_VERSION, "${1}${2}")
 _WITHOUT_NUMBER = _FIRST_FIELD.str.replace(r"^([^.]+)\.[0-9]+$", "${1}")
 _CANONICAL_EVENT = _NAME.str.replace(_VERSION, "${1}${2}").str.replace(_CHR, ";${1}:")
-_PLAIN_GENE = _PLAIN_TRANSCRIPT.str.to_uppercase().str.replace(r"^X(\d)", "${1}").str.replace_all(r"[\W_]", ".")
+_PLAIN_GENE = plain_gene(_NAME)
+_APPROVED = pl.col("approved")
 _LOCUS = _NAME.str.replace(f"^.*{_CHR}", ";${1}:")
 _SPLICE_SITES = (
     _LOCUS.str.replace(r"^(;RI:.+):\d+:(\d+-\d+):\d+(:[-+])$", "${1}:${2}${3}")
@@ -32,7 +33,7 @@ _SPLICE_SITES = (
 )
 
 
-def _frame(names: Iterable[str]) -> pl.DataFrame:
+def _frame(names: Iterable[str | None]) -> pl.DataFrame:
     listed = names.tolist() if isinstance(names, pd.Index | pd.Series) else list(names)
     return pl.DataFrame({"name": pl.Series(listed, dtype=pl.String)})
 
@@ -46,6 +47,9 @@ class Names:
 
     def key(self, spelling: pl.Expr, among: np.ndarray) -> np.ndarray:
         """A 64-bit hash of the names under a mask, in one of this module's spellings. Numbers compare far faster."""
+        if spelling is _APPROVED and "approved" not in self.frame:
+            # For the whole list, since only that tells Entrez ids from other numbers.
+            self.frame = self.frame.with_columns(approved=pl.Series(gene_keys(self.frame["name"]), dtype=pl.String))
         if id(spelling) not in self._keys:
             if 50 * among.sum() < len(among):  # Too few to be worth respelling all.
                 return self.frame.filter(among).select(spelling.hash()).to_series().to_numpy()
@@ -116,25 +120,33 @@ def match_events(wanted: Listed, given: Listed) -> np.ndarray:
 def match_genes(wanted: Listed, given: Listed) -> np.ndarray:
     """Where each wanted gene or probe stands in `given`, or -1. Neither list may repeat a name.
 
-    By name; then without Ensembl's version, what follows a bar (TP53|7157), case, and what R changes (HLA.F).
+    By name; then without Ensembl's version, what follows a bar (TP53|7157), case, and what R changes (HLA.F); then by
+    the approved symbol, which joins previous symbols, aliases, and Entrez and Ensembl ids.
     """
-    return _match(wanted, given, [(_PLAIN_TRANSCRIPT, _PLAIN_TRANSCRIPT), (_PLAIN_GENE, _PLAIN_GENE)])
+    return _match(wanted, given, [(key, key) for key in (_PLAIN_TRANSCRIPT, _PLAIN_GENE, _APPROVED)])
 
 
-def plain_genes(names: Iterable[str]) -> list[str]:
-    """Each name as `match_genes` last compares it. Unlike `gene_key`, this tells MIR1-1 from MIR11."""
-    return _frame(names).select(_PLAIN_GENE).to_series().to_list()
+def gene_keys(names: Iterable[str | None]) -> list[str]:
+    """For each name, text that is the same for all spellings of its gene. It is what `match_genes` last compares."""
+    frame = _frame(names)
+    approved = pl.Series(approved_symbols(frame["name"]), dtype=pl.String)
+    return frame.select(plain_gene(pl.coalesce(approved, _NAME))).to_series().to_list()
 
 
-def gene_key(name: str) -> str:
-    """The same for every spelling of a gene that `match_genes` knows."""
-    return re.sub(r"^X(?=\d)|[\W_]", "", re.sub(_VERSION, r"\1\2", name.split("|")[0]).upper())
+def spelt_as(genes: Iterable[str], measured: Iterable[str]) -> dict[str, str]:
+    """Each gene under the name that `measured` has for it, or else as it is. Several genes may get one name."""
+    listed, theirs = pd.Index(genes, dtype=object).unique(), pd.Index(measured, dtype=object).unique()
+    if listed.isin(theirs).all():
+        return dict(zip(listed, listed, strict=True))
+    by_key = pd.Series(theirs, gene_keys(theirs))
+    found = pd.Series(gene_keys(listed), listed).map(by_key[~by_key.index.duplicated(keep=False)])
+    return dict(zip(listed, found.mask(found.isna() | listed.isin(theirs), listed.to_series()), strict=True))
 
 
-def gene_recogniser(genes: Iterable[str]) -> Callable[[str], bool]:
-    """Whether a name is one of these genes, in any spelling."""
-    keys = set(map(gene_key, genes))
-    return lambda name: gene_key(name) in keys
+def one_spelling(genes: Iterable[str]) -> dict[str, str]:
+    """Each name with the first of these names that is the same gene's."""
+    names, first = sorted(set(genes)), dict[str, str]()
+    return {name: first.setdefault(key, name) for name, key in zip(names, gene_keys(names), strict=True)}
 
 
 MATCH: dict[Assay, Callable[[Listed, Listed], np.ndarray]] = {

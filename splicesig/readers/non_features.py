@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.files.header import fold
 from splicesig.files.words import words
+from splicesig.genes.hgnc import MOSTLY, is_gene
 from splicesig.matrix import Matrix
 
 _OUTCOME = (
@@ -56,8 +58,13 @@ def find_non_features(matrix: Matrix, places: np.ndarray, named: Iterable[str]) 
     found = {"counts of unassigned reads": _matches(names, _TALLY), "clinical data": clinical}
     if wanted or clinical.sum() > 1 or outcomes.any():
         copies, computed = _copies(matrix, outcomes) & ~clinical, np.zeros_like(clinical)
+        is_known = np.array(is_gene(matrix.features))
+        # Genes that HGNC does not list have long numbers, as AC004687.1 has.
+        could_be_gene = is_known | _matches(names, r"\d{4}")
         while True:  # Each row that goes brings others to an edge.
-            out = _beside_the_features(matrix, places, clinical | copies | computed, plain)
+            out = clinical | copies | computed
+            out = _beside_the_genes(could_be_gene, places, out) if wanted else out
+            out = _beside_the_features(matrix, places, out, plain & ~is_known)
             if out.all() or not (more := _computed(matrix, places, out, plain)).any():
                 break
             computed |= more
@@ -92,6 +99,17 @@ def _near_an_edge(places: np.ndarray, out: np.ndarray) -> np.ndarray:
     edges = np.array([places.min() - 1, places.max() + 1, *places[out]])
     near = np.isin(places, edges[:, None] + np.arange(-_NEAR, _NEAR + 1)) & ~out
     return np.flatnonzero(near)[np.argsort(-places[near])]
+
+
+def _beside_the_genes(is_known: np.ndarray, places: np.ndarray, clinical: np.ndarray) -> np.ndarray:
+    """Where most rows are known genes, an unknown one is none unless known genes stand on both sides of it."""
+    if clinical.all() or is_known[~clinical].mean() < MOSTLY:
+        return clinical
+    order = np.argsort(places)
+    genes = pd.Series(is_known[order] & ~clinical[order])
+    runs = np.cumsum(clinical[order])
+    is_between = genes.groupby(runs).cummax() & genes[::-1].groupby(runs[::-1]).cummax()
+    return ~is_between.sort_index().to_numpy(bool)[np.argsort(order)]
 
 
 def _beside_the_features(matrix: Matrix, places: np.ndarray, clinical: np.ndarray, plain: np.ndarray) -> np.ndarray:

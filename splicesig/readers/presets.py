@@ -137,13 +137,19 @@ def _words(column: str) -> str:
     return " ".join(re.split(r"[\W_]+", column.casefold())).strip()
 
 
+def _is_time(column: str) -> bool:
+    return bool(re.search(r"time|day|month|year", _words(column)))
+
+
 def _named_endpoint(pattern: str, columns: list[str]) -> Endpoint | None:
     """The only time and the only event whose names say that they belong to this endpoint."""
     named = [column for column in columns if re.search(pattern, _words(column))]
     events = [
         c for c in named if re.search(r"event|stat|cens|^\w{2,3}$", _words(c)) and not re.search("time", _words(c))
     ]
-    times = [c for c in named if c not in events and re.search(r"time|day|month|year", _words(c))]
+    times = [c for c in named if c not in events and _is_time(c)]
+    if len(times) == 1 and not events and sum(map(_is_time, columns)) == 1:  # The only time goes with the only event.
+        events = [column for column in columns if _words(column) in ("event", "status")]
     if len(times) != 1 or len(events) != 1:
         return None
     return Endpoint(time=times[0], time_unit=stated_unit(times[0]), event=events[0])

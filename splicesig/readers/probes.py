@@ -4,9 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from splicesig.errors import InputError
 from splicesig.files.mapping import read_pairs
 from splicesig.files.numbers import is_missing
 from splicesig.files.words import phrase
+from splicesig.genes.hgnc import are_genes
 
 _PROBE_COLUMNS = ("probe", "ID", "probe_id", "PROBEID", "Probe Set ID", "ID_REF", "gene_id", "Gene stable ID")
 _GENE_COLUMNS = (
@@ -34,11 +36,24 @@ def _column_of_symbols(table: pd.DataFrame) -> str | None:
             genes = _genes(table[name].iloc[:: len(table) // 2000 + 1])
             if len(genes) and genes.str.fullmatch(_SYMBOL).mean() > 0.7 and genes.nunique() > len(genes) / 20:
                 shares[name] = (not any(word in said for word in ("alias", "synonym", "prev", "old")), "symbol" in said)
-    return max(shares, key=shares.__getitem__, default=None)
+    proven = (name for name in table.columns.drop_duplicates(keep=False)[1:] if are_genes(table[name][:5000]))
+    return max(shares, key=shares.__getitem__) if shares else next(proven, None)
 
 
-def read_probe_map(path: Path) -> pd.Series:
-    """The gene of each probe that has exactly one, from a two-column table or a platform annotation."""
-    pairs = read_pairs(path, _PROBE_COLUMNS, _GENE_COLUMNS, find_second=_column_of_symbols)
+def _proven_column(table: pd.DataFrame) -> str:
+    if (name := _column_of_symbols(table)) is None:
+        raise InputError(f"{table.attrs['place']}: no column holds genes' symbols.")
+    return name
+
+
+def read_probe_map(path: Path, by_position: bool = True) -> pd.Series:
+    """The gene of each probe that has exactly one, from a two-column table or a platform annotation.
+
+    Unless `by_position`, the table must show which of its columns holds the genes.
+    """
+    find = _column_of_symbols if by_position else _proven_column
+    pairs = read_pairs(path, _PROBE_COLUMNS, _GENE_COLUMNS, find_second=find)
+    if not (by_position or pairs.attrs["is_headed"] or are_genes(pairs["second"])):
+        raise InputError(f"{path}: no column holds genes' symbols.")
     genes = _genes(pairs.set_index("first")["second"]).reset_index().drop_duplicates()
     return genes.drop_duplicates("first", keep=False).set_index("first")["second"]

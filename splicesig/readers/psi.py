@@ -17,11 +17,14 @@ from splicesig.files.layout import SPLICESEQ_EXONS, SPLICESEQ_TYPES
 from splicesig.files.numbers import is_missing
 from splicesig.files.parts import file_of
 from splicesig.files.rows import first_rows, heading
+from splicesig.genes.hgnc import is_gene
 from splicesig.matrix import Matrix
-from splicesig.readers import leafcutter, psichomics, vast_tools, whippet
+from splicesig.readers import leafcutter, psichomics, rmats_table, vast_tools, whippet
 from splicesig.readers.feature_map import read_feature_map, renamed
 from splicesig.readers.inclusion import MIN_READS, Inclusion, Source
 from splicesig.readers.matrix import as_assay
+from splicesig.readers.names import gene_keys
+from splicesig.readers.row_names import gene_column
 
 Scheme = Literal["spliceseq", "suppa", "other"]
 
@@ -38,6 +41,8 @@ _AS_SUPPA = {
     **{"EX": "SE", "INT": "RI", "ALTD": "A5", "ALTA": "A3", "CE": "SE"},
 }
 """Types in the spellings of psichomics, vast-tools and Whippet. Whippet's AA and AD are also SpliceSeq's."""
+_NOT_READ = (("MAJIQ", "lsv_id"), ("MAJIQ", "LSV ID"), ("MISO", "miso_posterior_mean"), ("IRFinder", "IRratio"))
+"""Other tools, each with a column that only its tables have."""
 _ROUNDING = 1e-6
 _ROWS_AT_ONCE = 4096
 
@@ -47,12 +52,20 @@ def names_several(path: Path) -> bool:
     return path.is_dir() or (not file_of(path).exists() and glob.has_magic(str(Path(*path.parts[-3:]))))
 
 
-def tool_of(path: Path) -> Literal["vast-tools", "leafcutter", "whippet"] | None:
+def tool_of(path: Path) -> Literal["vast-tools", "leafcutter", "whippet", "rmats"] | None:
     """The tool whose own kind of table this is. None for a matrix of numbers."""
     if names_several(path) or heading(rows := first_rows(path), whippet.COLUMNS):
         return "whippet"
     if heading(rows, vast_tools.COLUMNS):
         return "vast-tools"
+    if rmats_table.is_long_table(rows):
+        return "rmats"
+    for tool, column in _NOT_READ:
+        if heading(rows, [column]):
+            raise InputError(
+                f"{path}: is a table of {tool}, which splicesig does not read. Give a matrix with one PSI in each "
+                "cell, or STAR's counts of the same reads under `junctions`."
+            )
     return "leafcutter" if leafcutter.is_leafcutter(rows) else None
 
 
@@ -69,11 +82,12 @@ def read_psi(
     feature_map: Path | None = None,
     outcomes: Iterable[str] = (),
     min_reads: int = MIN_READS,
+    feature_column: str | None = None,
 ) -> Inclusion:
     """PSI in [0, 1], under the file's own names for its events.
 
     The clinical ids, or a signature's `features`, settle which side of a matrix holds the samples. `min_reads` acts on
-    the tables that count reads, which are LeafCutter's and Whippet's.
+    the tables that count reads, which are LeafCutter's, Whippet's and rMATS's.
     """
     tool = tool_of(path)
     if tool == "whippet":
@@ -82,14 +96,18 @@ def read_psi(
         read = vast_tools.read_vast_tools(path)
     elif tool == "leafcutter":
         read = leafcutter.read_leafcutter(path, min_reads)
+    elif tool == "rmats":
+        read = rmats_table.read_long_table(path, min_reads)
     else:
         known = {
             *(() if features is None else features),
             *(read_feature_map(feature_map)["old"] if feature_map else ()),
         }
-        measured = as_assay(grid := read_grid(path), clinical_ids, known.__contains__ if known else None, outcomes)
+        grid, is_feature = read_grid(path), known.__contains__ if known else None
+        measured = as_assay(grid, clinical_ids, is_feature, outcomes, feature_column=feature_column)
         _confine(measured.matrix, path)
-        read = Inclusion(**vars(measured), source=_source_of(grid, measured.matrix.features), described=_exons(grid))
+        source = _source_of(grid, measured.matrix.features)
+        read = Inclusion(**vars(measured), source=source, described=_described(grid, measured.matrix.features))
     return renamed(read, feature_map) if feature_map else read
 
 
@@ -100,6 +118,13 @@ def _source_of(grid: Grid, events: pd.Index) -> Source | None:
         return "transcripts"
     shown = corner.removesuffix("_event_id") if corner.endswith("_event_id") else naming
     return next((source for source in get_args(Source) if source == shown), None)
+
+
+def _described(grid: Grid, events: pd.Index) -> pd.DataFrame:
+    """What the other columns say of each event. A gene is looked for where the events' names give none."""
+    if grid.other_names and not _commonest_naming(events[:1000]) and (genes := gene_column(grid)) is not None:
+        return genes.to_frame("gene")
+    return _exons(grid)
 
 
 def _exons(grid: Grid) -> pd.DataFrame:
@@ -140,9 +165,26 @@ def describe_features(names: Iterable[str]) -> pd.DataFrame:
     # These ids take a kind of pattern that Arrow lacks.
     for at in np.flatnonzero(kind.isna() & pc.starts_with(text, "ENS").to_numpy(zero_copy_only=False)):
         kind[at] = vast_tools.type_in_name(text[at].as_py())
+    if (is_custom := (kind.isna() & gene.isna()).to_numpy()).any():
+        gene[is_custom] = _genes_within(pd.Series(text.filter(is_custom).to_pylist(), dtype=object)).to_numpy()
     columns = {"gene": gene, "event_type": kind.map(lambda given: _AS_SUPPA.get(given, given))}
     known = {name: np.where(column.astype(bool), column, None) for name, column in columns.items()}
     return pd.DataFrame({"feature": text.to_numpy(zero_copy_only=False), **known})
+
+
+def _genes_within(names: pd.Series) -> pd.Series:
+    """The gene in each name such as CD44_exon_v6, where just one of its words is an approved symbol or Ensembl id."""
+    words = (
+        names.str.findall(r"(?<![A-Za-z\d])[A-Z][A-Z\d]+(?:orf\d+)?(?:-[A-Z][A-Z\d]*)?(?![A-Za-z\d])")
+        .explode()
+        .dropna()
+    )
+    distinct = words.unique()
+    genes = words[words.isin(distinct[is_gene(distinct, previous=False)])] if len(distinct) else words
+    # A symbol beside its own id is one gene.
+    keys = pd.Series(gene_keys(genes), genes.index, object).groupby(level=0).nunique()
+    found = genes.groupby(level=0).first()[keys == 1].reindex(names.index)
+    return found.astype(object).where(found.notna(), None)
 
 
 def _commonest_naming(names: Iterable[str]) -> str | None:

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from splicesig.errors import InputError, some
 from splicesig.matrix import Matrix
+from splicesig.readings import Reading
 from splicesig.settings import Scale
 
 LARGEST_LOG = 30
@@ -15,11 +17,16 @@ FEWEST_FOR_DEPTH = 20
 MANY_GENES = 200
 """Among this many unlogged genes, some value is always above `LARGEST_LOG`."""
 
+_LARGEST_CT, _USUAL_CT = 50, 15
+_LARGEST_PCR_PANEL = 1000
+_USUAL_LARGEST_LOG = 20
+
 IN_WORDS: dict[Scale, str] = {
     "counts": "read counts, turned into log2(counts per million + 1) within each sample",
     "log-counts": "log2(read counts + 1), turned into log2(counts per million + 1) within each sample",
     "linear": "unlogged values, turned into log2(x + 1)",
     "log": "logarithms, used as they are",
+    "ct": "qPCR cycle thresholds, negated so that a higher value means more of the gene",
 }
 
 _SET = "Set `expression_scale` (for score, --expression-scale)"
@@ -74,57 +81,101 @@ def _is_skewed(values: np.ndarray) -> bool:
     return bool(((high > 18) & (low > 0) & (high > 2 * middle) & (high - middle > 1.5 * (middle - low))).mean() > 0.3)
 
 
-def find_scale(matrix: Matrix, path: Path, expected: Scale | None = None, same_platform: bool = False) -> Scale:
-    """What the values show, or `expected` (a signature's own) where they allow it.
+def find_scale(matrix: Matrix, path: Path, expected: Scale | None = None, same_platform: bool = False) -> Reading:
+    """The scale that the values prove, or `expected` (a signature's own) where they allow it.
 
-    Values from another platform follow `expected` only where they are too few to show a scale of their own.
+    Values from another platform follow `expected` only where they are too few to show a scale of their own. Raises an
+    InputError where the values fit two scales.
     """
     values = matrix.values
-    is_few = len(values) < MANY_GENES
+    is_few, low, high = len(values) < MANY_GENES, np.nanmin(values), np.nanmax(values)
     judged = values[:: values.size // _VALUES_TO_JUDGE + 1]
-    positive = judged[judged > 0]
+    positive, span = judged[judged > 0], f"values from {low:.3g} to {high:,.6g}"
+
+    def proven(scale: Scale, evidence: str = "") -> Reading:
+        return Reading("scale", scale, "proven", span + evidence)
+
+    def as_trained(scale: Scale) -> Reading:
+        return Reading("scale", scale, "stated", "as in training")
+
+    if low >= 0 and high <= _LARGEST_CT and np.nanmedian(judged) > _USUAL_CT:
+        if expected in ("ct", "log", "linear") and (same_platform or (is_few and expected != "log")):
+            return as_trained(expected)
+        if len(values) > _LARGEST_PCR_PANEL:
+            return proven("log", ", too narrow for so many unlogged genes")
+        raise InputError(
+            f"{path}: its {span} could be qPCR cycles, where higher means less, or logarithms, where it means more. "
+            f"{_SET} to ct, log or linear."
+        )
     if is_unlogged(values):
         if expected in ("counts", "linear") and (same_platform or (expected == "linear" and is_few)):
             if expected == "counts" and is_few and _share_whole(positive) < 0.3:
                 raise InputError(f"{path}: the signature was trained on read counts, and these are none. {_SET}.")
-            return expected
-        _refuse_stray_values(matrix, path)
-        return "counts" if _are_counts(values, positive) else "linear"
-    if np.nanmin(values) < 0:
-        return "log"
+            return as_trained(expected)
+        _refuse_mixed_scales(matrix, path)
+        _refuse_clipping(values, path)
+        return proven("counts", ", which are counted") if _are_counts(values, positive) else proven("linear")
+    if low < 0:
+        return proven("log")
     if _are_logged_counts(positive):
-        return "log-counts"
-    if expected and (is_few or (same_platform and expected == "log")):
-        return "log" if expected.endswith("counts") and _share_whole(positive) < 0.3 else expected
+        return proven("log-counts", ", of which the small ones are log2 of whole numbers")
+    if expected and expected != "ct" and (is_few or (same_platform and expected == "log")):
+        return as_trained("log" if expected.endswith("counts") and _share_whole(positive) < 0.3 else expected)
     if is_few and _is_skewed(values):
         raise InputError(
             f"{path}: its values stay under {LARGEST_LOG} as logarithms do, but are skewed as unlogged values are. "
             f"{_SET} to linear or log."
         )
-    return "log"
+    return Reading("scale", "log", "inferred", span) if is_few else proven("log")
 
 
-def _refuse_stray_values(matrix: Matrix, path: Path) -> None:
-    """A slip, or a code such as 999, must not have a whole matrix of logarithms logged again."""
-    large = matrix.values > LARGEST_LOG
-    if large.mean() < 1e-4 and (matrix.values > 2).mean() > 0.5:
-        row, column = np.argwhere(large)[0]
+def _refuse_mixed_scales(matrix: Matrix, path: Path) -> None:
+    """A few unlogged rows, a slip or a code such as 999 must not have a matrix of logarithms logged again.
+
+    Unlogged genes run on past `LARGEST_LOG` without a gap, and unless most are near 0, many of them pass it.
+    """
+    tops = np.fmax.reduce(matrix.values, axis=1)
+    is_large = tops > LARGEST_LOG
+    has_gap = (~is_large).sum() > max(is_large.sum(), 3) and not (tops[~is_large] > _USUAL_LARGEST_LOG).any()
+    if (has_gap and not _lean_upwards(matrix.values[~is_large])) or (
+        is_large.mean() < 0.05 and (matrix.values > 2).mean() > 0.5
+    ):
+        row = int(np.nanargmax(tops))
         raise InputError(
-            f"{path}: its values look like logarithms, but {matrix.features[row]} is {matrix.values[row, column]:g} "
-            f"in {matrix.samples[column]}. Correct it, or write NA if it is missing."
+            f"{path}: {(~is_large).sum():,} rows look like logarithms, but {is_large.sum():,} do not "
+            f"({some(matrix.features[is_large])}): {matrix.features[row]} is {tops[row]:g} in "
+            f"{matrix.samples[np.nanargmax(matrix.values[row])]}. Correct or remove those, or write NA for a missing "
+            f"value. Are all rows on one scale? {_SET} to linear, counts or log."
         )
 
 
-def refuse_contradiction(matrix: Matrix, scale: Scale, path: Path) -> None:
-    """A stated scale that the values cannot have."""
+def _lean_upwards(panel: np.ndarray) -> bool:
+    """Whether a few genes are clearly skewed to the right, as unlogged ones are. Among many, so are some logarithms."""
+    if len(panel) >= MANY_GENES or np.nanmin(panel) < 0:
+        return False
+    skews = pd.DataFrame(panel).skew(axis=1).dropna()
+    return bool(len(skews) and skews.median() > max(0.4, 3 * np.sqrt(6 / panel.size)))
+
+
+def _refuse_clipping(values: np.ndarray, path: Path) -> None:
+    if (negative := np.count_nonzero(values < 0)) > 0.001 * values.size:
+        raise InputError(
+            f"{path}: its values reach {np.nanmax(values):,.0f} as unlogged ones do, but {negative:,} are negative, "
+            f"and would become 0. {_SET} to linear to accept that, or to log to use all as they are."
+        )
+
+
+def stated_scale(matrix: Matrix, scale: Scale, path: Path) -> tuple[Reading, list[str]]:
+    """A stated scale is obeyed wherever it can be. The notes say where the values speak against it."""
     values = matrix.values
-    if scale in ("log", "log-counts") and is_unlogged(values) and (values > LARGEST_LOG).mean() > 0.01:
-        cause = f"reach {np.nanmax(values):,.0f}"
-    elif (scale == "linear" and _is_centred(values)) or (scale.endswith("counts") and np.nanmin(values) < 0):
-        cause = f"go down to {np.nanmin(values):.3g}"
-    else:
-        return
-    raise InputError(f"{path}: its values {cause}, so their scale is not '{scale}'. {_SET} to another.")
+    low, high = np.nanmin(values), np.nanmax(values)
+    if scale.endswith("counts") and (low < 0 or (scale == "log-counts" and high > 2 * LARGEST_LOG)):
+        raise InputError(
+            f"{path}: its values run from {low:.3g} to {high:,.6g}, which no {scale} do. {_SET} to another."
+        )
+    is_odd = scale in ("log", "ct") and high > _LARGEST_CT
+    notes = [f"{path.name} reaches {high:,.0f}, which is far too much for the stated scale '{scale}'."] * bool(is_odd)
+    return Reading("scale", scale, "stated", f"expression_scale; values from {low:.3g} to {high:,.6g}"), notes
 
 
 def to_log(matrix: Matrix, scale: Scale, path: Path, fewest_genes: int = FEWEST_FOR_DEPTH) -> list[str]:
@@ -132,6 +183,10 @@ def to_log(matrix: Matrix, scale: Scale, path: Path, fewest_genes: int = FEWEST_
     values, notes = matrix.values, []
     if scale == "log":
         return []
+    if scale == "ct":
+        np.negative(values, out=values)
+        missing = np.count_nonzero(np.isnan(values))
+        return [f"{missing:,} cycle thresholds are undetermined or empty, and count as missing."] * bool(missing)
     if scale == "log-counts":
         np.expm1(np.multiply(values, np.log(2), out=values), out=values)
     if scale != "linear":

@@ -8,12 +8,15 @@ import pandas as pd
 
 from splicesig.errors import InputError, some
 from splicesig.files.numbers import is_missing, is_number, to_numbers
+from splicesig.files.several_lists import WHOLE, chosen_rows
 from splicesig.files.tables import read_table, require_columns
 from splicesig.files.words import phrase
 
 _USUAL = ("feature", "gene", "id", "first", "second", "coefficient", "coef", "beta", "weight", "s0", "s1")
 _COEFFICIENT = re.compile(r"coef|\b(betas?|β|weights?|estimate|s [01]|(log|ln) ?(hr|hazard ratio))\b|^b$")
-_OF_A_COEFFICIENT = re.compile(r"\b(se|sd|std|error|exp|lower|upper|low|high|ci|p|pval\w*|z|abs|correlation)\b")
+_OF_A_COEFFICIENT = re.compile(
+    r"\b(se|sd|std(?! (\w+ )?(coef|beta))|error|exp|lower|upper|low|high|ci|p|pval\w*|z|abs|correlation)\b"
+)
 _NAME = re.compile(r"feature|symbol|gene|event|\bid\b|name|variable|term|probe|marker|rna|^x?$")
 _PAIR = re.compile(r"(?:\w+ )?(?:(first|1|a)|(second|2|b))(?: gene)?")
 
@@ -70,12 +73,24 @@ def _name_columns(table: pd.DataFrame, coefficient: str) -> list[str]:
     return [_one(names or others, "features' names", "feature", table)]
 
 
-def read_coefficient_table(path: Path) -> pd.DataFrame:
+def read_coefficient_table(path: Path, chosen: str | None = None) -> pd.DataFrame:
     """`feature`, or `first` and `second` for gene pairs, and `coefficient`; indexed by line number."""
     table = read_table(path, optional=_USUAL)
-    coefficient = _one(coefficient_columns(table), "coefficients (log hazard ratios)", "coefficient", table)
+    columns = coefficient_columns(table)
+    if chosen in columns:  # Signatures side by side.
+        table = table.drop(columns=[name for name in columns if name != chosen])
+        table, columns, chosen = table[~is_missing(table[chosen])], [chosen], WHOLE
+    coefficient = _one(columns, "coefficients (log hazard ratios)", "coefficient", table)
     names = _name_columns(table, coefficient)
     require_columns(table, [*names, coefficient])
+    is_negative = table[coefficient].str.match("[-\N{MINUS SIGN}]")
+    # A column that only repeats the signs in words, such as "protective", parts no signatures.
+    worded_signs = [
+        name
+        for name, cells in table.items()
+        if cells.nunique() == len({*zip(cells, is_negative, strict=True)}) == is_negative.nunique()
+    ]
+    table = chosen_rows(table, table[names].sum(axis=1), [*names, coefficient, *worded_signs], chosen, path)
     # R quotes a name such as HLA-F in backticks, and glmnet prints a full stop for 0.
     found = table[names].map(lambda name: name.strip("`"))
     found = found.set_axis(["first", "second"] if len(names) == 2 else ["feature"], axis=1)

@@ -14,9 +14,9 @@ MIN_COVERAGE = 0.5
 """A published signature cannot be found again among the genes that a cohort has, so it makes do with half."""
 
 
-def read_coefficients(path: Path, assay: Assay) -> Signature:
-    """From a table of features, or of gene pairs, and their coefficients."""
-    table = read_coefficient_table(path)
+def read_coefficients(path: Path, assay: Assay, chosen: str | None = None) -> Signature:
+    """From a table of features, or of gene pairs, and their coefficients. `chosen` names one of several signatures."""
+    table = read_coefficient_table(path, chosen)
     names, coefficients = list(table.columns[:-1]), table["coefficient"].to_numpy()
     paired = len(names) == 2
     faults = {

@@ -1,6 +1,7 @@
 """Whether expression lies where the training values did. A score from far outside means nothing."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,15 +25,37 @@ def _beside_training(signature: Signature, values: Matrix) -> tuple[Matrix, np.n
     return values.reindex(each.feature for each in known), mean, sd
 
 
-def seems_logged_twice(signature: Signature, logged: Matrix) -> bool:
-    """Whether the values were far more likely, by the training distributions, before they became log2(x + 1)."""
+def _gain_without_logging(signature: Signature, logged: Matrix) -> np.ndarray:
+    """For each value, the log of how much likelier training makes it before it became log2(x + 1) than after."""
     if signature.transform is not None:
-        return False
+        return np.zeros(1)
     known, mean, sd = _beside_training(signature, logged)
     after = known.values
     before = np.exp2(np.minimum(after, 50)) - 1
     gain = ((after - mean) ** 2 - (before - mean) ** 2) / (2 * sd**2) + np.log((before + 1) * np.log(2))
-    return bool(np.nansum(gain) > _DECISIVE and np.nanmean(gain) > 0.25)
+    return np.asarray(gain[~np.isnan(gain)])
+
+
+def _is_decisive(gain: np.ndarray) -> bool:
+    return bool(gain.sum() > _DECISIVE and gain.mean() > 0.25)
+
+
+def seems_logged_twice(signature: Signature, logged: Matrix) -> bool:
+    """Whether the values were far more likely, by the training distributions, before they became log2(x + 1)."""
+    return _is_decisive(_gain_without_logging(signature, logged))
+
+
+def on_recorded_scale(signature: Signature, genes: Matrix) -> tuple[Matrix, list[str]]:
+    """For values from the training platform that were too small to show that they are unlogged; with a note.
+
+    They are logged where the signature was trained on unlogged values, and its distributions prove that these are too.
+    """
+    if signature.expression_scale != "linear" or not (genes.values >= 0).any() or (genes.values < 0).any():
+        return genes, []
+    logged = replace(genes, values=np.log2(genes.values + 1))
+    if not _is_decisive(-_gain_without_logging(signature, logged)):
+        return genes, []
+    return logged, ["The values fit training only as unlogged ones, which it had too, and became log2(x + 1)."]
 
 
 def not_logged_with_offset(genes: Matrix) -> str | None:

@@ -15,7 +15,7 @@ from splicesig.matrix import Matrix
 from splicesig.signature.file import Signature
 
 ACCESSION = re.compile(
-    r"(?<![A-Z0-9])(TCGA[-_.][A-Z0-9]{2}[-_.][A-Z0-9]{4}|TARGET[-_.]\d\d[-_.][A-Z0-9]{6}|GSM\d{3,})", re.IGNORECASE
+    r"(?<![A-Z0-9])(TCGA[-_.][A-Z0-9]{2}[-_.][A-Z0-9]{4}|TARGET[-_.]\d\d[-_.][A-Z0-9]{6,}|GSM\d{3,})", re.IGNORECASE
 )
 BITS = 512
 MIN_AGREEMENT = 0.6

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from splicesig.files.layout import SPLICESEQ_EXONS
+from splicesig.genes.hgnc import approved_symbols
 from splicesig.matrix import Tables
 from splicesig.readers.names import match_transcripts
 from splicesig.readers.psi import describe_features
@@ -22,11 +23,10 @@ def event_tables(
     """`symbols` names the gene ids that the annotation does not know. `described` is what their file says of events."""
     features = describe_features(events)
     if described is not None:
-        features = features.combine_first(
-            described.filter(["gene", *SPLICESEQ_EXONS]).reindex(events).reset_index(drop=True)
-        )
+        stated = described.filter(["gene", *SPLICESEQ_EXONS]).reindex(events).reset_index(drop=True)
+        features = features.combine_first(stated)
     known = _annotated(features["gene"], transcripts)
-    unannotated = features["gene"].map(lambda name: symbols.get(name, name))
+    unannotated = _ids_as_symbols(features["gene"].map(lambda name: symbols.get(name, name)))
     features["gene"] = known["gene"].where(known["gene"].notna(), unannotated)
     counts = features.groupby("event_type").agg(events=("feature", "size"), genes=("gene", "nunique"))
     return {"features": features.assign(assay="psi", biotype=known["biotype"]), "event_counts": counts.reset_index()}
@@ -35,8 +35,17 @@ def event_tables(
 def gene_tables(genes: pd.Index, transcripts: pd.DataFrame | None) -> Tables:
     names = pd.Series(genes, dtype=object)
     known = _annotated(names, transcripts)
-    symbols = known["gene"].where(known["gene"].notna(), names)
+    symbols = known["gene"].where(known["gene"].notna(), _ids_as_symbols(names))
     return {"features": known.assign(assay="expression", feature=names, gene=symbols)}
+
+
+def _ids_as_symbols(genes: pd.Series) -> pd.Series:
+    """Ensembl and Entrez ids become HGNC's symbols. Any other name stays as it is written."""
+    ids = genes[genes.astype(object).str.fullmatch(r"ENSG\d+(\..*)?|\d+", na=False)].unique()
+    if not len(ids):
+        return genes
+    symbols = genes.map(dict(zip(ids, approved_symbols(ids), strict=True)))
+    return symbols.where(symbols.notna(), genes)
 
 
 def _annotated(names: pd.Series, transcripts: pd.DataFrame | None) -> pd.DataFrame:

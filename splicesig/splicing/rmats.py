@@ -11,28 +11,13 @@ from splicesig.errors import InputError
 from splicesig.files.tables import read_table, require_columns
 from splicesig.matrix import Matrix
 from splicesig.readers.psi import describe_features
+from splicesig.readers.rmats_events import COORDINATES, counts_other_form, event_names, refuse
 from splicesig.readers.sample_files import expand
 from splicesig.splicing.psi import LeftOut, Psi
 from splicesig.study.sequencing import Rmats
 
 _FILE = re.compile(r"(SE|MXE|A5SS|A3SS|RI)\.MATS\.(JC|JCEC|JunctionCountOnly|ReadsOnTargetAndJunctionCounts)\.")
 _COUNTS = {"JunctionCountOnly": "JC", "ReadsOnTargetAndJunctionCounts": "JCEC"}
-_SITES = ["longExonStart_0base", "longExonEnd", "shortES", "shortEE", "flankingES", "flankingEE"]
-# "Upstream" is to the left on either strand, and so is the "1st" exon.
-_COORDINATES = {
-    "SE": ["upstreamEE", "exonStart_0base", "exonEnd", "downstreamES"],
-    "MXE": [
-        "upstreamEE",
-        "1stExonStart_0base",
-        "1stExonEnd",
-        "2ndExonStart_0base",
-        "2ndExonEnd",
-        "downstreamES",
-    ],
-    "RI": ["riExonStart_0base", "upstreamEE", "downstreamES", "riExonEnd"],
-    "A5SS": _SITES,
-    "A3SS": _SITES,
-}
 
 
 def rmats_files(spec: Rmats) -> dict[str, Path]:
@@ -87,7 +72,7 @@ def rmats_genes(spec: Rmats) -> dict[str, str]:
 
 def _read(path: Path, kind: str, spec: Rmats) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Names, and events by samples of PSI and of reads."""
-    table = read_table(path, ["GeneID", "chr", "strand", *_COORDINATES[kind], "IncLevel1"])
+    table = read_table(path, ["GeneID", "chr", "strand", *COORDINATES[kind], "IncLevel1"])
     psi, reads = [], []
     for group, samples in enumerate([spec.samples_1, spec.samples_2], 1):
         level = f"IncLevel{group}"
@@ -99,57 +84,19 @@ def _read(path: Path, kind: str, spec: Rmats) -> tuple[np.ndarray, np.ndarray, n
         psi.append(_values(table[level], len(samples), 1, path))
         reads.append(np.nan_to_num(sum(_values(table[name], len(samples), np.inf, path) for name in counts)))
     levels = np.hstack(psi)
-    if kind == "MXE":
-        # rMATS includes the exon that is transcribed first, SUPPA the one to the left.
-        minus = (table["strand"] == "-").to_numpy()
-        levels[minus] = 1 - levels[minus]
-    return _names(table, kind, path), levels, np.hstack(reads)
-
-
-def _refuse(wrong: np.ndarray | pd.Series, column: pd.Series, path: Path, cause: str) -> None:
-    if wrong.any():
-        at = int(wrong.argmax())
-        raise InputError(f"{path}, line {column.index[at]}: {column.name} is '{column.iloc[at]:.60}', {cause}.")
+    turned = counts_other_form(kind, table["strand"])
+    levels[turned] = 1 - levels[turned]
+    return event_names(table, kind, path), levels, np.hstack(reads)
 
 
 def _values(column: pd.Series, samples: int, most: float, path: Path) -> np.ndarray:
     """A column of comma-separated numbers, as events by samples."""
     cells = pl.Series(column.tolist(), dtype=pl.String).str.split(",")
     setting = f"samples_{str(column.name)[-1]}"
-    _refuse(cells.list.len().to_numpy() != samples, column, path, f"but {setting} names {samples} samples")
+    refuse(cells.list.len().to_numpy() != samples, column, path, f"but {setting} names {samples} samples")
     text = cells.explode().str.strip_chars()
     values = text.cast(pl.Float64, strict=False).to_numpy(writable=True)
     valid = (np.isfinite(values) & (values >= 0) & (values <= most)) | (text == "NA").to_numpy()
     shape = len(column), samples
-    _refuse(~valid.reshape(shape).all(axis=1), column, path, f"not numbers from 0{' to 1' if most == 1 else ''}")
+    refuse(~valid.reshape(shape).all(axis=1), column, path, f"not numbers from 0{' to 1' if most == 1 else ''}")
     return values.reshape(shape)
-
-
-def _names(table: pd.DataFrame, kind: str, path: Path) -> np.ndarray:
-    _refuse(~table["strand"].isin(["+", "-"]), table["strand"], path, "not + or -")
-    positions = []
-    for name in _COORDINATES[kind]:
-        _refuse(~table[name].str.fullmatch(r"[0-9]{1,15}"), table[name], path, "not a position")
-        # rMATS counts starts from 0, SUPPA from 1.
-        positions.append((table[name].astype(np.int64) + name.endswith(("_0base", "ES"))).tolist())
-    loci = zip(table["GeneID"], table["chr"], table["strand"], *positions, strict=True)
-    event_type = kind[:2]
-    names = [
-        f"{gene};{event_type}:{chromosome}:{_coordinates(kind, sites)}:{strand}"
-        for gene, chromosome, strand, *sites in loci
-    ]
-    return np.array(names, dtype=object)
-
-
-def _coordinates(kind: str, sites: list[int]) -> str:
-    """`sites` are in the order of _COORDINATES."""
-    if kind == "SE":
-        return "{}-{}:{}-{}".format(*sites)
-    if kind == "RI":
-        return "{}:{}-{}:{}".format(*sites)
-    if kind == "MXE":
-        return "{0}-{1}:{2}-{5}:{0}-{3}:{4}-{5}".format(*sites)
-    long_start, long_end, short_start, short_end, flank_start, flank_end = sites
-    if flank_start > long_start:
-        return f"{long_end}-{flank_start}:{short_end}-{flank_start}"
-    return f"{flank_end}-{long_start}:{flank_end}-{short_start}"

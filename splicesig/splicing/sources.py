@@ -102,8 +102,9 @@ def from_file(
     clinical_ids: Iterable[str] | None = None,
     outcomes: Iterable[str] = (),
     features: Iterable[str] = (),
+    feature_column: str | None = None,
 ) -> CohortPsi:
-    """Whatever `psi:` names, apart from rMATS output. The last three arguments are those of `read_psi`."""
+    """Whatever `psi:` names, apart from rMATS output. The last four arguments are those of `read_psi`."""
     by_coordinates = naming.by_coordinates(annotated)
     if by_coordinates and tool_of(path) == "leafcutter":
         if not len(annotated):
@@ -113,7 +114,7 @@ def from_file(
             )
         return from_junctions({path.name: path}, annotated, naming, min_reads)
     known = [*features, *(read_feature_map(naming.feature_map)["old"] if naming.feature_map else ())]
-    read = read_psi(path, clinical_ids, known, None, outcomes, min_reads)
+    read = read_psi(path, clinical_ids, known, None, outcomes, min_reads, feature_column)
     psi, chain = CohortPsi(**vars(read)), Chain(naming.chain) if naming.chain else None
     if naming.gene_structure and naming_scheme(read.matrix.features) != "spliceseq":
         raise InputError(

@@ -1,29 +1,29 @@
 """Loose files grouped into cohorts, by the sample names that they share."""
 
 import glob
+import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from splicesig.errors import InputError
 from splicesig.files.grid_file import read_grid
+from splicesig.files.layout import ROW
 from splicesig.files.parts import file_of
-from splicesig.files.source import locate, plain_name
-from splicesig.readers import junctions, presets, whippet
-from splicesig.readers.barcodes import match_ids, pair_samples
-from splicesig.readers.clinical import ClinicalTable, read_clinical_sheets
+from splicesig.files.source import plain_name
+from splicesig.readers import junctions, whippet
+from splicesig.readers.barcodes import pair_samples
+from splicesig.readers.clinical import ClinicalTable
 from splicesig.readers.kinds import Found, Kind
-from splicesig.readers.probes import read_probe_map
 from splicesig.readers.psi import naming_scheme
+from splicesig.starter.pairing import Candidate, candidate_tables, clinical_table, probe_map
 from splicesig.study.clinical import Clinical
 
-_LARGEST_CLINICAL = 200 << 20
-_NAMES_TO_TRY = 1000
 _UNTELLING = re.compile(
-    r"psi|expr(ession)?|matrix|tpm|counts?|genes?|data|quant|kallisto|salmon|rsem|rmats|star|sj|junctions?|whippet|data_mrna\w*"
+    r"psi|x|expr(s|ession)?|matrix|tpm|counts?|genes?|data|quant|kallisto|salmon|rsem|rmats|star|sj|junctions?|whippet|data_mrna\w*"
 )
 
 
@@ -40,47 +40,40 @@ class CohortFiles:
     """Further matrices of the same kind and the same samples, of which a cohort can have only one."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Candidate:
-    """A table that may describe a cohort, with one choice of its id column."""
-
-    path: Path
-    table: ClinicalTable
-    endpoints: int
-
-
 def group_files(found: list[Found], progress: Callable[[str], object]) -> list[CohortFiles]:
-    """The cohorts that these files make. `progress` hears of each file that is read."""
-    tables = _clinical_tables(found, progress)
-    groups = _merged([_with_clinical(each, tables) for each in _measurements(found)])
-    if not groups:
+    """The cohorts that these files make. `progress` hears of each file that is read.
+
+    Once any matrix has a clinical table, one that shares its names with no table is left out.
+    """
+    tables, measured = list(candidate_tables(found, progress)), _measurements(found)
+    groups: dict[Found, CohortFiles] = {}
+    describing: set[Path | None] = set()
+    # The larger of two tables of numbers is the matrix, and the smaller may describe it.
+    for each in sorted(measured, key=lambda each: -math.prod(map(len, each.names))):
+        if each.path not in describing:
+            groups[each] = group = _with_descriptions(
+                each, [table for table in tables if not _is_matrix(table, each, groups)], found
+            )
+            describing |= {group.paths.get("probes"), group.clinical and group.clinical.file}
+    placed = [groups[each] for each in measured if each in groups]
+    cohorts = _merged(sorted(placed, key=lambda group: group.clinical is None))
+    if any(group.clinical for group in cohorts):
+        cohorts = [group for group in cohorts if group.clinical or "rmats" in group.paths]
+    if not cohorts:
         problem = next((f" {each.problem}" for each in found if each.problem), "")
         raise InputError(
-            f"None of these files is a PSI or expression matrix, junctions, a quantification or rMATS output.{problem}"
+            "None of these files is a PSI or expression matrix, junctions, a quantification or rMATS output."
+            + (problem or " For a table of outcomes and a few features, write a study file that names it as both.")
         )
-    _attach(groups, found, tables)
-    return groups
+    _attach(cohorts, found, tables)
+    return cohorts
 
 
-def _clinical_tables(found: list[Found], progress: Callable[[str], object]) -> list[_Candidate]:
-    """Every sheet, once for each column that could hold ids. A series matrix describes its own samples."""
-    tables = []
-    for each in found:
-        is_both = each.is_clinical_too or "series_matrix" in each.path.name
-        try:
-            if not is_both and (each.kind != "table" or locate(each.path).size > _LARGEST_CLINICAL):
-                continue
-            if is_both:
-                progress(f"Reading the clinical columns of {each.path.name}")
-            sheets = read_clinical_sheets(each.path)
-        except InputError:
-            continue  # It is listed as not used, with the cause.
-        for rows in sheets:
-            source, names = presets.recognise(rows.columns), rows.columns.drop_duplicates(keep=False)
-            ids = [name for name in (source.ids if source else names[: 3 if is_both else 100]) if name in names]
-            endpoints = len(presets.offered_endpoints(rows.columns))
-            tables += [_Candidate(each.path, ClinicalTable(rows, name), endpoints) for name in ids]
-    return tables
+def _is_matrix(table: Candidate, measured: Found, groups: Mapping[Found, CohortFiles]) -> bool:
+    """Whether a candidate has been taken for another matrix, and has no clinical columns."""
+    return any(
+        each.path == table.path != measured.path and each.may_be_table and not each.is_clinical_too for each in groups
+    )
 
 
 def _measurements(found: list[Found]) -> list[Found]:
@@ -126,20 +119,23 @@ def _sample_of(quantification: Path) -> str:
     return sample if mark else quantification.parent.name
 
 
-def _with_clinical(measured: Found, tables: list[_Candidate]) -> CohortFiles:
+def _with_descriptions(measured: Found, tables: list[Candidate], found: list[Found]) -> CohortFiles:
+    """A matrix with its clinical table and its probes' genes, where any file has them."""
     group = CohortFiles(_cohort_name(measured.path), {measured.kind: measured.path}, measured.names[0])
-    best = None
-    for each in tables:
-        for names in measured.names:
-            step = len(names) // _NAMES_TO_TRY + 1
-            matched = step * len(match_ids(names[::step], each.table.ids))
-            fits = bool(each.endpoints) and 2 * matched > len(names)
-            # Cohorts may number their samples alike, so a matrix's own outcome comes first.
-            own = fits and each.path == measured.path
-            score = (fits, own, matched, each.path.parent == measured.path.parent, each.endpoints)
-            if matched and (best is None or score > best):
-                best, group.samples, group.table = score, names, each.table
-                group.clinical = Clinical(file=each.path, id=None if each.table.source else each.table.id or None)
+    if paired := clinical_table(measured, tables):
+        each, group.samples = paired
+        is_unnamed = each.table.source or each.table.id == ROW
+        group.table, group.clinical = (
+            each.table,
+            Clinical(file=each.path, id=None if is_unnamed else each.table.id or None),
+        )
+    features = next((set(side) for side in measured.names if side is not group.samples), None)
+    if features and measured.kind in ("expression", "transcripts"):
+        # With an annotation, rows that are named by transcripts give PSI, and need no genes.
+        is_quantified = measured.kind == "transcripts" and any(each.kind == "annotation" for each in found)
+        taken = (measured.path, group.clinical and group.clinical.file)
+        if not is_quantified and (probes := probe_map(features, found, taken)):
+            group.paths = {"expression": measured.path, "probes": probes}
     if group.clinical and group.table and group.samples is not measured.names[0]:
         # The samples are in rows, of which only the first have been seen.
         with suppress(InputError):
@@ -168,7 +164,7 @@ def _merged(groups: list[CohortFiles]) -> list[CohortFiles]:
     for group in groups:
         for other in cohorts:
             shared = len(pair_samples(group.samples, other.samples))
-            keys = [*group.paths, *other.paths]
+            keys = [key for key in (*group.paths, *other.paths) if key != "probes"]
             if 2 * shared <= min(len(group.samples), len(other.samples)):
                 continue
             if len(keys) == 2 and keys.count("expression") == 1:
@@ -189,17 +185,13 @@ def _merged(groups: list[CohortFiles]) -> list[CohortFiles]:
     return cohorts
 
 
-def _attach(groups: list[CohortFiles], found: list[Found], tables: list[_Candidate]) -> None:
-    """Probe maps, a gene structure, copy number and cBioPortal's samples go to the cohorts whose names they share."""
+def _attach(groups: list[CohortFiles], found: list[Found], tables: list[Candidate]) -> None:
+    """A gene structure, copy number and cBioPortal's samples go to the cohorts whose names they share."""
     names: dict[Path | None, set[str]] = {each.path: {name for side in each.names for name in side} for each in found}
     for group in groups:
         for each in found:
             try:
-                if each.kind == "probes" and "expression" in group.paths:
-                    measured = names[group.paths["expression"]]
-                    if read_probe_map(each.path).index.isin(measured).sum() > 0.2 * len(measured):
-                        group.paths.setdefault("probes", each.path)
-                elif (
+                if (
                     each.kind == "gene_structure"
                     and naming_scheme(names.get(group.paths.get("psi"), set()) - set(group.samples)) == "spliceseq"
                 ):

@@ -22,6 +22,7 @@ _WHY_UNUSED = {
     "reads": "name FASTQ files in a sample sheet, under a cohort's `reads`",
     "knowledge": "gene sets, networks and coefficients go under `biology` or a signature",
     "table": "no matrix, and not the best clinical table for any cohort",
+    **dict.fromkeys(("psi", "expression", "transcripts", "junctions"), "no clinical table shares its names"),
     "gene_totals": "one sample's totals by gene; splicing is read from its transcripts",
     "other_assay": "neither splicing nor gene expression",
     "quantification": "unpack the archive first",
@@ -132,9 +133,7 @@ def _covariates(files: CohortFiles) -> list[str]:
     known = [name for name, columns in presets.VARIABLES.items() if files.table and any(map(files.table.find, columns))]
     if not known:
         return []
-    return [
-        f"# covariates: [{', '.join(known)}]  # Adjusted for in discovery, which then leaves out patients who lack one."
-    ]
+    return [f"# covariates: [{', '.join(known)}]  # What a signature has to add to."]
 
 
 def _cohort_lines(files: CohortFiles, cohorts: list[CohortFiles], folder: Path) -> list[str]:
@@ -201,7 +200,9 @@ def _choice(
     # Counts do not depend on the unit.
     trial = {"preset": name, "time_unit": endpoint.time_unit or "days", "check_follow_up": False}
     for files in sharing:
-        cohort = Cohort(role="validation", clinical=clinical.model_copy(update=trial), psi=clinical.file)
+        cohort = Cohort(
+            role="validation", clinical=clinical.model_copy(update=trial), psi=clinical.file, replicates=True
+        )
         try:
             patients = assemble_samples(cohort, files.samples, ()).table.query("eligible")
             counts.append(f"{patients['event'].sum():,} events in {len(patients):,} {files.name} patients")

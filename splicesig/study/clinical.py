@@ -1,9 +1,11 @@
 """The `clinical:` block of a cohort."""
 
+from collections import Counter
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator
 
+from splicesig.population import level_key
 from splicesig.settings import InputPath, Settings, as_list
 
 TimeUnit = Literal["days", "months", "years"]
@@ -74,3 +76,20 @@ class Clinical(Endpoint):
     """The table's column for each of our names. None says that this cohort has no such column."""
     competing_event: Value | None = None
     """A value of the event column, or a column of its own."""
+    recode: dict[str, dict[Value, Annotated[list[Value], BeforeValidator(as_list)]]] = Field(default_factory=dict)
+    """For each variable, its new levels with the values that each stands for."""
+    units: dict[str, TimeUnit] = Field(default_factory=dict)
+    """The unit of each variable that is to be reported in years."""
+
+    @field_validator("recode")
+    @classmethod
+    def _lists_each_value_once(cls, recode: dict[str, dict[str, list[str]]]) -> dict[str, dict[str, list[str]]]:
+        for name, groups in recode.items():
+            listed = Counter(old for olds in groups.values() for old in set(map(level_key, olds)))
+            if twice := [old for old, count in listed.items() if count > 1]:
+                raise ValueError(f"{name}: '{twice[0]}' is listed under two levels")
+        return recode
+
+
+class ClinicalInMatrix(Clinical):
+    """A table that is its cohort's matrix too, so that its rows need no ids."""

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, NonNegativeFloat, NonNegativeInt, Tag, model_validator
 
 from splicesig.settings import Assay, InputPath, Scale, Settings, as_list
-from splicesig.study.clinical import Clinical, Endpoint, Value
+from splicesig.study.clinical import Clinical, ClinicalInMatrix, Endpoint, Value
 from splicesig.study.sequencing import Reads, Rmats
 
 EventNames = Literal["source", "coordinates"]
@@ -14,6 +14,8 @@ PsiSource = Annotated[
     Annotated[InputPath, Tag("[file]")] | Annotated[Rmats, Tag("[rmats]")],
     Discriminator(lambda given: "[rmats]" if isinstance(given, dict | Rmats) else "[file]"),
 ]
+Criteria = dict[str, Annotated[list[Value], BeforeValidator(as_list)]]
+"""Values of clinical variables, or patterns for the names of samples."""
 CelFiles = Annotated[list[InputPath], Field(min_length=1), BeforeValidator(as_list)]
 
 
@@ -22,7 +24,12 @@ class Cohort(Settings):
     endpoint: str | None = None
     clinical: Clinical
     secondary_endpoints: dict[str, Endpoint] = Field(default_factory=dict)
-    keep: dict[str, Annotated[list[Value], BeforeValidator(as_list)]] = Field(default_factory=dict)
+    keep: Criteria = Field(default_factory=dict)
+    drop: Criteria = Field(default_factory=dict)
+    replicates: bool = False
+    """Whether any of a patient's samples will do."""
+    feature_column: str | None = None
+    """The column that names the rows of the expression matrix, or else of the PSI matrix."""
 
     psi: PsiSource | None = None
     feature_map: InputPath | None = None
@@ -46,6 +53,13 @@ class Cohort(Settings):
     copy_number: InputPath | None = None
 
     @model_validator(mode="after")
+    def _knows_a_single_table(self) -> Self:
+        if self.clinical.file in (self.psi, self.expression):
+            both = ClinicalInMatrix.model_construct(self.clinical.model_fields_set, **dict(self.clinical))
+            object.__setattr__(self, "clinical", both)  # Settings are frozen once they are valid.
+        return self
+
+    @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         sources = [key for key in ("psi", "transcripts", "reads", "junctions") if getattr(self, key) is not None]
         if len(sources) > 1:
@@ -67,10 +81,14 @@ class Cohort(Settings):
         is_file = isinstance(self.psi, Path)
         if self.reference and (self.role == "discovery" or "scaling" in self.model_fields_set):
             raise ValueError("reference sets the scale of a validation cohort, in place of scaling")
+        if self.feature_column and not (self.expression or is_file):
+            raise ValueError("feature_column names a column of a matrix under expression or psi, which is not given")
         if self.multi_mapping and not self.junctions:
             raise ValueError("multi_mapping acts on junctions, which is not given")
         if self.min_reads != type(self).model_fields["min_reads"].default and not (self.junctions or is_file):
-            raise ValueError("min_reads acts on junctions, LeafCutter and Whippet. For rMATS it goes under psi")
+            raise ValueError(
+                "min_reads acts on junctions and on tables that count reads. For rMATS files it goes under psi"
+            )
         if (self.gene_structure or self.event_names) and not is_file:
             raise ValueError("gene_structure and event_names act on a file under psi, which is not given")
         if self.chain and not self.has("psi"):

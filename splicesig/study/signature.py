@@ -112,7 +112,9 @@ class SignatureSpec(Settings):
             raise ValueError(f"{stray[0]} is for a classifier, which has `label` and `positive`")
         if self.recalibrate and not self.file:
             raise ValueError("recalibrate acts on a signature file. Run the study, then name its file under `file`")
-        if not self.genes and (stray := [key for key in ("set", "weights", "protective") if getattr(self, key)]):
+        if self.set and not (self.genes or self.coefficients):
+            raise ValueError("set goes with genes or coefficients, and neither is given")
+        if not self.genes and (stray := [key for key in ("weights", "protective") if getattr(self, key)]):
             raise ValueError(f"{stray[0]} goes with genes, which is not given")
         if self.protective and self.weights == "training":
             raise ValueError("`weights: training` learns each gene's direction, so remove protective")
@@ -124,8 +126,8 @@ class SignatureSpec(Settings):
             raise ValueError("regulators' activities are sums of logarithms, so fitted_on is log2 or z")
         if self.network and not self.coefficients:
             raise ValueError("network goes with coefficients. For the recipe regulon, it goes under transform")
-        if self.genes and self.set and not is_gmt(self.genes):
-            raise ValueError("set chooses a list from a GMT file, which genes is not")
+        if self.genes and self.set and self.genes.is_dir():
+            raise ValueError("set names one list of a file, and genes is a folder")
         if self.by_event_type and "event_types" in self.filter:
             raise ValueError("give by_event_type or the filter's event_types, not both")
         of_recipes = {"recipe", "by_event_type", "show_sizes", *STAGE_KEYS}

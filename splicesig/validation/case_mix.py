@@ -10,6 +10,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.special import expit
 
 from splicesig.matrix import Tables
+from splicesig.population import level_key
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation.baseline import MAX_LEVELS
 from splicesig.validation.estimate import Estimate, ResultRow, attempt
@@ -50,7 +51,8 @@ def pool_case_mix(cohorts: Sequence[Members], variables: Sequence[str], pairs: p
         if _is_number(values):
             add({"variable": name, "measure": "mean"}, values, _mean)
             continue
-        values = {cohort: own.map(_as_level) for cohort, own in values.items()}
+        spellings = {level_key(level): level for own in values.values() for level in own.map(_as_level)}
+        values = {cohort: own.map(_as_level).map(level_key).map(spellings) for cohort, own in values.items()}
         known = _shared_levels(values)
         if not 0 < len(known) <= MAX_LEVELS:
             note = f"it has more than {MAX_LEVELS} levels" if known else "no cohort has values"

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+import numpy as np
 import pandas as pd
+
+from splicesig.readers.names import gene_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,8 @@ def find_genes(wanted: Sequence[str], genes: pd.Series) -> tuple[dict[str, str],
     folded = genes.index.str.casefold(), genes.fillna("").str.casefold()
     for gene in wanted:
         named = [genes.index == gene, *(names == gene.casefold() for names in folded)]
+        if not np.any(named):
+            named = [pd.Index(gene_keys(names)) == gene_keys([gene])[0] for names in (genes.index, genes.fillna(""))]
         features = next((genes.index[rows] for rows in named if rows.any()), pd.Index([]))
         if len(features) == 1:
             found[gene] = features[0]

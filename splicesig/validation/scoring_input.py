@@ -17,7 +17,7 @@ from splicesig.readers.names import respell
 from splicesig.settings import Scale
 from splicesig.signature.file import Signature, identity, read_signature
 from splicesig.signature.own_scale import frozen
-from splicesig.signature.reach import seems_logged_twice
+from splicesig.signature.reach import on_recorded_scale, seems_logged_twice
 from splicesig.signature.scoring import Scaling
 from splicesig.splicing.sources import Naming, for_signature
 
@@ -49,6 +49,9 @@ class MatrixFile:
                 f"{path}: the signature was trained on unlogged values, but these look like their logarithms. "
                 "Set `expression_scale` with --expression-scale log, or linear."
             )
+        if isinstance(measured, Expression) and measured.scale == "log" and not self.scale and scaling == "training":
+            matrix, notes = on_recorded_scale(signature, matrix)
+            measured = replace(measured, notes=(*measured.notes, *notes))
         normal = np.zeros(len(matrix.samples), bool) if signature.label else _is_normal(measured, path)
         if normal.all():
             raise InputError(f"{path}: all its samples are normal tissue.")

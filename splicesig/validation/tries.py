@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from splicesig.readers.names import gene_key
+from splicesig.readers.names import gene_keys
 from splicesig.validation.scored import ScoredSet
 
 Mark = Mapping[str, str]
@@ -29,7 +29,7 @@ def judgment(scored: ScoredSet, identity: str) -> dict[str, str]:
 
 def list_digest(genes: Iterable[str]) -> str:
     """The same for one list of genes, however it is then weighted."""
-    return _digest("\n".join(sorted(set(map(gene_key, genes)))).encode())
+    return _digest("\n".join(sorted(set(gene_keys(genes)))).encode())
 
 
 def count_tries(history: Sequence[Mark], current: Sequence[Mark]) -> dict[str, dict[str, Any]]:

@@ -43,11 +43,20 @@ CREATE TABLE exclusions (
     signature VARCHAR  -- The one signature that it is left out of; NULL for all
 );
 
+-- One row per decision about what a cohort's files mean.
+CREATE TABLE readings (
+    cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
+    about VARCHAR NOT NULL,  -- What was decided, such as the scale or the sample of each patient
+    reading VARCHAR NOT NULL,  -- How it was read
+    grounds VARCHAR NOT NULL,  -- stated by a setting, proven by the format, gene names or values, or inferred
+    evidence VARCHAR NOT NULL  -- The setting that states it, or what shows it
+);
+
 -- One row per feature measured in any cohort.
 CREATE TABLE features (
     assay VARCHAR NOT NULL,  -- psi or expression
     feature VARCHAR NOT NULL,  -- Splicing event or gene
-    gene VARCHAR,  -- Its gene, where the name or the annotation tells
+    gene VARCHAR,  -- Its gene, where the name, its file, the annotation or HGNC tells
     event_type VARCHAR,  -- Kind of splicing event: as SpliceSeq spells it in its own names, and otherwise mostly as SUPPA does
     biotype VARCHAR,  -- The gene's biotype in the annotation
     exons VARCHAR,  -- SpliceSeq's numbers of the exons that PSI counts, joined by colons; a bar parts those of an ME event

@@ -105,10 +105,15 @@ TITLED_FORMS = FORMS | {
 """With those that only a table with a header can have."""
 
 
-def assemble(file, samples, *, role="discovery", keep=None, clinical=None, expression=None, **options):
+def assemble(
+    file, samples, *, role="discovery", keep=None, clinical=None, expression=None, replicates=False, **options
+):
     """The samples of a cohort whose clinical table has `id`, `days` and `event`, unless `clinical` says otherwise."""
     usual = {"id": "id", "time": "days", "time_unit": "days", "event": "event"}
     given = {"file": file} | (clinical if clinical and "preset" in clinical else usual | (clinical or {}))
     return assemble_samples(
-        Cohort(role=role, psi=file, clinical=given, keep=keep or {}), samples, expression, **options
+        Cohort(role=role, psi=file, clinical=given, keep=keep or {}, replicates=replicates),
+        samples,
+        expression,
+        **options,
     )

@@ -70,16 +70,16 @@ def test_featurecounts_output_is_read_as_it_is(tmp_path):
     assert_allclose(read_expression(path, SAMPLES).matrix.values, per_million(reads), atol=1e-4)
 
 
-def test_a_scale_that_the_values_do_not_show_is_asked_for_and_one_that_they_deny_is_refused(tmp_path):
+def test_a_scale_that_the_values_do_not_show_is_asked_for_and_a_stated_one_is_obeyed(tmp_path):
     skewed = np.random.default_rng(0).lognormal(2, 0.7, (3, 40)).clip(max=29.5).round(2)
     for values in (skewed, counts(0)[:5] + 40):
         with pytest.raises(InputError, match="expression_scale"):
             read_expression(saved(tmp_path, values))
         stated = read_expression(saved(tmp_path, values), scale="linear")
         assert_allclose(stated.matrix.values, np.log2(values + 1), atol=1e-5)
-    with pytest.raises(InputError, match="scale is not 'log'"):
-        read_expression(saved(tmp_path, counts(0)), scale="log")
-    with pytest.raises(InputError, match="scale is not 'counts'"):
+    obeyed = read_expression(saved(tmp_path, counts(0)), scale="log")
+    assert obeyed.matrix.values.max() == counts(0).max() and "far too much" in obeyed.notes[0]
+    with pytest.raises(InputError, match="which no counts do"):
         read_expression(saved(tmp_path, skewed - 9), scale="counts")
 
 

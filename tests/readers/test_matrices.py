@@ -127,7 +127,7 @@ def test_a_feature_map_renames_spliceseq_events(tmp_path):
         ("id | a | b\nx | 0.5 | -0.2\ny | 0 | 1", "between 0 and 1, but x is -0.2 in b"),
         ("id | a | b\nx | 0.5 | 0.2\nx | 0 | 1", "features occur more than once: x"),
         ("id | a | a\nx | 0.5 | 0.2\ny | 0 | 1", "samples occur more than once: a"),
-        ("id | a | b\n1-Mar | 0.5 | 0.2\n1-Mar | 0 | 1", "turned gene names .* into dates"),
+        ("id | a | b\n1-Mar | 0.5 | 0.2\n1-Mar | 0 | 1", "occur more than once: 1-Mar"),
         ("id | a | b\nx | 0.5 | 0.2\ny | 0 | low", "line 3, column 'b': 'low' is not a number"),
         ("id | a | b\nx | 0.5 | 0.2\ny | 0 | Inf", "line 3, column 'b': 'Inf' is not a finite"),
         ("id | a | b\nx | 0.5 | 0,2\ny | 0.1 | 1", "line 2, column 'b': '0,2' does not fit"),

@@ -85,7 +85,7 @@ def test_target_barcodes_give_patient_and_tissue(tmp_path, by_patient):
 @pytest.mark.parametrize("column", ["Patient.ID", "donorCode", "CASE NO", "study participant id", "individual"])
 def test_a_column_named_for_patients_joins_their_samples(tmp_path, column):
     table = with_second_samples(column)
-    assert len(used(assemble(saved(tmp_path, table), table["id"]))) == 24
+    assert len(used(assemble(saved(tmp_path, table), table["id"], replicates=True))) == 24
 
 
 @pytest.mark.parametrize("column", ["Pseudonym", "Fallnummer", "UPN", "chart"])
@@ -93,7 +93,8 @@ def test_a_column_that_acts_like_one_of_patients_is_asked_about(tmp_path, column
     table = with_second_samples(column)
     with pytest.raises(InputError, match=f"columns: {{patient: {column}}}"):
         assemble(saved(tmp_path, table), table["id"])
-    assert len(used(assemble(saved(tmp_path, table), table["id"], clinical={"columns": {"patient": column}}))) == 24
+    stated = {"clinical": {"columns": {"patient": column}}, "replicates": True}
+    assert len(used(assemble(saved(tmp_path, table), table["id"], **stated))) == 24
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -217,6 +218,6 @@ def test_replicates_with_one_follow_up_are_one_patient_and_others_are_not(tmp_pa
             for size, end in zip((24, 6), endings, strict=True)
         ]
     )
-    assert len(used(assemble(saved(tmp_path, table), table["id"]))) == 24
+    assert len(used(assemble(saved(tmp_path, table), table["id"], replicates=True))) == 24
     assert len(used(assemble(saved(tmp_path, table), table["id"], clinical={"columns": {"patient": None}}))) == 30
     assert len(used(assemble(saved(tmp_path, table.assign(days=np.arange(400, 430))), table["id"]))) == 30

@@ -13,6 +13,7 @@ from splicesig.errors import InputError
 from splicesig.readers.matrix import read_matrix
 from splicesig.readers.transcripts import read_transcripts
 from splicesig.study.load import load_study
+from tests.readers.cohorts import GENES, OUTCOME, logs, saved
 from tests.readers.files import delimited, tarred, write
 from tests.studies import build, query, write_cohort
 
@@ -126,6 +127,27 @@ def test_a_time_from_several_columns_is_counted(tmp_path):
     rows += [f"north-00{n}," + ("Dead,500," if n % 2 else "Alive,,900") for n in range(4)]
     init([tmp_path / "north.psi.tsv", write(tmp_path / "c.csv", "\n".join(rows))], tmp_path)
     assert "overall survival: 2 events in 4 north patients" in (tmp_path / "study.yaml").read_text()
+
+
+def test_tables_are_paired_by_the_names_that_they_share_whatever_they_hold(tmp_path, capsys):
+    probes = [f"NM_{9000 + at}" for at in range(10)]
+    files = {
+        "a.tsv": pd.DataFrame({"entrez": range(10), "symbol": GENES, "length": 900}, pd.Index(probes, name="probe")),
+        "b.tsv": OUTCOME.set_axis(["fu", "vital"], axis=1).assign(response=["PD", "PR"] * 15),
+        "c.tsv": logs(genes=probes),
+        "d.tsv": logs(["weight1", "weight2"]),
+    }
+    init([saved(tmp_path, name, table) for name, table in files.items()], tmp_path)
+    (cohort,) = load_study(tmp_path / "study.yaml").cohorts.values()
+    assert [cohort.probes.name, cohort.clinical.file.name, cohort.expression.name] == list(files)[:3]
+    assert "d.tsv (no clinical table shares its names)" in capsys.readouterr().out
+
+
+def test_a_small_panel_beside_its_outcome_is_a_cohort(tmp_path):
+    table = logs().T.join(OUTCOME.set_axis(["os(months)", "event"], axis=1))
+    init([saved(tmp_path, "panel.tsv", table.rename_axis("ID"))], tmp_path)
+    choose(tmp_path, "OS")
+    assert cohorts(tmp_path) == [["panel", "discovery", 30, 10]] and len(query(tmp_path, "FROM features")) == 10
 
 
 def test_files_without_measurements_are_refused(tmp_path):

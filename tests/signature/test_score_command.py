@@ -1,6 +1,7 @@
 """`score` gives a study's own scores from any part of its matrix, or says why it cannot."""
 
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,21 @@ def score(study, table, folder, name="main", scaling="training", scale=None):
 
 def stored(study, name="main"):
     return query(study, f"SELECT score FROM risk_scores WHERE signature = '{name}' ORDER BY sample")["score"]
+
+
+@pytest.mark.parametrize("logged", [False, True])
+def test_a_panel_on_the_recorded_scale_is_scored_in_a_study_too(tpm, tmp_path, logged):
+    study, matrix = tpm
+    panel = np.log2(matrix[:3] + 1) if logged else matrix[:3]
+    panel.to_csv(tmp_path / "panel.csv")
+    shutil.copy(study / "results/signatures/main.json", tmp_path)
+    cohort = yaml.safe_load((study / "study.yaml").read_text())["cohorts"]["c"]
+    cohort |= {"role": "validation", "expression": "panel.csv", "scaling": "training"}
+    cohort["clinical"]["file"] = str(study / "c.csv")
+    settings = {"cohorts": {"panel": cohort}, "signatures": {"main": {"file": "main.json"}}}
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(settings))
+    build(tmp_path, assets=["risk_scores"])
+    assert_allclose(stored(tmp_path), stored(study), atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["main", "published"])

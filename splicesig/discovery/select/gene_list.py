@@ -11,7 +11,7 @@ from splicesig.discovery.method import Context, Method, Task, register
 from splicesig.errors import some
 from splicesig.readers.gene_lists import read_list
 from splicesig.readers.knowledge import read_gene_list
-from splicesig.readers.names import match_genes
+from splicesig.readers.names import spelt_as
 from splicesig.readers.psi import describe_features
 from splicesig.settings import InputPath
 
@@ -22,7 +22,7 @@ class GeneList(Method):
 
     file: InputPath | None = None
     set: str | None = None
-    """Which list of a GMT file."""
+    """Which list of a file that holds several."""
     genes: list[str] | None = None
 
     @model_validator(mode="after")
@@ -42,11 +42,9 @@ class GeneList(Method):
         features = genes = draft.features
         if draft.training.assay == "psi":
             genes = describe_features(features)["gene"]
-        found = (listed.isin(features) | listed.isin(genes)).copy()
-        known = features.isin(listed) | genes.isin(listed)
-        if draft.training.assay == "expression" and not found.all():
-            positions = match_genes(listed, features)
-            found, known[positions[positions >= 0]] = positions >= 0, True
+        ours = pd.Index(spelt_as(listed, pd.Index(genes).dropna()).values())
+        found = listed.isin(features) | ours.isin(genes)
+        known = features.isin(listed) | pd.Index(genes).isin(ours)
         setting = "genes" if self.file is None else f"file: {self.file.name}"
         draft = draft.keep(features[known], "select", "in the list of known genes", f"select: {{{setting}}}")
         if absent := list(listed[~found]):

@@ -11,6 +11,7 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, Task, register
 from splicesig.errors import InputError, some
 from splicesig.readers.knowledge import read_network
+from splicesig.readers.names import spelt_as
 from splicesig.settings import InputPath
 from splicesig.signature.transforms import RegulatorActivity, gene_medians
 
@@ -48,6 +49,8 @@ class Regulon(Method):
 
     def _measured_edges(self, draft: Draft) -> pd.DataFrame:
         edges = read_network(self.network)
+        edges["target"] = edges["target"].map(spelt_as(edges["target"], draft.features))
+        edges = edges.groupby(["source", "target"], as_index=False)["weight"].mean()
         measured = edges["target"].isin(draft.features)
         if not measured.any():
             remedy = "set `assay: expression`" if draft.training.assay == "psi" else "map them with `probes`"

@@ -43,6 +43,8 @@ def _psi(content: Content, cohort: str) -> str:
     psi, under = "per cent spliced in (PSI)", f"left missing under {record.get('min_reads')} reads"
     if rmats := used.get("rmats"):
         return f"{psi} came from rMATS (Shen et al. 2014), and was left missing under {rmats['min_reads']} reads"
+    if record.get("source") == "rmats" and record["min_reads"] is not None:
+        return f"{psi} came from rMATS (Shen et al. 2014), and was {under}"
     if reads := record.get("reads"):
         return (
             f"{psi} was computed from {_READS[reads]} across the splice junctions of the annotation's events, "

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from splicesig.phrases import counted, listed
+from splicesig.population import level_key
 from splicesig.report.blocks import Block, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.wording import MISSING, SUBSETS, number, p_number, significant
@@ -134,6 +135,7 @@ def _duplicates(content: Content) -> Table | Text:
 def _described(content: Content) -> tuple[pd.DataFrame, list[tuple[str, str]]]:
     """The baseline characteristics with a `cell` for each row, and the cohorts and subsets that they are of."""
     table = content.rows("baseline_characteristics").fillna({"level": ""})
+    table["level"] = table["level"].groupby([table["variable"], table["level"].map(level_key)]).transform("first")
     present = set(zip(table["cohort"], table["subset"], strict=True))
     sets = [(cohort, subset) for cohort in content.study.cohorts for subset in reversed(SUBSETS)]
     return table.assign(cell=[_summary(row) for row in table.itertuples()]), [each for each in sets if each in present]
