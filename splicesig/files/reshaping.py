@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise, zip_longest
+from itertools import pairwise, zip_longest
 
 import pandas as pd
 
@@ -10,7 +10,7 @@ from splicesig.files.header import CLINICAL_NAME, HEAD_ROWS, extent, fold, is_co
 from splicesig.files.numbers import is_number
 from splicesig.files.sheets import Sheet
 
-_TOP_ROWS = 10
+_TOP_ROWS, _WIDEST = 10, 2000
 
 
 def upright(sheet: Sheet, named: Collection[str]) -> Sheet:
@@ -40,9 +40,9 @@ def _joined(upper: list[str], lower: list[str], below: list[str]) -> list[str] |
     """The two rows as one, if only together they give every column a name of its own."""
     width = max(extent(upper), extent(lower))
     upper, lower = ((cells + [""] * width)[:width] for cells in (upper, lower))
-    if all(upper) or sum(map(bool, upper)) < 2 or (all(lower) and len(set(lower)) == width) or is_comment(upper):
+    if width > _WIDEST or all(upper) or sum(map(bool, upper)) < 2 or (all(lower) and len(set(lower)) == width) or is_comment(upper):
         return None
     has_numbers = [is_number(pd.Series(cells, dtype=object)).any() for cells in (upper, lower, below)]
-    spans = accumulate(upper, lambda before, own: own or before)
+    spans = [next(filter(None, upper[at::-1]), "") for at in range(width)]
     names = [f"{span} {own}".strip() if own else top for span, top, own in zip(spans, upper, lower, strict=True)]
     return names if has_numbers == [False, False, True] and all(names[1:]) and len(set(names)) == width else None

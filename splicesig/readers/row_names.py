@@ -66,7 +66,8 @@ def control_probes(grid: Grid) -> tuple[np.ndarray, list[str]]:
     """Where NanoString's column of code classes marks a control, and a note."""
     for cells in grid.other_names.values():
         classes = pd.Series(cells, dtype=object).str.casefold().str.rstrip("0123456789")
-        if (classes == "endogenous").any() and (is_control := classes.isin(_CONTROLS).to_numpy()).any():
+        is_control = classes.isin(_CONTROLS).to_numpy()
+        if is_control.any() and classes.isin(["endogenous", "housekeeping"]).any():
             kinds = some(sorted(set(classes[is_control])))
             return is_control, [f"{is_control.sum():,} control probes ({kinds}) were left out."]
     return np.zeros(len(grid.rows), bool), []

@@ -39,6 +39,10 @@ class CohortFiles:
     alternatives: list[Path] = field(default_factory=list)
     """Further matrices of the same kind and the same samples, of which a cohort can have only one."""
 
+    @property
+    def clinical_file(self) -> Path | None:
+        return self.clinical.file if self.clinical else None
+
 
 def group_files(found: list[Found], progress: Callable[[str], object]) -> list[CohortFiles]:
     """The cohorts that these files make. `progress` hears of each file that is read.
@@ -54,7 +58,7 @@ def group_files(found: list[Found], progress: Callable[[str], object]) -> list[C
             groups[each] = group = _with_descriptions(
                 each, [table for table in tables if not _is_matrix(table, each, groups)], found
             )
-            describing |= {group.paths.get("probes"), group.clinical and group.clinical.file}
+            describing |= {group.paths.get("probes"), group.clinical_file}
     placed = [groups[each] for each in measured if each in groups]
     cohorts = _merged(sorted(placed, key=lambda group: group.clinical is None))
     if any(group.clinical for group in cohorts):
@@ -133,7 +137,7 @@ def _with_descriptions(measured: Found, tables: list[Candidate], found: list[Fou
     if features and measured.kind in ("expression", "transcripts"):
         # With an annotation, rows that are named by transcripts give PSI, and need no genes.
         is_quantified = measured.kind == "transcripts" and any(each.kind == "annotation" for each in found)
-        taken = (measured.path, group.clinical and group.clinical.file)
+        taken = (measured.path, group.clinical_file)
         if not is_quantified and (probes := probe_map(features, found, taken)):
             group.paths = {"expression": measured.path, "probes": probes}
     if group.clinical and group.table and group.samples is not measured.names[0]:
