@@ -10,7 +10,7 @@ import pandas as pd
 from splicesig.assets.arrays import Arrays
 from splicesig.assets.cohorts import cohorts, ids_of
 from splicesig.assets.definition import MAIN_LINE, Asset, Dep, Partition, asset
-from splicesig.readers.expression import read_expression
+from splicesig.readers.expression import TrainedOn, read_expression
 from splicesig.readers.fastq import read_sample_sheet
 from splicesig.readers.junctions import junction_files
 from splicesig.readers.psi import names_several
@@ -169,6 +169,7 @@ class ExpressionFile:
     scale: Scale | None
     outcomes: Sequence[str]
     feature_column: str | None
+    trained_on: TrainedOn
 
     @classmethod
     def of(cls, at: Partition) -> Self | None:
@@ -176,7 +177,11 @@ class ExpressionFile:
         source = at.source
         if source.expression is None:
             return None
-        return cls(source.expression, source.probes, source.expression_scale, _outcomes(at), source.feature_column)
+        only_files = all(spec.file for spec in at.study.signatures.values())
+        trained_on = TrainedOn(is_checked_later=only_files and source.scaling == "training")
+        return cls(
+            source.expression, source.probes, source.expression_scale, _outcomes(at), source.feature_column, trained_on
+        )
 
 
 @asset(
@@ -207,7 +212,8 @@ def expression(step: Step, source: ExpressionFile | Arrays | None) -> Result:
             source.probes,
             source.outcomes,
             source.scale,
-            feature_column=source.feature_column,
+            source.trained_on,
+            source.feature_column,
         )
         readings = measured.readings
         record["may_be_unlogged"] = measured.scale == "log" and not source.scale

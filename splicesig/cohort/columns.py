@@ -89,7 +89,7 @@ def readings_of(
     """Which column was read for what."""
 
     def column(about: str, names: Sequence[str | None], setting: str | None, otherwise: str) -> Reading:
-        read = "column " + ", or else ".join(map(repr, names))
+        read = "column " + ", or else ".join(map(repr, names)) if any(names) else "the rows' names"
         return Reading(about, read, "stated", setting) if setting else Reading(about, read, "proven", otherwise)
 
     readings = [column("id", [clinical.id], given.id and "id", "its values name the samples")]
@@ -135,8 +135,10 @@ def find_tissue_sources(cohort: Cohort, sources: dict[str, str], rows: pd.DataFr
         return []
     found = tissue_columns(rows)
     own = sources.get("tissue")
-    if own and own not in found and "tissue" not in needed and (found or rows[own].map(variables.plain).nunique() == 1):
-        sources.pop("tissue", None)
+    if own and own not in found and "tissue" not in needed:
+        stated = rows[own][~variables.is_unstated(rows[own])]
+        if found or stated.map(variables.plain).nunique() <= 1:
+            del sources["tissue"]
     return [name for name in found if name != sources.get("tissue")]
 
 

@@ -99,6 +99,21 @@ def find_patient_column(rows: pd.DataFrame, table: ClinicalTable, endpoint: Endp
     return None
 
 
+def join_other_tissue(table: pd.DataFrame) -> list[str]:
+    """Gives a sample of other tissue, such as P1N, the `patient` of the tumour P1 or P1T. Returns notes."""
+    stems = table["patient"].str.replace(r"(?<=\d)[\W_]*[A-Za-z]+$", "", regex=True)
+    tumours = table.loc[table["tissue"] == "tumour", "patient"].groupby(stems).agg(["first", "nunique"])
+    whose = stems.map(tumours.loc[tumours["nunique"] == 1, "first"])
+    is_joined = (table["tissue"] != "tumour") & whose.notna() & (whose != table["patient"])
+    if not is_joined.any():
+        return []
+    sample, tumour = table.loc[is_joined, "sample"].iloc[0], whose[is_joined].iloc[0]
+    table["patient"] = whose.where(is_joined, table["patient"])
+    return [
+        f"Samples of other tissue count as the patient's whose name they have, as '{sample}' has that of '{tumour}'."
+    ]
+
+
 def join_replicates(table: pd.DataFrame) -> list[str]:
     """Gives one `patient` to samples such as P1_R1 and P1_R2, if all such share their follow-up. Returns notes."""
     stems = table["patient"].str.replace(r"(?<=\d)([\W_]+[^\W_]+|[A-Za-z]+\d?)$", "", regex=True)

@@ -11,7 +11,7 @@ from splicesig.cohort.choice import Profiles, keep_one_a_patient
 from splicesig.cohort.columns import OWN_COLUMNS
 from splicesig.cohort.exclusions import check_usable, exclude, not_included
 from splicesig.cohort.follow_up import follow_up
-from splicesig.cohort.patients import find_patient_column, join_replicates
+from splicesig.cohort.patients import find_patient_column, join_other_tissue, join_replicates
 from splicesig.cohort.recoding import in_years, recoded
 from splicesig.cohort.records import Records, find_records, join_assays, matched_rows
 from splicesig.cohort.unnamed import IDENTIFYING, read_unnamed
@@ -122,7 +122,7 @@ def assemble_samples(
     table = table.join(outcome.drop(columns="problem"))
     exclude(reasons, outcome["problem"] != "", outcome["problem"])
     if not has_patients and "patient" not in sources:
-        notes += join_replicates(table)
+        notes += join_replicates(table) + join_other_tissue(table)
     own_rows = rows[~rows.index.duplicated()].reindex(records.cells.index).set_axis(table.index)
     # Without survival analysis every sample is used, and the one that is `eligible` decides nothing.
     any_will_do = cohort.replicates or not survival

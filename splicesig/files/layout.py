@@ -1,6 +1,7 @@
 """Which row of a matrix is its header, and which of its columns name or describe the rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -56,19 +57,22 @@ class Layout:
     """Columns of numbers that count as leading because a column of text follows them."""
     locus: int | None = None
     """The leading column that has a place in the genome as one word, such as chr1:100-200."""
+    later_texts: Sequence[int] = ()
+    """Leading columns of text that stand behind a column of numbers."""
 
     @property
     def is_numbered(self) -> bool:
         """Whether no column names the rows."""
-        return not self.leading
+        return not self.naming
 
     @cached_property
     def other_names(self) -> dict[str, int]:
         """The leading columns by their headings, where there is a choice of which names the rows."""
-        if len(self.naming) < 2 or self.spliceseq or self.locus == 0:
+        candidates = [*self.naming[:_MOST_NAMING], *self.later_texts]
+        if candidates == self.naming[:1] or self.spliceseq or self.locus == 0:
             return {}
         found: dict[str, int] = {}
-        for at in self.naming[:_MOST_NAMING]:
+        for at in candidates:
             found.setdefault(self.header[at], at)
         return found
 
@@ -165,12 +169,12 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
             break
         trailing += 1
     passed_over: list[str] = []
-    front = () if spliceseq or not leading else range(leading, min(MOST_DESCRIPTIVE, len(header) - trailing - 1))
+    front = () if spliceseq else range(leading, min(MOST_DESCRIPTIVE, len(header) - trailing - 1))
     if texts := [at for at in front if is_text(at)]:
         among = [header[at] for at in range(leading, texts[-1]) if at not in texts]
         if _are_descriptions(among, header[texts[-1] + 1 : len(header) - trailing]):
             leading, passed_over = texts[-1] + 1, among
-    if leading and trailing and not _is_corner(header[0]) and is_number(column(0)).all():
+    if naming and trailing and not _is_corner(header[0]) and is_number(column(0)).all():
         raise InputError(f"{place}: its first column, '{header[0]}', holds values. Put the names of the rows first.")
     if leading == len(header):
         raise InputError(
@@ -178,7 +182,16 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
             "Separate columns by tabs, commas or semicolons."
         )
     locus = locus if locus is not None and locus < leading else None
-    return Layout(list(map(trim, header)), leading, trailing, naming, spliceseq, passed_over, locus)
+    return Layout(
+        list(map(trim, header)),
+        leading,
+        trailing,
+        naming,
+        spliceseq,
+        passed_over,
+        locus,
+        [at for at in texts if at < leading],
+    )
 
 
 def _are_descriptions(among: list[str], behind: list[str]) -> bool:

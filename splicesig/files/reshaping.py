@@ -40,7 +40,13 @@ def _joined(upper: list[str], lower: list[str], below: list[str]) -> list[str] |
     """The two rows as one, if only together they give every column a name of its own."""
     width = max(extent(upper), extent(lower))
     upper, lower = ((cells + [""] * width)[:width] for cells in (upper, lower))
-    if width > _WIDEST or all(upper) or sum(map(bool, upper)) < 2 or (all(lower) and len(set(lower)) == width) or is_comment(upper):
+    if (
+        width > _WIDEST
+        or all(upper)
+        or sum(map(bool, upper)) < 2
+        or (all(lower) and len(set(lower)) == width)
+        or is_comment(upper)
+    ):
         return None
     has_numbers = [is_number(pd.Series(cells, dtype=object)).any() for cells in (upper, lower, below)]
     spans = [next(filter(None, upper[at::-1]), "") for at in range(width)]

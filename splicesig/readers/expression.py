@@ -38,6 +38,8 @@ class TrainedOn:
     genes: int = 0
     same_platform: bool = False
     """Whether the user says that the file in hand was measured in the same way."""
+    is_checked_later: bool = False
+    """Whether each signature will compare the values with its own training values."""
 
 
 def read_expression(
@@ -71,7 +73,9 @@ def read_expression(
         reading, doubts = scales.stated_scale(matrix, scale, path)
         notes += doubts
     else:
-        reading = scales.find_scale(matrix, path, trained_on.scale, trained_on.same_platform)
+        reading = scales.find_scale(
+            matrix, path, trained_on.scale, trained_on.same_platform, trained_on.is_checked_later
+        )
     found = cast(Scale, reading.reading)
     if found != "log" or trained_on.scale not in (None, "log"):
         grounds = "as stated" if scale else "as in training" if found == trained_on.scale else "by its values"

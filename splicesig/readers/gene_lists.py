@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError, some, suggest
+from splicesig.files.gene_columns import other_gene_columns, with_ids_for_gaps
 from splicesig.files.header import find_header, is_remark
 from splicesig.files.mapping import is_heading
 from splicesig.files.numbers import is_missing, is_number, to_numbers
@@ -134,6 +135,8 @@ def _lists_of(path: Path, stem: str) -> dict[str, GeneList]:
     if isinstance(table := _read_table(path), GeneList):
         return {stem: table}
     genes = _gene_column(table)
+    if beside := other_gene_columns(table.drop(columns=_worded_directions(table)), genes):
+        return {f"{stem}: {name}": _from_table(table[[name]], name, path) for name in (genes, *beside)}
     column, is_proven = dividing_column(table, table[genes], [genes, *_worded_directions(table)])
     if column is None or not is_proven:
         return {stem: _from_table(table, genes, path)}
@@ -142,6 +145,13 @@ def _lists_of(path: Path, stem: str) -> dict[str, GeneList]:
 
 def _chosen_list(table: pd.DataFrame, chosen: str | None, path: Path) -> GeneList:
     genes, estimates = _gene_column(table), coefficient_columns(table)
+    if beside := other_gene_columns(table.drop(columns=_worded_directions(table)), genes):
+        if chosen in (genes, *beside):
+            return _from_table(table[[chosen]], str(chosen), path)
+        raise InputError(
+            f"{path}: its columns {some(map(repr, [genes, *beside]))} list different genes. Name one, as in "
+            f'`set: "{genes}"`, or head two that make one signature `up` and `down`.'
+        )
     if chosen in estimates:  # Signatures side by side.
         return _from_table(table[[genes, chosen]], genes, path)
     return _from_table(chosen_rows(table, table[genes], [genes, *_worded_directions(table)], chosen, path), genes, path)
@@ -153,6 +163,7 @@ def _worded_directions(table: pd.DataFrame) -> list[str]:
 
 def _from_table(table: pd.DataFrame, genes: str, path: Path) -> GeneList:
     others = table.drop(columns=genes)
+    table = table.assign(**{genes: with_ids_for_gaps(table[genes], others)})
     if (directions := _directions(others, table.attrs["is_headed"], path)) is not None:
         return GeneList(_signs(table[genes], directions, path), True)
     doubts = (
@@ -179,16 +190,23 @@ def _read_table(path: Path) -> GeneList | pd.DataFrame:
     at = find_header(rows, _USUAL) if rows else 0
     if len(rows) < 2 or max(sum(map(bool, cells)) for _, cells in rows[at:]) < 2:
         return _from_names(read_gene_list(path), path)
-    sides = _as_directions(pd.Series(rows[at][1], dtype=object))
+    headings = pd.Series(rows[at][1], dtype=object).map(phrase).str.replace(r"\bgenes?\b", "", regex=True).str.strip()
+    sides = np.fmax(_as_directions(pd.Series(rows[at][1], dtype=object)), _as_directions(headings))
     if len(sides) == 2 and sides.sum() == 0:  # A column of genes for each direction.
         listed = [pair for _, cells in rows[at + 1 :] for pair in zip(cells, sides, strict=False)]
         return GeneList(_signs([gene for gene, _ in listed], [sign for _, sign in listed], path), True)
     is_headed = not rows[at][1][0] or any(is_heading(cell) and not cell[-1].isdigit() for cell in rows[at][1])
+    is_headed = is_headed or _has_word_above_numbers([cells for _, cells in rows[at:]])
     header = [] if is_headed else [(0, ["gene", *(f"column {n}" for n in range(2, len(rows[at][1]) + 1))])]
     table = as_table(Sheet(str(path), header + rows[at:]), near=filter(None, (header + rows[at:])[0][1]))
     table = table.loc[:, ~table.columns.duplicated()]
     table.attrs["is_headed"] = is_headed
     return table
+
+
+def _has_word_above_numbers(rows: list[list[str]]) -> bool:
+    columns = (pd.Series(cells, dtype=object) for cells in zip(*rows[:50], strict=False))
+    return any(not (is_number(cells) | is_missing(cells))[0] and is_number(cells[1:]).all() for cells in columns)
 
 
 def _from_names(names: list[str], path: Path) -> GeneList:

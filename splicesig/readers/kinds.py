@@ -127,7 +127,8 @@ def _look_at_table(path: Path) -> Found:
         is_transcripts = 2 * sum(bool(_TRANSCRIPT.match(name)) for name in grid.rows) > len(grid.rows)
         kind = "transcripts" if is_transcripts else "expression"
     may_be_table = len(grid.columns) < MOST_DESCRIPTIVE
-    return Found(path, kind, (tuple(grid.columns), tuple(grid.rows)), "", is_clinical, may_be_table)
+    later_ids = [tuple(cells) for cells in grid.other_names.values() if is_clinical and len(set(cells)) == len(cells)]
+    return Found(path, kind, (tuple(grid.columns), *later_ids, tuple(grid.rows)), "", is_clinical, may_be_table)
 
 
 def _parts(path: Path) -> list[Path]:

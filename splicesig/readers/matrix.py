@@ -100,9 +100,8 @@ def _arranged(grid: Grid, turned: bool, may_repeat: bool = False) -> tuple[Matri
 
 def _refuse_numbered(grid: Grid) -> None:
     if grid.is_numbered:
-        raise InputError(
-            f"{grid.place}: its first column, '{grid.columns[0]}', holds values. Put the names of the rows first."
-        )
+        first = (grid.passed_over or grid.columns)[0]
+        raise InputError(f"{grid.place}: its first column, '{first}', holds values. Put the names of the rows first.")
 
 
 def as_matrix(grid: Grid, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
@@ -133,11 +132,12 @@ def as_assay(
     `outcomes` are given where the file is its own clinical table. Its rows then need no names.
     """
     is_sample, outcomes = None if clinical_ids is None else recogniser(clinical_ids), list(outcomes)
+    readings = _name_rows_by_ids(grid, is_sample) if is_sample else []
     if not (outcomes or _share(grid.rows[:1], is_sample)):
         _refuse_numbered(grid)
     turned = _samples_in_rows(grid, is_sample, is_feature)
     notes = [f"{grid.skipped:,} rows that are not splicing events were left out."] if grid.skipped else []
-    readings = [_orientation(grid, turned, is_sample, is_feature)]
+    readings.append(_orientation(grid, turned, is_sample, is_feature))
     if not turned:
         _refuse_text_for_samples(grid, is_sample)
         readings += name_rows(grid, feature_column, may_repeat)
@@ -156,6 +156,17 @@ def as_assay(
         notes += [f"Left out as {kind}, not features: {some(matrix.features[at], 20)}." for kind, at in others.items()]
         matrix = matrix.take(kept)
     return Measured(matrix, tuple(notes), describes, tuple(readings))
+
+
+def _name_rows_by_ids(grid: Grid, is_sample: Knows) -> list[Reading]:
+    """Where neither side has the samples' names, a later column may have them."""
+    if not grid.other_names or _share(grid.columns[:5000], is_sample) or _share(grid.rows[:5000], is_sample):
+        return []
+    for name, cells in grid.other_names.items():
+        if _share(cells[:5000], is_sample) > 0.5:
+            grid.rows, grid.is_numbered = cells, False
+            return [Reading("names of rows", f"column '{name}'", "proven", "the clinical table has these ids")]
+    return []
 
 
 def _orientation(grid: Grid, turned: bool, is_sample: Knows | None, is_feature: Knows | None) -> Reading:

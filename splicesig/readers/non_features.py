@@ -58,7 +58,8 @@ def find_non_features(matrix: Matrix, places: np.ndarray, named: Iterable[str]) 
     found = {"counts of unassigned reads": _matches(names, _TALLY), "clinical data": clinical}
     if wanted or clinical.sum() > 1 or outcomes.any():
         copies, computed = _copies(matrix, outcomes) & ~clinical, np.zeros_like(clinical)
-        is_known = np.array(is_gene(matrix.features))
+        # A word such as `up` or `rest` is no gene, though it is a symbol in capitals.
+        is_known = np.array(is_gene(matrix.features)) & ~_matches(names, "^[a-z]+$")
         # Genes that HGNC does not list have long numbers, as AC004687.1 has.
         could_be_gene = is_known | _matches(names, r"\d{4}")
         while True:  # Each row that goes brings others to an edge.

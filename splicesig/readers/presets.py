@@ -145,7 +145,9 @@ def _named_endpoint(pattern: str, columns: list[str]) -> Endpoint | None:
     """The only time and the only event whose names say that they belong to this endpoint."""
     named = [column for column in columns if re.search(pattern, _words(column))]
     events = [
-        c for c in named if re.search(r"event|stat|cens|^\w{2,3}$", _words(c)) and not re.search("time", _words(c))
+        c
+        for c in named
+        if re.search(r"event|stat|cens|death$|^\w{2,3}$", _words(c)) and not re.search("time", _words(c))
     ]
     times = [c for c in named if c not in events and _is_time(c)]
     if len(times) == 1 and not events and sum(map(_is_time, columns)) == 1:  # The only time goes with the only event.

@@ -81,11 +81,13 @@ def _is_skewed(values: np.ndarray) -> bool:
     return bool(((high > 18) & (low > 0) & (high > 2 * middle) & (high - middle > 1.5 * (middle - low))).mean() > 0.3)
 
 
-def find_scale(matrix: Matrix, path: Path, expected: Scale | None = None, same_platform: bool = False) -> Reading:
+def find_scale(
+    matrix: Matrix, path: Path, expected: Scale | None, same_platform: bool, is_checked_later: bool
+) -> Reading:
     """The scale that the values prove, or `expected` (a signature's own) where they allow it.
 
     Values from another platform follow `expected` only where they are too few to show a scale of their own. Raises an
-    InputError where the values fit two scales.
+    InputError where the values fit two scales, except for a small panel that `is_checked_later` against training values.
     """
     values = matrix.values
     is_few, low, high = len(values) < MANY_GENES, np.nanmin(values), np.nanmax(values)
@@ -121,7 +123,7 @@ def find_scale(matrix: Matrix, path: Path, expected: Scale | None = None, same_p
         return proven("log-counts", ", of which the small ones are log2 of whole numbers")
     if expected and expected != "ct" and (is_few or (same_platform and expected == "log")):
         return as_trained("log" if expected.endswith("counts") and _share_whole(positive) < 0.3 else expected)
-    if is_few and _is_skewed(values):
+    if is_few and not is_checked_later and _is_skewed(values):
         raise InputError(
             f"{path}: its values stay under {LARGEST_LOG} as logarithms do, but are skewed as unlogged values are. "
             f"{_SET} to linear or log."

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError, some
+from splicesig.files.gene_columns import with_ids_for_gaps
 from splicesig.files.numbers import is_missing, is_number, to_numbers
 from splicesig.files.several_lists import WHOLE, chosen_rows
 from splicesig.files.tables import read_table, require_columns
 from splicesig.files.words import phrase
+from splicesig.genes.hgnc import are_genes
 
 _USUAL = ("feature", "gene", "id", "first", "second", "coefficient", "coef", "beta", "weight", "s0", "s1")
 _COEFFICIENT = re.compile(r"coef|\b(betas?|β|weights?|estimate|s [01]|(log|ln) ?(hr|hazard ratio))\b|^b$")
@@ -68,6 +70,9 @@ def _name_columns(table: pd.DataFrame, coefficient: str) -> list[str]:
     for wanted in (re.compile("symbol"), _NAME):
         if len(names) > 1 and (named := [name for name in names if wanted.search(phrase(name))]):
             names = named
+    varied = (name for name in texts if 2 * table[name].nunique() > len(table))
+    if len(names) > 1 and len(proven := [name for name in varied if are_genes(table[name])]) == 1:
+        names = proven
     if len(names) > 1 and all(table[name].equals(table[names[0]]) for name in names):
         names = names[:1]
     return [_one(names or others, "features' names", "feature", table)]
@@ -93,6 +98,8 @@ def read_coefficient_table(path: Path, chosen: str | None = None) -> pd.DataFram
     table = chosen_rows(table, table[names].sum(axis=1), [*names, coefficient, *worded_signs], chosen, path)
     # R quotes a name such as HLA-F in backticks, and glmnet prints a full stop for 0.
     found = table[names].map(lambda name: name.strip("`"))
+    if len(names) == 1:
+        found[names[0]] = with_ids_for_gaps(found[names[0]], table.drop(columns=coefficient))
     found = found.set_axis(["first", "second"] if len(names) == 2 else ["feature"], axis=1)
     numbers = to_numbers(table[coefficient].mask(table[coefficient] == ".", "0"), path)
     found["coefficient"] = require_minus_signs(numbers, path)

@@ -59,8 +59,12 @@ def group_files(found: list[Found], progress: Callable[[str], object]) -> list[C
                 each, [table for table in tables if not _is_matrix(table, each, groups)], found
             )
             describing |= {group.paths.get("probes"), group.clinical_file}
-    placed = [groups[each] for each in measured if each in groups]
-    cohorts = _merged(sorted(placed, key=lambda group: group.clinical is None))
+    # A few numbers for each sample may be counts of quality, so any other matrix of those samples comes first.
+    placed = [each for each in measured if each in groups]
+    placed.sort(
+        key=lambda each: (groups[each].clinical is None, each.may_be_table and groups[each].samples != each.names[0])
+    )
+    cohorts = _merged([groups[each] for each in placed])
     if any(group.clinical for group in cohorts):
         cohorts = [group for group in cohorts if group.clinical or "rmats" in group.paths]
     if not cohorts:
@@ -137,8 +141,7 @@ def _with_descriptions(measured: Found, tables: list[Candidate], found: list[Fou
     if features and measured.kind in ("expression", "transcripts"):
         # With an annotation, rows that are named by transcripts give PSI, and need no genes.
         is_quantified = measured.kind == "transcripts" and any(each.kind == "annotation" for each in found)
-        taken = (measured.path, group.clinical_file)
-        if not is_quantified and (probes := probe_map(features, found, taken)):
+        if not is_quantified and (probes := probe_map(measured.path, features, found, group.clinical_file)):
             group.paths = {"expression": measured.path, "probes": probes}
     if group.clinical and group.table and group.samples is not measured.names[0]:
         # The samples are in rows, of which only the first have been seen.

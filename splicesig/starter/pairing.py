@@ -7,6 +7,8 @@ from pathlib import Path
 
 from splicesig.errors import InputError
 from splicesig.files.header import CLINICAL_NAME
+from splicesig.files.layout import MOST_DESCRIPTIVE
+from splicesig.files.numbers import is_number
 from splicesig.files.source import locate
 from splicesig.genes.hgnc import are_genes
 from splicesig.readers import presets
@@ -49,10 +51,14 @@ def candidate_tables(found: Sequence[Found], progress: Callable[[str], object]) 
             continue  # It is listed as not used, with the cause.
         for rows in sheets:
             source, names = presets.recognise(rows.columns), rows.columns.drop_duplicates(keep=False)
-            ids = [name for name in (source.ids if source else names[: 3 if is_both else 100]) if name in names]
+            ids = [
+                name
+                for name in (source.ids if source else names[: MOST_DESCRIPTIVE if is_both else 100])
+                if name in names
+            ]
             tables = [ClinicalTable(rows, name) for name in ids]
             if is_both and (counted := numbered(rows)):
-                tables = [counted]
+                tables = [*(table for table in tables if not is_number(table.ids).all()), counted]
             endpoints = len(presets.offered_endpoints(rows.columns))
             yield from (Candidate(each.path, table, endpoints) for table in tables)
 
@@ -91,12 +97,12 @@ def clinical_table(measured: Found, tables: Sequence[Candidate]) -> tuple[Candid
     return best
 
 
-def probe_map(features: Collection[str], found: Sequence[Found], taken: Collection[Path | None]) -> Path | None:
-    """A file that gives the genes of these features, unless they are genes already."""
+def probe_map(matrix: Path, features: Collection[str], found: Sequence[Found], clinical: Path | None) -> Path | None:
+    """A file that gives the genes of a matrix's features, unless they are genes already. One beside it comes first."""
     if are_genes(features):
         return None
-    for each in found:
-        if each.path not in taken and (each.kind == "probes" or _is_table(each)):
+    for each in sorted(found, key=lambda each: each.path.parent != matrix.parent):
+        if each.path not in (matrix, clinical) and (each.kind == "probes" or _is_table(each)):
             with suppress(InputError):
                 genes = read_probe_map(each.path, by_position=each.kind == "probes")
                 if genes.index.isin(features).sum() > SHARED * len(features):

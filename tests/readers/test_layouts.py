@@ -6,6 +6,7 @@ import pytest
 import yaml
 from pandas.testing import assert_frame_equal
 
+from splicesig.cli.init import init
 from splicesig.errors import InputError
 from splicesig.files.grid_file import read_grid
 from splicesig.readers.barcodes import barcode
@@ -144,3 +145,34 @@ def test_a_column_of_signed_numbers_is_used_or_asked_about(tmp_path):
     rows = "gene\t{}\nCDK1\t2.5\nGATA3\t-1.1\n"
     assert read_list(saved(tmp_path, "a.tsv", rows.format("std.cox.coefficient"))).signs == {"CDK1": 1, "GATA3": -1}
     assert "'Gewicht' has numbers of both signs" in read_list(saved(tmp_path, "a.tsv", rows.format("Gewicht"))).doubt
+
+
+def test_no_column_of_genes_is_dropped_in_silence(tmp_path):
+    rows = "CDK1\tGATA3\nPLK1\tTP53\nTOP2A\t\n"
+    assert sum(read_list(saved(tmp_path, "a.tsv", f"GENE (up)\tGENE (down)\n{rows}")).signs.values()) == 1
+    path = saved(tmp_path, "a.tsv", f"cycle genes\tother genes\n{rows}")
+    with pytest.raises(InputError, match="list different genes"):
+        read_list(path)
+    assert list(read_list(path, "other genes").signs) == ["GATA3", "TP53"]
+
+
+def test_a_word_above_numbers_is_a_heading_and_an_id_stands_in_for_a_missing_symbol(tmp_path):
+    path = saved(tmp_path, "a.tsv", "arm2\tid2\tweight.7\nCDK1\t983\t1.5\nPLK1\t5347\t2\nNA\t7157\t-1\n")
+    assert read_list(path).signs == {"CDK1": 1, "PLK1": 1, "TP53": -1}
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_text_may_stand_between_the_outcome_and_the_genes_and_hold_the_ids(tmp_path, has_ids):
+    described = OUTCOME.assign(trained=[True, False] * 15).assign(**({"key": PATIENTS} if has_ids else {}))
+    pd.concat([described, logs().T], axis=1).to_csv(tmp_path / "all.csv", index=False)
+    init([tmp_path / "all.csv"], tmp_path)
+    (tmp_path / "study.yaml").write_text((tmp_path / "study.yaml").read_text().replace("# preset", "preset"))
+    build(tmp_path, assets={"samples"})
+    rows = query(tmp_path, "FROM samples JOIN expression USING (sample) WHERE feature = 'TP53' ORDER BY time_years")
+    assert np.allclose(rows["value"], logs().loc["TP53"]) and (list(rows["sample"]) == PATIENTS) == has_ids
+
+
+def test_a_normal_sample_belongs_to_the_patient_whose_name_it_has(tmp_path):
+    table = pd.concat([OUTCOME.assign(tissue="tumour"), OUTCOME[:2].rename(index="{}N".format).assign(tissue="normal")])
+    found = read(tmp_path, logs(table.index), table, keep={"tissue": ["tumour", "normal"]})
+    assert list(found.used.index) == PATIENTS
