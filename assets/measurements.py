@@ -216,8 +216,8 @@ def expression(step: Step, source: ExpressionFile | Arrays | None) -> Result:
             source.feature_column,
         )
         readings = measured.readings
-        record["may_be_unlogged"] = measured.scale == "log" and not source.scale
         matrix, notes, record = measured.matrix, list(measured.notes), {"scale": measured.scale}
+        record["may_be_unlogged"] = measured.scale == "log" and not source.scale
     else:
         matrix = gene_expression(_annotation(step), step.read(transcripts).matrix())
     tables = gene_tables(matrix.features, _annotated_transcripts(step)) | {"readings": readings_table(readings)}

@@ -9,11 +9,9 @@ from splicesig.assets.definition import asset
 from splicesig.assets.measurements import expression, psi
 from splicesig.assets.samples import Enrolment, enrol, samples
 from splicesig.cohort.columns import OWN_COLUMNS
-from splicesig.errors import InputError
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
 from splicesig.study.validation import Cuts
-from splicesig.validation.records import OLDEST
 from splicesig.validation.scored import ScoredSet
 
 
@@ -38,8 +36,6 @@ def named_variables(step: Step, settings: Naming) -> Result:
     table = enrol(step, enrolment).table.set_index("sample")
     clinical = table.drop(columns=[name for name in OWN_COLUMNS if name != "tissue"], errors="ignore")
     found = clinical.reindex(columns=settings.variables).dropna(axis=1, how="all")
-    if "age" in found and is_numeric_dtype(found["age"]) and (usual := found["age"].median()) > OLDEST:
-        raise InputError(f"{enrolment.cohort.clinical.file}: the median age is {usual:,.0f}. Give age in years.")
     notes = [
         f"{enrolment.cohort.clinical.file.name} has no values of {name}, which `validation` names. "
         f"If another column holds them, set `columns: {{{name}: COLUMN}}`."

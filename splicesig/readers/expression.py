@@ -39,7 +39,7 @@ class TrainedOn:
     same_platform: bool = False
     """Whether the user says that the file in hand was measured in the same way."""
     is_checked_later: bool = False
-    """Whether each signature will compare the values with its own training values."""
+    """Whether each signature compares the values with those of training, or reads only their order."""
 
 
 def read_expression(

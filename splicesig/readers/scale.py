@@ -87,7 +87,7 @@ def find_scale(
     """The scale that the values prove, or `expected` (a signature's own) where they allow it.
 
     Values from another platform follow `expected` only where they are too few to show a scale of their own. Raises an
-    InputError where the values fit two scales, except for a small panel that `is_checked_later` against training values.
+    InputError where the values fit two scales. With `is_checked_later`, a skewed panel or negative values pass.
     """
     values = matrix.values
     is_few, low, high = len(values) < MANY_GENES, np.nanmin(values), np.nanmax(values)
@@ -115,7 +115,8 @@ def find_scale(
                 raise InputError(f"{path}: the signature was trained on read counts, and these are none. {_SET}.")
             return as_trained(expected)
         _refuse_mixed_scales(matrix, path)
-        _refuse_clipping(values, path)
+        if not is_checked_later:
+            _refuse_clipping(values, path)
         return proven("counts", ", which are counted") if _are_counts(values, positive) else proven("linear")
     if low < 0:
         return proven("log")

@@ -19,6 +19,7 @@ from splicesig.signature.file import Signature, identity, read_signature
 from splicesig.signature.own_scale import frozen
 from splicesig.signature.reach import on_recorded_scale, seems_logged_twice
 from splicesig.signature.scoring import Scaling
+from splicesig.signature.transforms import GenePairs
 from splicesig.splicing.sources import Naming, for_signature
 
 
@@ -41,6 +42,7 @@ class MatrixFile:
             )
         else:
             trained_on = TrainedOn(signature.expression_scale, signature.genes_measured or 0, scaling == "training")
+            trained_on = replace(trained_on, is_checked_later=isinstance(signature.transform, GenePairs))
             measured = read_expression(path, None, signature.inputs, self.probes, (), self.scale, trained_on)
         matrix = respell(measured.matrix, signature.inputs, signature.assay)
         followed = isinstance(measured, Expression) and measured.scale == "linear" and not self.scale

@@ -156,7 +156,7 @@ def test_age_in_days_is_refused_and_its_cohort_is_not_said_to_lack_values(tmp_pa
     write_study(tmp_path, validation={"case_mix": True})
     edit_table(tmp_path / "south.clinical.tsv", lambda rows: rows.assign(age=365 * rows["age"]))
     build(tmp_path, assets={"case_mix"})
-    assert "Give age in years" in query(tmp_path, "FROM failures")["message"].item()
+    assert "units: {age: days}" in query(tmp_path, "FROM failures")["message"].item()
     assert set(query(tmp_path, "FROM case_mix_cohorts")["cohort"]) == {"north"}
 
 
