@@ -80,6 +80,7 @@ def test_the_first_screen_has_three_answers_and_the_curves(study, page):
     assert curves.get_attribute("alt") == "Outcome by risk group"
     assert (box := curves.bounding_box())["y"] + 0.8 * box["height"] < 768
     intervals = re.findall(r"[\d.]+ \((?:95% CI )?[\d.]+ to [\d.]+\)", page.locator("main").inner_text())
+    intervals = [each for each in intervals if not each.startswith("1.00")]  # Two ratios per year of age may agree.
     assert len(intervals) == len({each.replace("95% CI ", "") for each in intervals}) > 10, "no estimate stands twice"
 
 
