@@ -50,7 +50,8 @@ def _is_like_ids(column: pd.Series, times: pd.Series) -> bool:
     """Another endpoint's time groups equal outcomes too, but it is a number that rises with follow-up, or a date."""
     numbers = pd.to_numeric(column, errors="coerce")
     if numbers.notna().mean() < 0.5:
-        return not any(map(is_date, column[:20]))
+        is_prose = column.str.count(" ").median() > 2  # It may repeat the outcome among its words.
+        return not is_prose and not any(map(is_date, column[:20]))
     follows_time = abs(numbers.rank().corr(pd.to_numeric(times, errors="coerce").rank())) > 0.5
     return bool((numbers.dropna() % 1 == 0).all()) and not follows_time
 

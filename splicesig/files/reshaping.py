@@ -32,7 +32,8 @@ def with_one_header(sheet: Sheet) -> Sheet:
     """Joins a heading that is merged over several columns with those below it, as in "Overall survival Months"."""
     for at, ((_, upper), (line, lower)) in enumerate(pairwise(sheet.rows[:_TOP_ROWS])):
         if at + 2 < len(sheet.rows) and (joined := _joined(upper, lower, sheet.rows[at + 2][1])):
-            return replace(sheet, rows=[(line, joined), *sheet.rows[at + 2 :]])
+            header = joined + [""] * (max(len(upper), len(lower)) - len(joined))
+            return replace(sheet, rows=[(line, header), *sheet.rows[at + 2 :]])
     return sheet
 
 

@@ -9,6 +9,9 @@ from pandas.testing import assert_frame_equal
 from splicesig.cli.init import init
 from splicesig.errors import InputError
 from splicesig.files.grid_file import read_grid
+from splicesig.files.reshaping import with_one_header
+from splicesig.files.sheets import Sheet
+from splicesig.files.tables import as_table
 from splicesig.readers.barcodes import barcode
 from splicesig.readers.gene_lists import read_collection, read_list
 from splicesig.readers.psi import read_psi
@@ -48,6 +51,11 @@ def test_a_table_on_its_side_is_turned(tmp_path):
 def test_a_header_of_two_rows_is_joined(tmp_path):
     header = "Table 1\n\nid\tOverall survival\t\tRelapse\t\n\tMonths\tStatus\tMonths\tStatus\n"
     assert_clean(read(tmp_path, table=header + OUTCOME.assign(a=5, b=1).to_csv(sep="\t", header=False)))
+
+
+def test_a_joined_header_is_as_wide_as_its_rows():
+    rows = [["id", "OS", "", ""], ["", "months", "event", ""], ["K01", "9", "1", "a remark"]]
+    assert as_table(with_one_header(Sheet("notes", list(enumerate(rows))))).shape == (1, 4)
 
 
 def test_of_two_columns_with_the_name_of_the_id_the_one_with_the_samples_is_used(tmp_path):
