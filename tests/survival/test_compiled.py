@@ -64,7 +64,11 @@ def test_a_fork_after_threads_gives_the_same_screen(monkeypatch):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", 2)
     expected = screened()
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert_array_equal(pool.apply_async(screened).get(120), expected)
+        forked = pool.apply_async(screened).get(120)
+        # Leaving the block sends SIGTERM, which a child can have inherited as ignored, and then waits for ever.
+        pool.close()
+        pool.join()
+    assert_array_equal(forked, expected)
 
 
 def test_processes_that_need_one_kernel_compile_it_once_and_say_so(toy, tmp_path):
