@@ -77,14 +77,21 @@ def coding_effects(events: Iterable[str], models: pl.DataFrame | None) -> pd.Dat
         why = "the annotation is not a GTF" if models is None else "the GTF has no CDS lines"
         return pd.DataFrame({"feature": list(events), "effect": UNKNOWN, "detail": why}, columns=_COLUMNS)
     models = models.with_columns(first=pl.col("starts").list.min(), last=pl.col("ends").list.max())
-    return pd.DataFrame([{"feature": name} | _describe(forms_of(name), models) for name in events], columns=_COLUMNS)
+    models = models.with_columns(
+        id_key=pl.Series(gene_keys(models["gene_id"]), dtype=pl.String),
+        gene_key=pl.Series(gene_keys(models["gene"]), dtype=pl.String),
+    )
+    forms = [(name, forms_of(name)) for name in events]
+    genes = gene_keys(each.gene_id if each else None for _, each in forms)
+    rows = [{"feature": name} | _describe(each, gene, models) for (name, each), gene in zip(forms, genes, strict=True)]
+    return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _describe(forms: Forms | None, models: pl.DataFrame) -> dict[str, Any]:
+def _describe(forms: Forms | None, gene: str, models: pl.DataFrame) -> dict[str, Any]:
     if forms is None:
         return {"effect": UNKNOWN, "detail": "the name gives no coordinates of two forms"}
     size = {"nucleotides": length(forms.counted) - length(forms.other)}
-    counted, other = _carriers(forms, models)
+    counted, other = _carriers(forms, gene, models)
     coding = [sorted((t for t in each if t.codes), key=lambda t: t.rank) for each in (counted, other)]
     # Each transcript, the piece that the event would give it, and the transcripts that have that piece.
     cases = [(t, forms.other, coding[1]) for t in coding[0]] + [(t, forms.counted, coding[0]) for t in coding[1]]
@@ -98,14 +105,13 @@ def _describe(forms: Forms | None, models: pl.DataFrame) -> dict[str, Any]:
     return size | {"effect": effect, "detail": detail, "transcript": best[0].name, "elsewhere": elsewhere}
 
 
-def _carriers(forms: Forms, models: pl.DataFrame) -> tuple[list[_Transcript], list[_Transcript]]:
+def _carriers(forms: Forms, gene: str, models: pl.DataFrame) -> tuple[list[_Transcript], list[_Transcript]]:
     """The transcripts with the counted form, and those with the other: of the event's own gene, if it has any."""
     site = abs(forms.before if forms.before > -inf else forms.after)
     near = models.filter(pl.col("first") <= site, pl.col("last") >= site)
     near = near.filter(chromosome=plain_chromosome(forms.chromosome), strand=forms.strand)
     transcripts = [_Transcript(row) for row in near.iter_rows(named=True)]
-    (gene,) = gene_keys([forms.gene_id])
-    own = [each for each in transcripts if gene in gene_keys([each.row["gene_id"], each.row["gene"]])]
+    own = [each for each in transcripts if gene in (each.row["id_key"], each.row["gene_key"])]
     counted, other = (_with_form(forms, piece, own or transcripts) for piece in (forms.counted, forms.other))
     return counted, other
 
