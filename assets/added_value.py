@@ -14,16 +14,16 @@ from splicesig.assets.scored import SCORED, is_judged, is_scored_for_survival, i
 from splicesig.assets.signature import locked_signature, signature, source_of, target_of
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
-from splicesig.signature.file import to_json
 from splicesig.study.validation import Markers
 from splicesig.survival.statistic import NotEstimable
 from splicesig.validation import added_value as gains
 from splicesig.validation.absolute_risk import absolute_risk_tables
 from splicesig.validation.adjusted import adjusted_tests, univariable_tests
 from splicesig.validation.clinical_models import ClinicalModels, lock_models
+from splicesig.validation.combined_model import combined_model
 from splicesig.validation.comparisons import Rival, compare
 from splicesig.validation.estimate import stack, stack_tables
-from splicesig.validation.nomogram import nomogram, ranges
+from splicesig.validation.nomogram import nomogram
 from splicesig.validation.roc import roc_tables
 
 _MODELS: TypeAdapter[ClinicalModels | str] = TypeAdapter(ClinicalModels | str)
@@ -53,14 +53,10 @@ def clinical_models(step: Step, settings: Adjusting) -> Result:
         models = lock_models(training, settings.covariates, settings.horizons, step.table("cv_scores"), fitted_here)
     except NotEstimable as reason:
         return Result({"clinical_models": pd.DataFrame({"note": [str(reason)]})}, record={"models": str(reason)})
-    files = {}
-    if source_of(step) != "file":  # The published signature file then has the combined model too.
-        whole = locked_signature(step).model_copy(update={"combined": models.for_file(ranges(models, training))})
-        files[f"signatures/{step.signature}.json"] = to_json(whole).encode()
+    combined = combined_model(models, training)
     return Result(
         {"clinical_models": models.table(), "nomogram": nomogram(models, training)},
-        files=files,
-        record={"models": _MODELS.dump_python(models, mode="json"), "replaces_files": True},
+        record={"models": _MODELS.dump_python(models, mode="json"), "for_file": combined and combined.model_dump()},
     )
 
 

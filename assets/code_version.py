@@ -4,17 +4,23 @@ import hashlib
 import sys
 from collections.abc import Iterable
 from functools import cache
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from pathlib import Path
 
 import grimp
 
 import splicesig
-from splicesig.resources.versions import LIBRARIES, versions
 
 _PACKAGE = Path(splicesig.__file__).parent
 _PLUMBING = ("splicesig.resources", "splicesig.sql", "splicesig.assets.definition")
 """These plan and store results, but shape none."""
 _DATA = (".css", ".gz", ".j2", ".mplstyle", ".yaml")
+_DISTRIBUTIONS = {
+    **{"sklearn": "scikit-learn", "sksurv": "scikit-survival", "dateutil": "python-dateutil"},
+    **{"docx": "python-docx", "yaml": "pyyaml", "PIL": "pillow"},
+}
+"""Only a short cut: finding these by a search of all that is installed takes half a second."""
+_installed = cache(packages_distributions)
 
 
 @cache
@@ -37,12 +43,20 @@ def modules_run_by(module: str, loaded: tuple[str, ...]) -> frozenset[str]:
 
 @cache
 def _digest(module: str) -> str:
-    """Of a module, with the data files that it names; of a numerical library, its version."""
+    """Of a module, with the data files that it names; of a library, its version."""
     if module.partition(".")[0] != "splicesig":
-        return versions()[LIBRARIES[module]] if module in LIBRARIES else ""
+        return "" if module in sys.stdlib_module_names else _version(module)
     path = _PACKAGE.joinpath(*module.split(".")[1:])
     path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
     return hashlib.sha256(_with_data(path)).hexdigest()
+
+
+def _version(library: str) -> str:
+    """Of the distribution that is imported under this name; empty if it is not installed."""
+    try:
+        return version(_DISTRIBUTIONS.get(library, library))
+    except PackageNotFoundError:
+        return " ".join(map(version, _installed().get(library, ())))
 
 
 def _with_data(path: Path) -> bytes:

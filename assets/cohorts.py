@@ -4,7 +4,7 @@ import hashlib
 
 import pandas as pd
 
-from splicesig.assets.definition import MAIN_LINE, Partition, asset
+from splicesig.assets.definition import Partition, asset
 from splicesig.readers.clinical import clinical_ids
 from splicesig.resources.plan import Expanded
 from splicesig.resources.result import Result
@@ -17,7 +17,7 @@ def _ids(at: Partition) -> Expanded[list[str]]:
     return Expanded(ids, {"clinical_ids": hashlib.sha256("\n".join(ids).encode()).hexdigest()})
 
 
-@asset(by="cohort", group_name=MAIN_LINE, settings=_ids)
+@asset(by="cohort", group_name="patients", settings=_ids)
 def cohorts(step: Step, named: Expanded[list[str]]) -> Result:
     """The ids in each cohort's clinical table, by which a matrix's samples are told from its features."""
     ids = pd.DataFrame({"id": named.value}, dtype=str)

@@ -1,7 +1,6 @@
 """`@asset`: a factory of Dagster assets. Which partitions and edges an asset has depends on the study."""
 
 import inspect
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -24,12 +23,8 @@ from splicesig.study.cohort import Cohort
 from splicesig.study.signature import SignatureSpec
 from splicesig.study.study import Study
 
-# Checks on partitions are not final, which is why Dagster's minor version is pinned.
-warnings.filterwarnings("ignore", category=dg.PreviewWarning)
-warnings.filterwarnings("ignore", category=dg.BetaWarning)
-
 MAIN_LINE = "main_line"
-"""The group that leads from cohorts to validation metrics, on which the UI opens."""
+"""The group on which the UI opens. It is small enough to read, and ends in the report, which needs all the rest."""
 
 
 @dataclass(frozen=True)
@@ -148,18 +143,11 @@ class Asset:
             kinds={"duckdb"} if self.tables else {"python"},
         )
 
-        @dg.multi_asset(
-            name=self.name,
-            specs=[spec.with_io_manager_key("store")],
-            check_specs=[
-                dg.AssetCheckSpec(name, asset=self.name, description=text, partitions_def=partitions)
-                for name, text in self.checks.items()
-            ],
-            required_resource_keys={"study"},
-            can_subset=True,  # Only then may a check that was not evaluated go unreported.
-        )
+        illustrators = {other.name: other.illustrates[self] for other in nodes if self in other.illustrates}
+
+        @dg.multi_asset(name=self.name, specs=[spec.with_io_manager_key("store")], required_resource_keys={"study"})
         def definition(context: dg.AssetExecutionContext) -> Any:
-            yield from self._materialize(context, context.resources.study)
+            yield from self._materialize(context, context.resources.study, illustrators)
 
         return Planned(
             definition,
@@ -167,9 +155,13 @@ class Asset:
             lambda node: self.settings and self.settings(_at(study, node)),
             lambda node, parent: (node, parent) not in needed,
             self.recalls,
+            self.checks,
         )
 
-    def _materialize(self, context: dg.AssetExecutionContext, session: Session) -> Iterator[object]:
+    def _materialize(
+        self, context: dg.AssetExecutionContext, session: Session, illustrators: Mapping[str, str]
+    ) -> Iterator[object]:
+        """`illustrators` names each asset that draws a figure of this one, with that figure."""
         plan, node = session.plan, session.node(self.name, context.partition_key if context.has_partition_key else None)
         if session.catch_up:  # Dagster runs a partition even if its parents are out of date.
             session.catch_up(node)
@@ -178,26 +170,19 @@ class Asset:
         output = plan.stored(node) or session.compute(
             node, self.compute if self.settings else lambda step, _: self.compute(step)
         )
-        if not context.selected_asset_keys and not isinstance(output, Stored):
-            raise dg.Failure(f"{node} is out of date. Materialize it to evaluate its checks.", allow_retries=False)
-        if context.selected_asset_keys:
-            yield dg.Output(output, self.name, data_version=dg.DataVersion(plan.fingerprint(node)))
-        stored = plan.store[plan.fingerprint(node)]
-        for key in sorted(context.selected_asset_check_keys):
-            if check := stored.about["checks"].get(key.name):
-                severity = dg.AssetCheckSeverity.WARN
-                yield dg.AssetCheckResult(
-                    check_name=key.name, passed=check["passed"], description=check["detail"], severity=severity
-                )
-        yield from self._illustrations(stored, plan.upstream(node), node)
-
-    def _illustrations(self, stored: Stored, parents: Sequence[Node], node: Node) -> Iterator[dg.AssetObservation]:
+        yield dg.Output(output, self.name, data_version=dg.DataVersion(plan.fingerprint(node)))
+        # The UI shows only what was observed since a materialization, so figures that still hold are shown again.
+        for name, figure in illustrators.items():
+            yield from _illustration(node, plan.stored(replace(node, asset=name)), figure)
         for other, figure in self.illustrates.items():
-            files = [name for name in stored.about["files"] if name.endswith(f"/{figure}.png")]
-            if files and replace(node, asset=other.name) in parents:
-                yield dg.AssetObservation(
-                    other.name, partition=node.key, metadata={n: picture(stored, n) for n in files}
-                )
+            if (parent := replace(node, asset=other.name)) in plan.upstream(node):
+                yield from _illustration(parent, plan.stored(node), figure)
+
+
+def _illustration(node: Node, figures: Stored | None, figure: str) -> Iterator[dg.AssetObservation]:
+    """Show the figure of this name on the partition's page, if it was drawn."""
+    if figures and (files := [name for name in figures.about["files"] if name.endswith(f"/{figure}.png")]):
+        yield dg.AssetObservation(node.asset, partition=node.key, metadata={n: picture(figures, n) for n in files})
 
 
 def asset(**arguments: Any) -> Callable[[Callable[..., Result]], Asset]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from splicesig.assets.definition import MAIN_LINE, Partition, asset
+from splicesig.assets.definition import Partition, asset
 from splicesig.assets.drafts import loaded_draft, stored_draft
 from splicesig.assets.patients import TRAINING, Training, incomplete_patients, training_set
 from splicesig.assets.recipes import recipe_of
@@ -47,7 +47,7 @@ class Filtering:
 
 @asset(
     by="signature",
-    group_name=MAIN_LINE,
+    group_name="discovery",
     tables=["filtered_features", "exclusions"],
     deps=TRAINING,
     applies=is_discovered,
@@ -62,14 +62,15 @@ def filtered_features(step: Step, settings: Filtering) -> Result:
     if (outliers := draft.tables.get("outliers")) is not None:
         excluded.append(outliers.assign(reason="outlier"))
     if len(rows := stack(excluded)):
-        draft = draft.with_tables(exclusions=rows.assign(reason=rows["reason"] + ": scored, but left out of training"))
+        reasons = rows["reason"] + ": scored, but left out of training"
+        draft = draft.with_tables(exclusions=rows.assign(reason=reasons, cause=reasons))
     result = stored_draft(draft)
     return replace(result, record={**result.record, "incomplete": len(excluded[0])})
 
 
 @asset(
     by="signature",
-    group_name=MAIN_LINE,
+    group_name="discovery",
     tables=["screen"],
     deps=[filtered_features],
     applies=is_discovered,
@@ -90,7 +91,7 @@ def screen(step: Step, stages: Stages) -> Result:
 
 @asset(
     by="signature",
-    group_name=MAIN_LINE,
+    group_name="discovery",
     tables=["selection_path"],
     deps=[filtered_features, screen],
     applies=is_discovered,

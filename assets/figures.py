@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from functools import cache
 
 import pandas as pd
 
@@ -31,6 +30,8 @@ from splicesig.assets.shown_sizes import held_out_sizes
 from splicesig.assets.signature import signature
 from splicesig.assets.validation import validation_metrics
 from splicesig.assets.verdicts import meta_analysis
+from splicesig.privacy import FEWEST_DESCRIBED
+from splicesig.report.disclosure import disclosable
 from splicesig.report.drawing import Place, Source, draw_all, sketches
 from splicesig.report.registry import FIGURE_MODULES, Scope
 from splicesig.resources.result import Result
@@ -62,7 +63,7 @@ def _drawn(scoped: Iterable[tuple[Scope, Place]], source: Source) -> Result:
 )
 def discovery_figures(step: Step) -> Result:
     """How a signature was found, and how it fares under resampling, as SVG and PNG."""
-    return _drawn([("signature", Place(step.signature))], cache(step.table))
+    return _drawn([("signature", Place(step.signature))], disclosable(step.table))
 
 
 @asset(
@@ -80,13 +81,13 @@ def discovery_figures(step: Step) -> Result:
 )
 def validation_figures(step: Step, endpoint: str) -> Result:
     """How a signature does in each subset of a cohort, as SVG and PNG."""
-    source = cache(step.table)
+    source = disclosable(step.table)
     return _drawn((("subset", place) for place in _subsets(step, source, endpoint)), source)
 
 
 def _subsets(step: Step, source: Source, endpoint: str) -> Iterator[Place]:
     metrics = Place(step.signature, step.cohort).rows(source("validation_metrics"))
-    counted = metrics[(metrics["metric"] == "patients") & (metrics["value"] > 0)]
+    counted = metrics[(metrics["metric"] == "patients") & (metrics["value"] >= FEWEST_DESCRIBED)]
     for row in counted.itertuples():
         yield Place(step.signature, step.cohort, row.subset, bool(row.apparent), endpoint)
 
@@ -117,7 +118,8 @@ def summary_figures(step: Step, places: Places) -> Result:
     scoped: list[tuple[Scope, Place]] = [("primary", Place(places.signatures[0])), ("study", Place())]
     scoped += [("cohort", Place(cohort=name)) for name in places.cohorts]
     scoped += [("signature across cohorts", Place(name)) for name in places.signatures]
-    return _drawn(scoped, cache(lambda name: _cohort_events(step) if name == "cohort_events" else step.table(name)))
+    source = disclosable(step.table)
+    return _drawn(scoped, lambda name: _cohort_events(step) if name == "cohort_events" else source(name))
 
 
 def _cohort_events(step: Step) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from splicesig.assets.arrays import Arrays
 from splicesig.assets.cohorts import cohorts, ids_of
-from splicesig.assets.definition import MAIN_LINE, Asset, Dep, Partition, asset
+from splicesig.assets.definition import Asset, Dep, Partition, asset
 from splicesig.readers.expression import TrainedOn, read_expression
 from splicesig.readers.fastq import read_sample_sheet
 from splicesig.readers.junctions import junction_files
@@ -141,7 +141,7 @@ def _read_psi(step: Step, source: PsiSource) -> CohortPsi:
 
 @asset(
     by="cohort",
-    group_name=MAIN_LINE,
+    group_name="measurement",
     tables=["psi", "features", "event_counts", "event_names", "unmatched_events", "readings"],
     deps=[Dep(cohorts, when=lambda at: isinstance(at.source.psi, Path)), splicing_events, transcripts],
     applies=lambda at: at.source.has("psi"),
@@ -186,7 +186,7 @@ class ExpressionFile:
 
 @asset(
     by="cohort",
-    group_name=MAIN_LINE,
+    group_name="measurement",
     tables=["expression", "features", "readings"],
     deps=[
         Dep(cohorts, when=lambda at: at.source.supplies_expression),

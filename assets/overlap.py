@@ -5,7 +5,7 @@ from typing import Self
 
 import pandas as pd
 
-from splicesig.assets.definition import MAIN_LINE, Partition, asset
+from splicesig.assets.definition import Partition, asset
 from splicesig.assets.patients import COHORT, members, records_of
 from splicesig.assets.scoring import is_scored
 from splicesig.assets.signature import locked_signature, signature, target_of
@@ -42,7 +42,7 @@ class Seeking:
 
 @asset(
     by="signature and cohort",
-    group_name=MAIN_LINE,
+    group_name="patients",
     tables=["exclusions"],
     deps=[signature, *COHORT],
     applies=lambda at: bool(at.spec.file or at.spec.published) and is_scored(at),
@@ -71,7 +71,7 @@ def training_overlap(step: Step, settings: Seeking) -> Result:
     excluded = rows[["sample", "patient"]].merge(patients).drop(columns="patient")
     detail = f"{len(excluded):,} of the {len(rows):,} samples of {step.cohort} trained it, and were left out."
     return Result(
-        {"exclusions": excluded},
+        {"exclusions": excluded.assign(cause=TRAINED_IT)},
         record={"trained_it": False, "checked": True, "records_only": any(panel < MIN_PANEL for panel in panels)},
         counts={"excluded": len(excluded)},
         checks={"patients_did_not_train_it": Check(excluded.empty, detail)},

@@ -2,7 +2,7 @@
 
 from importlib.metadata import version
 
-from splicesig.assets.definition import asset
+from splicesig.assets.definition import MAIN_LINE, asset
 from splicesig.report.content import Outline
 from splicesig.resources.plan import Expanded
 from splicesig.resources.reporting import content_of, pictures_of
@@ -12,7 +12,7 @@ from splicesig.resources.step import Step
 
 @asset(
     by="study",
-    group_name="report",
+    group_name=MAIN_LINE,
     deps="all",
     settings=lambda at: Expanded(Outline.of(at.study), [Outline.of(at.study), version("splicesig")]),
 )

@@ -28,7 +28,7 @@ _OF_THE_TABLE = "column "
 
 @asset(
     by="cohort",
-    group_name=MAIN_LINE,
+    group_name="patients",
     tables=["samples", "cohorts", "exclusions", "secondary_outcomes", "readings"],
     deps=[
         Dep(cohorts, when=lambda at: not (isinstance(at.source.psi, Path) or at.source.supplies_expression)),

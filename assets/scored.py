@@ -17,6 +17,7 @@ from splicesig.cohort.columns import OWN_COLUMNS
 from splicesig.resources.marks import Mark
 from splicesig.resources.step import Step
 from splicesig.signature.file import identity
+from splicesig.signature.scoring import TOO_LITTLE
 from splicesig.signature.sketches import was_recalibrated_on
 from splicesig.validation.metrics import NO_SIGNATURE
 from splicesig.validation.scored import ScoredSet
@@ -68,7 +69,9 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
     target, locked = target_of(step, name), locked_signature(step, name)
     stored = step.read(risk_scores, cohort, name)
     scores = stored.table("risk_scores").set_index("sample")
-    reasons = stored.table("exclusions").set_index("sample")["reason"]
+    excluded = stored.table("exclusions").set_index("sample")
+    # Notes reach the report. The reason for too little names only features, but others may quote a patient's value.
+    reasons = excluded["reason"].where(excluded["cause"] == TOO_LITTLE, excluded["cause"])
     rows = analysed_rows(step, cohort, survival=target.label is None)
     if overlap := step.find(training_overlap, cohort, name):
         rows = rows[~rows.index.isin(overlap.table("exclusions")["sample"])]

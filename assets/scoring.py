@@ -5,7 +5,7 @@ from typing import Self
 
 import pandas as pd
 
-from splicesig.assets.definition import MAIN_LINE, Partition, asset
+from splicesig.assets.definition import Partition, asset
 from splicesig.assets.measurements import ASSAYS
 from splicesig.assets.patients import COHORT, measurements, members
 from splicesig.assets.platform import Platform
@@ -48,7 +48,7 @@ class Scoring:
 
 @asset(
     by="signature and cohort",
-    group_name=MAIN_LINE,
+    group_name="validation",
     tables=["risk_scores", "exclusions", "cohort_scaling", "signature_coverage", "signature_values"],
     deps=[signature, *COHORT],
     applies=is_scored,
@@ -77,7 +77,7 @@ def risk_scores(step: Step, settings: Scoring) -> Result:
     if scores.scaled_by_cohort and assay == "psi" and locked.psi_source:
         source = step.read(ASSAYS[assay]).record["source"]
         why = f"This PSI is from {source}, and that of training from {locked.psi_source}."
-        scores = replace(scores, note=f"{why} {scores.note}")
+        scores = replace(scores, note=f"{why} {scores.note}", public_note=f"{why} {scores.public_note}")
     reference = applied.reference if applied is not locked else None
     own_scale = frozen_table(applied) if reference else scores.scaling
     if scores.refused and len(rows) and not settings.is_list:
@@ -86,8 +86,8 @@ def risk_scores(step: Step, settings: Scoring) -> Result:
     scored = table["score"].notna()
     return Result(
         {
-            "risk_scores": table[scored].drop(columns="reason"),
-            "exclusions": table.loc[~scored, ["sample", "reason"]].fillna(f"no {assay} for this sample"),
+            "risk_scores": table[scored].drop(columns=["reason", "cause"]),
+            "exclusions": table.loc[~scored, ["sample", "reason", "cause"]].fillna(f"no {assay} for this sample"),
             "signature_coverage": pd.DataFrame([scores.measured(locked)]),
             "signature_values": _values(scores.values),
             **({} if own_scale is None else {"cohort_scaling": own_scale}),
@@ -96,7 +96,7 @@ def risk_scores(step: Step, settings: Scoring) -> Result:
             "coverage": scores.coverage,
             "scaled_by_cohort": scores.scaled_by_cohort,
             "reference": reference and reference.model_dump(),
-            "note": scores.note,
+            "note": " ".join(filter(None, [*notes, scores.public_note])) or None,
             "risk_withheld": scores.risk_withheld,
         },
         counts={"scored": int(scored.sum()), "high risk": int((table["risk_group"] == "high").sum())},

@@ -31,6 +31,8 @@ from splicesig.study.ready import READY
 from splicesig.validation.training_patients import SUFFIX, describe_training, path_beside, telling_features
 from splicesig.validation.tries import list_digest
 
+LOCKED, TRAINING_PATIENTS = "locked.json", f"locked{SUFFIX}"
+"""The stored files, from which `signature_file` makes the published ones."""
 NO_DIRECTIONS = (
     "No directions were found in the list, so more of every gene counts as worse. `weights: training` learns them."
 )
@@ -122,14 +124,14 @@ class Locking:
     loads=ALL_METHODS,
 )
 def signature(step: Step, settings: Locking) -> Result:
-    """The locked signature: features, weights and cut-off, as one JSON file that can score any patient."""
+    """The locked signature: its features, their weights and its cut-off."""
     made, listed = Result(), read_list(*settings.genes) if settings.genes else None
     if settings.file:
         locked = read_signature(settings.file)
         if settings.recalibrating:
             locked = recalibrate(step, locked, settings.recalibrating)
         if settings.private and settings.private.path.exists():  # Its training patients are still the same.
-            made = Result(files={f"signatures/{step.signature}{SUFFIX}": settings.private.path.read_bytes()})
+            made = Result(private_files={TRAINING_PATIENTS: settings.private.path.read_bytes()})
         methods = account.of_file(locked, settings.recalibrating is not None)
     elif settings.coefficients:
         locked, methods = _imported(step, settings, settings.coefficients)
@@ -151,7 +153,7 @@ def signature(step: Step, settings: Locking) -> Result:
     return replace(
         made,
         tables=signature_tables(locked, methods) | made.tables,
-        files={f"signatures/{step.signature}.json": to_json(locked).encode(), **made.files},
+        private_files={LOCKED: to_json(locked).encode(), **made.private_files},
         record={
             "target": asdict(settings.target),
             "source": "recipe" if source == "stages" else source,
@@ -206,9 +208,10 @@ def _discovered(step: Step, settings: Locking) -> tuple[Signature, str, Result]:
         features = telling_features(locked, draft.training.matrix)
         rows = training_rows(step, settings.training)
         trained = [records_of(step, target.assay, name, own, features) for name, own in rows.items()]
-        files[f"signatures/{step.signature}{SUFFIX}"] = describe_training(locked, trained)
+        files[TRAINING_PATIENTS] = describe_training(locked, trained)
     tables = stored_draft(draft, before).tables | {"feature_funnel": funnel_table(draft)}
-    return locked, account.of_discovery(draft, recipe), Result(tables, files=files, checks=check_signature(draft))
+    made = Result(tables, private_files=files, checks=check_signature(draft))
+    return locked, account.of_discovery(draft, recipe), made
 
 
 def _as_measured(step: Step, settings: Locking) -> dict[str, Any]:
@@ -228,8 +231,7 @@ def _as_measured(step: Step, settings: Locking) -> dict[str, Any]:
 
 def locked_signature(step: Step, name: str | None = None) -> Signature:
     """Read from its file, so that a run scores patients exactly as anyone with that file would."""
-    stored = step.read(signature, signature=name)
-    return read_signature(stored.file(f"signatures/{stored.signature}.json"))
+    return read_signature(step.read(signature, signature=name).file(LOCKED))
 
 
 def target_of(step: Step, name: str | None = None) -> Target:

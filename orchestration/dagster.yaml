@@ -17,3 +17,10 @@ concurrency:
 # By default, a run that is launched in the UI waits up to five seconds to start.
 run_queue:
   dequeue_interval_seconds: 1
+
+# The sensor leaves a record every ten seconds.
+retention:
+  sensor:
+    purge_after_days: {skipped: 1, failure: 7, success: 90}
+  schedule:
+    purge_after_days: 90

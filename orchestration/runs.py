@@ -1,19 +1,22 @@
 """Requesting from Dagster the partitions that are due, as runs of the code location's asset job, in this process."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import itemgetter
+from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.job_base import InMemoryJob
 from dagster._core.execution.api import create_execution_plan, execute_run_iterator
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
-from splicesig.orchestration.history import noting_run
+from splicesig.orchestration.checks import CHECKS, checks_of, result_of
+from splicesig.orchestration.history import noting_run, prune
 from splicesig.orchestration.rehearsal import rehearse_for
 from splicesig.resources.io_manager import store_io_manager
-from splicesig.resources.plan import Node
+from splicesig.resources.plan import Node, Planned
 from splicesig.resources.session import Session
 
 LOCATION = "splicesig"
@@ -36,7 +39,7 @@ class Runs:
         ran = set[Node]()
 
         def is_due(node: Node, due: Collection[Node]) -> bool:
-            # A failure gets a step of its own, so that the UI shows the cause. What it blocks gets none.
+            # A failure gets a step of its own, so that the UI shows the cause. What it blocks gets none here.
             if causes := plan.causes(node):
                 return node in causes and node not in self._failed
             if not plan.is_stored(node):
@@ -58,16 +61,47 @@ class Runs:
             self._failed.update(filter(plan.causes, ran))
 
     def refresh(self) -> None:
-        """Everything, so that each partition is green if it is current, red if it failed, and else missing."""
+        """Everything, so that a partition is green only if it is current, and each check speaks of all partitions."""
         plan = self.session.plan
         rehearse_for(plan)
         self.materialize(plan.nodes)
-        blocked = (node for node in plan.nodes if plan.causes(node) and node not in plan.causes(node))
-        if untrue := {node.asset for node in blocked if self._last_planned(node)}:
-            # Dagster can forget only a whole asset, so its other partitions are then recorded again.
-            self.instance.wipe_assets([dg.AssetKey(name) for name in untrue])
-            self._failed.difference_update([node for node in plan.nodes if node.asset in untrue])
-            self.materialize(plan.nodes)
+        self._withdraw([node for node in plan.nodes if plan.causes(node) and self._recorded_version(node)])
+        self.report_checks()
+        prune(plan.folders, self.instance, self._shown_runs)
+
+    def _withdraw(self, blocked: Sequence[Node]) -> None:
+        """Run green partitions that a failure blocks. They fail with its cause, and keep their earlier records."""
+        batches = defaultdict(list)
+        for node in blocked:
+            batches[self._batch(node)].append(node)
+        for batch in batches.values():
+            self._run(batch)
+
+    def report_checks(self) -> None:
+        """Evaluate the checks if Dagster's record of any is untrue, or older than that of its asset."""
+        plan = self.session.plan
+        if any(self._is_check_due(asset, name) for asset in plan.assets.values() for name in asset.checks):
+            self._execute(self._definitions(checks_of(plan)).resolve_job_def(CHECKS))
+
+    def _is_check_due(self, asset: Planned, name: str) -> bool:
+        result = result_of(self.session.plan, asset, name)
+        record = self.instance.get_latest_asset_check_evaluation_record(dg.AssetCheckKey(asset.spec.key, name))
+        event = record and record.event and record.event.dagster_event
+        shown = event.event_specific_data if event else None
+        if not isinstance(shown, dg.AssetCheckEvaluation):
+            return result is not None
+        latest = self.instance.get_latest_materialization_event(asset.spec.key)
+        target = shown.target_materialization_data
+        is_of_latest = (target and target.run_id) == (latest and latest.run_id)
+        return result is None or result.description != shown.description or not is_of_latest
+
+    def _shown_runs(self) -> set[str]:
+        """The runs that hold the last record of each partition and check."""
+        plan, instance = self.session.plan, self.instance
+        records = [instance.get_latest_data_version_record(dg.AssetKey(n.asset), False, n.key) for n in plan.nodes]
+        keys = [dg.AssetCheckKey(asset.spec.key, name) for asset in plan.assets.values() for name in asset.checks]
+        checks = map(instance.get_latest_asset_check_evaluation_record, keys)
+        return {record.run_id for record in (*records, *checks) if record}
 
     def _last_planned(self, node: Node) -> int:
         found = self.instance.event_log_storage.get_latest_planned_materialization_info(
@@ -95,20 +129,29 @@ class Runs:
             waves[node] = max(after, default=0)
         return waves
 
-    @cached_property
-    def _job(self) -> dg.JobDefinition:
+    def _definitions(self, *others: dg.Definitions) -> dg.Definitions:
         study = dg.ResourceDefinition.hardcoded_resource(replace(self.session, catch_up=None))
-        return dg.Definitions(
+        assets = dg.Definitions(
             assets=[each.definition for each in self.session.plan.assets.values()],
             resources={"study": study, "store": store_io_manager},
             executor=dg.in_process_executor,
-        ).resolve_implicit_global_asset_job_def()
+        )
+        return dg.Definitions.merge(assets, *others)
+
+    @cached_property
+    def _job(self) -> dg.JobDefinition:
+        return self._definitions().resolve_implicit_global_asset_job_def()
 
     def _run(self, batch: Sequence[Node]) -> set[Node]:
         """Returns the partitions that had their turn: a failure skips the steps below it."""
         selection = {dg.AssetKey(node.asset) for node in batch}
         job = self._job.get_subset(asset_selection=selection)
-        tags = {"dagster/partition": batch[0].key, "splicesig/requested_by": self.parent and self.parent.run_id}
+        return self._turns(batch, *self._execute(job, batch[0].key, selection))
+
+    def _execute(
+        self, job: dg.JobDefinition, key: str | None = None, assets: set[dg.AssetKey] | None = None
+    ) -> tuple[list[dg.DagsterEvent], dg.DagsterRun]:
+        tags = {"dagster/partition": key, "splicesig/requested_by": self.parent and self.parent.run_id}
         # `execute_in_process` names no code location, and a run without one cannot be re-executed.
         origin = self.parent and self.parent.remote_job_origin
         home = (
@@ -121,20 +164,18 @@ class Runs:
             create_execution_plan(job, _QUIET),
             run_config=_QUIET,
             tags={name: value for name, value in tags.items() if value},
-            asset_selection=selection,
+            asset_selection=assets,
             remote_job_origin=RemoteJobOrigin(home, job.name),
         )
         with noting_run(self.session.plan.folders, run.run_id):
             events = list(execute_run_iterator(InMemoryJob(job), run, self.instance))
-        return self._turns(batch, events, run)
+        # Dagster catches Ctrl-C, and reports it as a failure.
+        if any(error.cls_name == dg.DagsterExecutionInterruptedError.__name__ for error in _errors(events).values()):
+            raise KeyboardInterrupt
+        return events, run
 
     def _turns(self, batch: Sequence[Node], events: Sequence[dg.DagsterEvent], run: dg.DagsterRun) -> set[Node]:
-        errors = {
-            event.step_key: error for event in events if (error := getattr(event.event_specific_data, "error", None))
-        }
-        # Dagster catches Ctrl-C, and reports it as a failure.
-        if any(error.cls_name == dg.DagsterExecutionInterruptedError.__name__ for error in errors.values()):
-            raise KeyboardInterrupt
+        errors = _errors(events)
         self.session.raise_if_halted()
         done = {event.step_key for event in events if event.is_step_success}
         for node in batch:
@@ -143,3 +184,8 @@ class Runs:
         if not (turns := {node for node in batch if node.asset in done or node.asset in errors}):
             raise RuntimeError(f"Dagster did not run {batch[0]}; see run {run.run_id} in the UI. {errors}")
         return turns
+
+
+def _errors(events: Sequence[dg.DagsterEvent]) -> dict[str | None, Any]:
+    """Each step's error, by the step."""
+    return {event.step_key: error for event in events if (error := getattr(event.event_specific_data, "error", None))}

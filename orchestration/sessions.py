@@ -11,7 +11,7 @@ from splicesig.errors import InputError
 from splicesig.garbage import collect_seldom
 from splicesig.orchestration.cluster import workers
 from splicesig.orchestration.graph import plan_study
-from splicesig.orchestration.history import close_abandoned_runs, noting_run, open_history
+from splicesig.orchestration.history import close_abandoned_runs, noting_run, open_history, set_aside_if_damaged
 from splicesig.orchestration.runs import Runs
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Stamp, snapshot, wait_until_still
@@ -51,12 +51,23 @@ def open_session(
 
 def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None = None) -> Session:
     """What `splicesig run` does: materialize all that is due, or only what these assets need, and publish."""
-    with open_session(folders, listener) as (session, inputs), open_history(folders) as instance:
-        close_abandoned_runs(folders, instance)
-        if assets is None:
-            Runs(session, instance).refresh()
-        else:
-            Runs(session, instance).materialize([node for node in session.plan.nodes if node.asset in assets])
+    with open_session(folders, listener) as (session, inputs):
+
+        def materialize() -> None:
+            with open_history(folders) as instance:
+                close_abandoned_runs(folders, instance)
+                if assets is None:
+                    Runs(session, instance).refresh()
+                else:
+                    Runs(session, instance).materialize([node for node in session.plan.nodes if node.asset in assets])
+
+        try:
+            materialize()
+        except Exception:
+            # Only now is the history checked, which would add a second to every run.
+            if not set_aside_if_damaged(folders, listener.told):
+                raise
+            materialize()
         publish(session, inputs)
     return session
 
@@ -91,4 +102,5 @@ class StudyResource(dg.ConfigurableResource[Session]):
                 yield replace(session, catch_up=lambda node: runs.materialize(session.plan.parents[node]))
             finally:
                 recall_failures(session.plan)
+                runs.report_checks()
                 publish(session, inputs)

@@ -9,8 +9,9 @@ from pathlib import Path
 import duckdb
 
 from splicesig.errors import InputError
+from splicesig.output import Output
 from splicesig.resources.database import embed_matrices
-from splicesig.resources.folder import Folders, is_taken, written_whole
+from splicesig.resources.folder import Folders
 from splicesig.resources.matrix_views import MATRICES
 from splicesig.resources.query import connect, rows_of, write_csv
 from splicesig.resources.workbook import SHEET_ROWS, write_workbook
@@ -20,18 +21,21 @@ from splicesig.sql.dictionary import identifier
 
 def export(folders: Folders, target: Path) -> list[str]:
     """A DuckDB file with the matrices inside, or else the result tables. Returns what was left out."""
-    if is_taken(target):
-        raise InputError(f"{target} exists. Name a new file or folder.")
     kind = target.suffix.lower()
-    if kind not in ("", ".duckdb", ".xlsx"):
+    if kind in (".duckdb", ".xlsx"):
+        output = Output.file(target)
+    elif not kind or target.is_dir():
+        output = Output.folder(target)
+    else:
         raise InputError(f"{target}: name a .duckdb or .xlsx file, or a folder for CSV files.")
     try:
-        with written_whole(target) as made:
+        with output.writing() as made:
             if kind == ".duckdb":
                 embed_matrices(shutil.copyfile(folders.warehouse, made), folders)
                 return []
             with connect(folders) as database:
-                return [*MATRICES, *(_write_workbook if kind else _write_csv_folder)(database, made)]
+                write = _write_csv_folder if output.is_folder else _write_workbook
+                return [*MATRICES, *write(database, made)]
     except duckdb.Error as error:
         raise InputError(f"{folders.warehouse} could not be exported: {error}") from None
 
@@ -49,7 +53,6 @@ def _sizes(database: duckdb.DuckDBPyConnection) -> dict[str, int]:
 
 
 def _write_csv_folder(database: duckdb.DuckDBPyConnection, folder: Path) -> list[str]:
-    folder.mkdir()
     for name in _sizes(database):
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             write_csv(database.execute(f"FROM {identifier(name)}"), file)

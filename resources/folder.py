@@ -1,17 +1,14 @@
 """Where a study and its results lie. Imports nothing heavy, so that a run with nothing to do is quick."""
 
-import errno
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from splicesig.errors import InputError
-
-_FULL_BELOW_BYTES = 8 << 20
+from splicesig.output import naming_full_disk, sync_to_disk
 
 
 @dataclass(frozen=True)
@@ -74,6 +71,19 @@ class Folders:
             move_into_place(scratch / "file", path)
 
     @contextmanager
+    def if_idle(self) -> Iterator[bool]:
+        """Take the writer's lock if nobody has it, and give whether that was so."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.internal / "lock")
+        with suppress(Timeout):
+            lock.acquire(blocking=False)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+    @contextmanager
     def writing(self, on_wait: Callable[[str], object]) -> Iterator[None]:
         """One writer at a time. The system frees the lock if its holder dies."""
         from filelock import FileLock, Timeout
@@ -87,35 +97,14 @@ class Folders:
             lock.acquire(poll_interval=0.25)
         try:
             shutil.rmtree(self.internal / "scratch", ignore_errors=True)
-            yield
-        except Exception as error:
-            # SQLite and DuckDB report a full disk in words of their own.
-            if not isinstance(error, InputError) and shutil.disk_usage(self.internal).free < _FULL_BELOW_BYTES:
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.results)) from error
-            raise
+            with naming_full_disk(self.results):
+                yield
         finally:
             lock.release()
 
 
 def move_into_place(source: Path, target: Path) -> None:
     """Rename a file or folder once its content is on disk, so that a power cut leaves no empty shell."""
-    for path in source.rglob("*") if source.is_dir() else [source]:
-        if path.is_file():
-            with path.open("rb") as file:
-                os.fsync(file.fileno())
+    sync_to_disk(source)
     target.parent.mkdir(parents=True, exist_ok=True)
     source.replace(target)
-
-
-@contextmanager
-def written_whole(target: Path) -> Iterator[Path]:
-    """A path at which to make a file or folder outside the results. It becomes `target` only once it is complete."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".splicesig-") as scratch:
-        yield Path(scratch) / target.name
-        move_into_place(Path(scratch) / target.name, target)
-
-
-def is_taken(target: Path) -> bool:
-    """Whether writing there would replace something. An empty folder is free."""
-    return target.exists() and not (target.is_dir() and not any(target.iterdir()))

@@ -1,7 +1,6 @@
 """The I/O manager over the store, and what the UI shows of a stored result."""
 
 import base64
-from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -28,7 +27,7 @@ class StoreIOManager(dg.IOManager):
                 stored = plan.store.put(stored.result, stored.provenance)
             session.computed.append(node)
         assert isinstance(stored, Stored)
-        context.add_output_metadata(_metadata(stored, plan.folders.results) | {"reused": stored is obj})
+        context.add_output_metadata(_metadata(stored) | {"reused": stored is obj})
 
     def load_input(self, context: dg.InputContext) -> list[Stored]:
         """The current results of the upstream partitions, for an asset that takes one of a study's as an argument."""
@@ -47,7 +46,7 @@ def picture(stored: Stored, name: str) -> dg.MetadataValue[str]:
     return dg.MetadataValue.md(f"![figure](data:image/png;base64,{encoded})")
 
 
-def _metadata(stored: Stored, results: Path) -> dict[str, Any]:
+def _metadata(stored: Stored) -> dict[str, Any]:
     about = stored.about
     metadata = dict(about["counts"])
     if about["notes"]:
@@ -56,6 +55,6 @@ def _metadata(stored: Stored, results: Path) -> dict[str, Any]:
         if name.endswith(".png"):
             metadata[name] = picture(stored, name)
         elif not name.endswith(".svg"):
-            metadata[name] = dg.MetadataValue.path(results / name)
+            metadata[name] = "In the results folder"  # A full path would be untrue once the study is copied.
     metadata |= {f"rows of {name}": rows for name, rows in about["tables"].items()}
     return metadata | {"computed at (UTC)": about["computed_at"][:19]}

@@ -1,24 +1,24 @@
 """Writing a manuscript from the published results. It needs no lock, and writes nothing among them."""
 
-from pathlib import Path
-
 from splicesig.errors import InputError
+from splicesig.output import Output
 from splicesig.report.content import Outline
 from splicesig.report.manuscript import manuscript_files
 from splicesig.resources.banner import why_outdated
-from splicesig.resources.folder import Folders, written_whole
+from splicesig.resources.folder import Folders
 from splicesig.resources.receipt import Receipt
 from splicesig.resources.reporting import content_of, pictures_of
 from splicesig.resources.supplementary import supplementary_sheets
 from splicesig.resources.versions import versions
 from splicesig.resources.warehouse import Publication, Warehouse
 from splicesig.resources.workbook import write_workbook
+from splicesig.signature.file import to_json
 
 WORKBOOK = "supplementary-tables.xlsx"
 
 
-def write_manuscript(folders: Folders, target: Path) -> Publication:
-    """Into a new folder. Returns what it was written from."""
+def write_manuscript(folders: Folders, output: Output) -> Publication:
+    """Returns the publication that it was written from."""
     warehouse = Warehouse(folders)
     if (publication := warehouse.latest()) and not publication.current:
         reason = why_outdated(bool(publication.failures))
@@ -35,11 +35,10 @@ def write_manuscript(folders: Folders, target: Path) -> Publication:
         )
     content = content_of(Outline(**outline), results, publication.failures)
     if content.primary not in content.signatures:
-        raise InputError(f"The first signature, {content.primary}, failed. The report says why.")
+        raise InputError(f"The first signature, {content.primary}, failed. `splicesig run` says why.")
     files = manuscript_files(content, pictures_of(results), pictures_of(results, "png"))
-    stored = next(each for each in results if (each.about["asset"], each.signature) == ("signature", content.primary))
-    files[f"{content.primary}.json"] = stored.file(f"signatures/{content.primary}.json").read_bytes()
-    with written_whole(target) as made:
+    files[f"{content.primary}.json"] = to_json(content.signatures[content.primary]).encode()
+    with output.writing() as made:
         for name, data in files.items():
             (made / name).parent.mkdir(parents=True, exist_ok=True)
             (made / name).write_bytes(data)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from splicesig.output import inherit_access
 from splicesig.resources.bookkeeping import read_json
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import sha256
@@ -58,6 +59,7 @@ class Outputs:
         messages = []
         for name in arriving:
             target = folders.results / name
+            inherit_access(staged / name, target)
             log = target.with_name(f"{target.name}.wal")
             if log.exists() or (target.exists() and name not in ours):
                 messages.append(_set_aside(target, log))
@@ -84,6 +86,7 @@ def _keep_earlier_signatures(folders: Folders, leaving: Mapping[str, str]) -> No
                 kept = folders.results / "earlier-signatures" / f"{target.stem}-{digest[:12]}{file.suffix}"
                 if not kept.exists():
                     folders.write(kept, file.read_bytes())
+                    inherit_access(kept, file)
 
 
 def _withdraw(target: Path, returns: bool) -> None:

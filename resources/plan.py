@@ -43,8 +43,8 @@ class Node:
 
     @property
     def key(self) -> str | None:
-        """Dagster's partition key."""
-        return "|".join(filter(None, (self.cohort, self.signature))) or None
+        """Dagster's partition key. No name holds a colon, and the UI would split a key at a bar or a comma."""
+        return ":".join(filter(None, (self.cohort, self.signature))) or None
 
     @property
     def place(self) -> dict[str, str | None]:
@@ -77,6 +77,8 @@ class Planned:
     can_lack: Callable[[Node, Node], bool]
     """Whether a partition goes on without this parent, if that fails."""
     recalls: Recall | None
+    checks: Mapping[str, str]
+    """Each asset check's description, by name."""
 
     @property
     def spec(self) -> dg.AssetSpec:

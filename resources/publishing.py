@@ -44,8 +44,8 @@ def publish(session: Session, inputs: dict[str, Stamp]) -> Publication:
         warehouse.collect(wanted=set(stored))
     plan.digests.save()
     # After a partial run the sensor must still see what has changed since the last whole one.
-    if is_whole or Receipt.load(plan.folders) is None:
-        _leave_receipt(plan, warehouse, publication, inputs, is_whole and not failures)
+    if is_whole:
+        _leave_receipt(plan, warehouse, publication, inputs, not failures)
     return publication
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 from dataclasses import asdict, dataclass, replace
 from typing import get_origin, get_type_hints
 
@@ -21,6 +22,8 @@ class Receipt:
     succeeded: bool
     stored: str = ""
     """A hash of the stamps of all stored results and of the records of publishing. Set by `save`."""
+    finished_at: float = 0.0
+    """In seconds since 1970. Set by `save`."""
 
     @classmethod
     def load(cls, folders: Folders) -> "Receipt | None":
@@ -38,7 +41,7 @@ class Receipt:
         )
 
     def save(self, folders: Folders) -> None:
-        receipt = replace(self, stored=_stored(folders))
+        receipt = replace(self, stored=_stored(folders), finished_at=time.time())
         folders.write(folders.internal / "receipt.json", json.dumps(asdict(receipt)).encode())
 
     def inputs_unchanged(self, folders: Folders) -> bool:
@@ -48,14 +51,18 @@ class Receipt:
         """Whether an input was touched since. A moved study has other paths and times, which say nothing of that."""
         return str(folders.study_file) in self.sources and not self.inputs_unchanged(folders)
 
+    def is_current(self, folders: Folders) -> bool:
+        """Whether the run, with any failures, was of these inputs, and all of it is published."""
+        return self.inputs_unchanged(folders) and not folders.pending.exists()
+
     def holds(self, folders: Folders) -> bool:
+        """Whether another run would change nothing."""
         return (
             self.succeeded
-            and self.inputs_unchanged(folders)
+            and self.is_current(folders)
+            and self.versions == versions()
             and str(folders.warehouse) in self.outputs
             and snapshot(self.products, folders) == self.outputs
-            and self.versions == versions()
-            and not folders.pending.exists()
             and self.stored == _stored(folders)
         )
 

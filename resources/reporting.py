@@ -1,11 +1,11 @@
 """What the report and the manuscript read, from stored results."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from pydantic import TypeAdapter
 
 from splicesig.report.content import Content, Outline
+from splicesig.report.disclosure import disclosable
 from splicesig.report.drawing import Drawn
 from splicesig.resources.rows import Entry, gather
 from splicesig.resources.store import Stored
@@ -15,10 +15,11 @@ _FIGURES = TypeAdapter(list[Drawn])
 
 
 def content_of(outline: Outline, results: Sequence[Stored], failures: Sequence[Entry]) -> Content:
-    files = {each.signature: each.file(f"signatures/{each.signature}.json") for each in _of(results, "signature")}
+    published = _of(results, "signature_file")
+    files = {each.signature: each.file(f"signatures/{each.signature}.json") for each in published}
     return Content(
         outline,
-        cache(lambda name: gather(name, results, failures).to_pandas()),
+        disclosable(lambda name: gather(name, results, failures).to_pandas()),
         {name: read_signature(files[name]) for name in outline.signatures if name in files},
         [drawn for each in results for drawn in _drawn(each)],
         {(each.about["asset"], each.about["cohort"], each.about["signature"]): each.record for each in results},

@@ -24,6 +24,8 @@ class Result:
     """JSON data that only other assets read."""
     files: Mapping[str, bytes] = field(default_factory=dict)
     """Published under these paths in the results folder. The UI shows each PNG."""
+    private_files: Mapping[str, bytes] = field(default_factory=dict)
+    """Files that only other assets read."""
     counts: Mapping[str, int | float | str | None] = field(default_factory=dict)
     """Shown in the UI."""
     notes: Sequence[str] = ()

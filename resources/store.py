@@ -116,7 +116,7 @@ class Store:
             if result.matrix is not None:
                 matrices.write_matrix(result.matrix, draft.matrix_file)
                 draft.matrix_file.chmod(draft.matrix_file.stat().st_mode & ~0o222)  # Users' SQL can reach this file.
-            for name, content in result.files.items():
+            for name, content in {**result.files, **result.private_files}.items():
                 draft.file(name).parent.mkdir(parents=True, exist_ok=True)
                 draft.file(name).write_bytes(content)
             # `item` turns NumPy's scalars into Python's.

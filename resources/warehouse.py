@@ -23,8 +23,8 @@ from splicesig.resources.folder import Folders, move_into_place
 from splicesig.resources.inputs import sha256
 from splicesig.resources.outputs import Outputs
 from splicesig.resources.publication import Publication
-from splicesig.resources.signals import uninterrupted
 from splicesig.resources.store import Store, Stored
+from splicesig.signals import uninterrupted
 from splicesig.splicing.kallisto_cache import collect_cache
 
 __all__ = ["Publication", "Warehouse"]
@@ -80,9 +80,8 @@ class Warehouse:
         with self.folders.scratch() as scratch:
             (staged := scratch / "pending" / "files").mkdir(parents=True)
             self._stage(publication, staged)
-            causes = [failure["message"] for failure in publication.failures]
             for page in staged.glob("*.html"):
-                page.write_bytes(with_banner(page.read_bytes(), publication.current, causes))
+                page.write_bytes(with_banner(page.read_bytes(), publication.current, publication.failures))
             database = staged / self.folders.warehouse.name
             database.chmod(database.stat().st_mode & ~(stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
             files = sorted(path for path in staged.rglob("*") if path.is_file())
@@ -103,8 +102,7 @@ class Warehouse:
         database = folder / self.folders.warehouse.name
         if all(fingerprint in self.store for fingerprint in publication.fingerprints):
             results = self.results(publication)
-            writers = sorted(results, key=lambda stored: "replaces_files" in stored.record)
-            _copy({name: stored.file(name) for stored in writers for name in stored.about["files"]}, folder)
+            _copy({name: stored.file(name) for stored in results for name in stored.about["files"]}, folder)
             return build_database(database, results, publication.failures, publication.current)
         # The same results can still be marked as out of date, or follow a move, from the files as they are published.
         shown, ours = published_in(self.folders.warehouse), self._outputs().untouched()

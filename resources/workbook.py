@@ -32,7 +32,8 @@ def write_workbook(path: Path, sheets: Iterable[tuple[str, Rows]]) -> None:
                     row[column] = f"[Too long for a cell: the sheet {LONG_TEXT} has all of it.] {text[:_PART]}"
             yield row
 
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    # The rows wait in temporary files, which must be as private as the workbook, and go when it fails.
+    options = {"constant_memory": True, "tmpdir": path.parent, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
     with xlsxwriter.Workbook(path, options) as workbook:
         for name, rows in sheets:
             _fill(workbook.add_worksheet(name), fitted(name, rows))

@@ -19,3 +19,8 @@ def within(stratifiers: Iterable[str]) -> str:
     if others := [name for name in names if name != "batch"]:
         kinds.append(f"levels of {listed(others)}")
     return f"within {listed(kinds)}" if kinds else ""
+
+
+def name_as_text(name: str) -> str:
+    """Text with a file's name in it. Python keeps bytes that are not UTF-8 as surrogates; they are read as Latin-1."""
+    return name.translate({0xDC00 + byte: byte for byte in range(0x80, 0x100)})

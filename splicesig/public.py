@@ -13,8 +13,9 @@ from splicesig.cohort.coding import coded
 from splicesig.discovery.frames import as_matrix, in_step_with
 from splicesig.errors import InputError, suggest
 from splicesig.matrix import Matrix
+from splicesig.output import Output
 from splicesig.readers.names import respell
-from splicesig.resources.folder import Folders, written_whole
+from splicesig.resources.folder import Folders
 from splicesig.signature.file import Signature, read_signature, to_json
 from splicesig.signature.own_scale import frozen
 from splicesig.signature.patient import patient_table, require_combined
@@ -36,8 +37,7 @@ def save_signature(signature: Any, file: File, reference: pd.DataFrame | None = 
     With `reference`, as for `score`, the file holds that platform's scale, and needs no reference again.
     """
     text = to_json(_on_platform(_as_signature(signature), reference))
-    with written_whole(Path(file).resolve()) as path:
-        path.write_text(text, encoding="utf-8")
+    Output.file(Path(file), replace=True).write_text(text)
 
 
 def score(

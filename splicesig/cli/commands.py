@@ -6,10 +6,11 @@ from pathlib import Path
 
 import duckdb
 
-from splicesig.cli.summary import outdated_because, show_summary
+from splicesig.cli.summary import caveat, show_summary
 from splicesig.cli.terminal import err, out, progress_bars, show_table, standard_output, working
 from splicesig.errors import InputError
-from splicesig.resources.folder import Folders, is_taken
+from splicesig.output import Output
+from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect, is_surely_settled, write_csv
 from splicesig.resources.receipt import Receipt
 from splicesig.sql import dictionary
@@ -55,7 +56,7 @@ def demo(folder: Path) -> int:
 
 
 def prepare_to_read(folders: Folders, warn: bool = True) -> str | None:
-    """Finish what the last run left unfinished. If the results are out of date, say so, and return that sentence."""
+    """Finish what the last run left unfinished. Say, and return, why the results are not whole and current."""
     # A query or a target that was given in the study's place is named as such.
     if not folders.study.exists() and not folders.warehouse.exists():
         raise InputError(f"There is no folder {folders.study}. Name the study's folder first.")
@@ -64,8 +65,8 @@ def prepare_to_read(folders: Folders, warn: bool = True) -> str | None:
 
         Warehouse(folders).settle(err.print)
     with connect(folders) as warehouse:
-        if warn and (reason := outdated_because(warehouse)):
-            err.print(sentence := f"These results are out of date: {reason}.")
+        if warn and (sentence := caveat(warehouse)):
+            err.print(sentence)
             return sentence
     return None
 
@@ -116,15 +117,14 @@ def export(folders: Folders, target: Path) -> None:
 
 
 def manuscript(folders: Folders, target: Path) -> None:
-    if is_taken(target):
-        raise InputError(f"{target} exists. Name a new folder, so that nothing you have edited is overwritten.")
     if target.suffix.lower() in (".doc", ".docx", ".pdf"):
         raise InputError(f"{target}: a manuscript is several files, so name a new folder, such as {target.stem}.")
+    output = Output.folder(target)
     prepare_to_read(folders, warn=False)
     with working(f"Writing {target}"):
         from splicesig.resources.manuscript import write_manuscript
 
-        publication = write_manuscript(folders, target)
+        publication = write_manuscript(folders, output)
     out.print(f"Wrote {', '.join(sorted(path.name for path in target.iterdir()))} to {target}.", soft_wrap=True)
     if publication.failures:
         err.print("Part of the run failed. The manuscript begins by saying what is missing.")

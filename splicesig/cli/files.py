@@ -2,16 +2,18 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Literal
 
 from splicesig.cli.printable import printable
 from splicesig.cli.terminal import working
 from splicesig.errors import InputError
+from splicesig.output import Output
 from splicesig.phrases import counted
-from splicesig.resources.folder import written_whole
 
 Input = Literal["transcripts", "junctions", "psi"]
 
@@ -20,19 +22,23 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def require_new(output: Path, force: bool) -> None:
-    if output.is_dir() or (output.exists() and not force):
-        raise InputError(f"{output} exists. Name a new file{'' if output.is_dir() else ', or add --force'}.")
-    output.parent.mkdir(parents=True, exist_ok=True)
+def files_in(inputs: Iterable[Path]) -> Iterator[Path]:
+    """The files that a reader may take from these files, folders and patterns."""
+    from splicesig.readers import junctions, transcripts, whippet
+    from splicesig.readers.sample_files import expand
+
+    for path, pattern in product(inputs, (transcripts.FILE, junctions.FILE, whippet.FILE)):
+        with suppress(InputError):  # The reader will say what is missing.
+            yield from expand(path, pattern)
 
 
 def events(gtf: Path, output: Path, force: bool) -> None:
     from splicesig.splicing.annotation import load_annotation, write_ioe
 
-    require_new(output, force)
+    target = Output.file(output, force, spare=[gtf])
     with working(f"Reading {gtf.name}"):
         annotation = load_annotation(gtf)
-        with written_whole(output) as path:
+        with target.writing() as path:
             write_ioe(annotation, path)
     counts = annotation.events["event_type"].value_counts()
     say(f"Wrote {counts.sum():,} events: {', '.join(f'{kind} {count:,}' for kind, count in counts.items())}.")
@@ -43,10 +49,11 @@ def rma(inputs: list[Path], cdf: Path, output: Path, force: bool) -> None:
     from splicesig.files.write_matrix import write_matrix
     from splicesig.readers.cel_files import by_accession, cel_files
 
-    require_new(output, force)
+    files = cel_files(inputs)
+    target = Output.file(output, force, spare=[cdf, *files.values()])
     with working("Computing RMA"):
-        measured = arrays.rma(by_accession(cel_files(inputs)), cdf)
-        with written_whole(output) as path:
+        measured = arrays.rma(by_accession(files), cdf)
+        with target.writing() as path:
             write_matrix(measured.matrix, path, "probeset")
     for note in measured.notes:
         say(note)
@@ -73,7 +80,7 @@ def psi(
     from splicesig.splicing.psi import compute_psi, write_psi
     from splicesig.splicing.sources import Naming, from_computed, from_file, from_junctions
 
-    require_new(output, force)
+    target = Output.file(output, force, spare=[gtf, gene_structure, chain, *files_in(inputs)])
     locate(gtf)
     naming = Naming(gene_structure=gene_structure, chain=chain)
     # The two reads take about as long as each other.
@@ -101,7 +108,7 @@ def psi(
                 read = from_junctions(junction_files(inputs), names, naming, min_reads, multi_mapping)
             else:
                 read = from_file(inputs[0], names, naming, min_reads)
-        with written_whole(output) as path:
+        with target.writing() as path:
             write_psi(read.matrix, path, read.source)
     for note in read.notes:
         say(note)

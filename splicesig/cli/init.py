@@ -5,6 +5,7 @@ from pathlib import Path
 
 from splicesig.cli.terminal import err, out, working
 from splicesig.errors import InputError
+from splicesig.output import Output
 
 
 def init(files: list[Path], folder: Path) -> None:
@@ -12,12 +13,12 @@ def init(files: list[Path], folder: Path) -> None:
     target = folder / "study.yaml"
     if target.exists():
         raise InputError(f"{target} exists. Choose another folder with --study.")
+    output = Output.file(target)
     with working("Looking at the files"):
         from splicesig.starter.study_file import starter_study
 
         starter = starter_study(files, folder, err.print)
-    folder.mkdir(parents=True, exist_ok=True)
-    target.write_text(starter.text, encoding="utf-8")
+    output.write_text(starter.text)
     for title, lines in {"Cohorts:": starter.cohorts, "Left out:": starter.left_out}.items():
         if lines:
             out.print(title, style="bold")

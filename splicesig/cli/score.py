@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from splicesig.cli.files import require_new, say
+from splicesig.cli.files import files_in, say
 from splicesig.cli.terminal import standard_output, working
 from splicesig.cohort.coding import read_covariates
 from splicesig.errors import InputError, some
+from splicesig.output import Output
 from splicesig.phrases import listed
 from splicesig.readers.inclusion import Inclusion
 from splicesig.resources.cells import never_a_formula
-from splicesig.resources.folder import written_whole
 from splicesig.settings import Scale
 from splicesig.signature.file import Signature, read_signature, to_json
 from splicesig.signature.patient import patient_table, require_combined
@@ -46,8 +46,10 @@ def score_file(
         raise InputError("--reference sets the scale, so leave out --scaling.")
     if (save_reference and not reference) or (columns and not clinical):
         raise InputError("--save-reference goes with --reference, and --column with --clinical.")
-    for target in filter(None, (output, save_reference)):
-        require_new(target, force)
+    inputs = [file, clinical, probes, feature_map, gene_structure, chain]
+    inputs += files_in(filter(None, (measurements, reference)))
+    scores_output = Output.file(output, force, spare=[*inputs, save_reference]) if output else None
+    signature_output = Output.file(save_reference, force, spare=inputs) if save_reference else None
     signature, form = read_signature(file), MatrixFile(scale, probes, feature_map, gene_structure, chain)
     if signature.status == "empty":
         raise InputError(f"{file} cannot score anyone. {signature.note}")
@@ -78,10 +80,9 @@ def score_file(
     table = patient_table(signature, scores, covariates)
     for note in filter(None, (scores.note, *_remarks(signature, table, covariates is not None or not risk))):
         say(note)
-    _write(table if risk else table[["sample", "score", "risk_group"]], output)
-    if save_reference:
-        with written_whole(save_reference.resolve()) as path:
-            path.write_text(to_json(signature), encoding="utf-8")
+    _write(table if risk else table[["sample", "score", "risk_group"]], scores_output)
+    if signature_output:
+        signature_output.write_text(to_json(signature))
 
 
 def _clinical(file: Path, columns: Sequence[str]) -> Clinical:
@@ -106,11 +107,11 @@ def _remarks(signature: Signature, table: pd.DataFrame, is_final: bool) -> list[
     return remarks
 
 
-def _write(table: pd.DataFrame, output: Path | None) -> None:
+def _write(table: pd.DataFrame, output: Output | None) -> None:
     text = table.select_dtypes(object)
     write = partial(table.assign(**text.map(never_a_formula)).to_csv, sep="\t", index=False, lineterminator="\n")
-    if output is None or (output.exists() and not output.is_file()):  # A pipe or a device cannot be replaced.
-        write(output or standard_output())
+    if output is None:
+        write(standard_output())
     else:
-        with written_whole(output.resolve()) as path:
+        with output.writing() as path:
             write(path)

@@ -11,8 +11,9 @@ from splicesig.cli.summary import interval
 from splicesig.errors import InputError
 from splicesig.kit.card import MOST_ROWS, Stated, Validation
 from splicesig.kit.kit import kit_files
+from splicesig.output import Output
 from splicesig.phrases import listed
-from splicesig.resources.folder import Folders, is_taken, written_whole
+from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect
 from splicesig.signature.file import Signature, identity, read_signature
 from splicesig.validation.meanings import MEANINGS
@@ -22,8 +23,7 @@ from splicesig.validation.scoring_input import MatrixFile
 def share(
     file: Path, folder: Path, reference: Path | None, form: MatrixFile, results: Path | None, stated: Stated
 ) -> None:
-    if is_taken(folder):
-        raise InputError(f"{folder} exists. Name a new folder.")
+    output = Output.folder(folder)
     signature = read_signature(file)
     if reference:
         signature = form.frozen(signature, reference, say)
@@ -32,9 +32,7 @@ def share(
         files = kit_files(signature, validation, stated)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with written_whole(folder) as made:
-        made.mkdir()
+    with output.writing() as made:
         for name, text in files.items():
             (made / name).write_text(text, encoding="utf-8")
     say(f"Wrote {', '.join(sorted(files))} to {folder}.")

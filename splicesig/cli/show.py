@@ -10,12 +10,12 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.commands import prepare_to_read
-from splicesig.cli.files import require_new
 from splicesig.cli.summary import interval
 from splicesig.cli.terminal import err, out, show_table, working
 from splicesig.errors import InputError
+from splicesig.output import Output
 from splicesig.phrases import listed
-from splicesig.resources.folder import Folders, written_whole
+from splicesig.resources.folder import Folders
 from splicesig.resources.query import connect
 from splicesig.resources.receipt import Receipt
 
@@ -27,10 +27,9 @@ FORMATS = (".pdf", ".png", ".svg")
 
 
 def show(folders: Folders, name: str, training_only: bool, output: Path | None, force: bool) -> None:
-    if output:
-        if output.suffix.lower() not in FORMATS:
-            raise InputError(f"{output}: name a {listed(FORMATS, 'or')} file.")
-        require_new(output, force)
+    if output and output.suffix.lower() not in FORMATS:
+        raise InputError(f"{output}: name a {listed(FORMATS, 'or')} file.")
+    named = output and Output.file(output, force)
     outdated = prepare_to_read(folders)
     with connect(folders) as warehouse:
         doubts = [] if outdated else list(_doubts(warehouse, folders))
@@ -39,16 +38,16 @@ def show(folders: Folders, name: str, training_only: bool, output: Path | None, 
         with working(f"Looking at {name}"):
             look = _look(warehouse, folders, name, training_only)
     _print(look)
-    target = output or folders.results / "explore" / f"{_file_name(look)}.pdf"
+    target = named or Output.file(folders.results / "explore" / f"{_file_name(look)}.pdf", replace=True)
     with working("Drawing"):
         from splicesig.explore.page import save_page
 
         try:
-            with written_whole(target) as path:
+            with target.writing() as path:
                 save_page(look, [outdated] if outdated else doubts, path)
-        except OSError as error:
-            raise InputError(f"{target} cannot be written: {error.strerror}. Name another file with -o.") from None
-    out.print(f"\nFigures: {target}", soft_wrap=True)
+        except InputError as error:
+            raise InputError(f"{error} Name another file with -o.") from None
+    out.print(f"\nFigures: {target.path}", soft_wrap=True)
 
 
 def _look(warehouse: DuckDBPyConnection, folders: Folders, name: str, training_only: bool) -> "Look":

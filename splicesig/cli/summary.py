@@ -36,12 +36,15 @@ def is_outdated(warehouse: DuckDBPyConnection) -> bool:
     return bool(warehouse.sql("FROM materializations WHERE NOT is_current LIMIT 1").fetchall())
 
 
-def outdated_because(warehouse: DuckDBPyConnection) -> str | None:
-    """Why the warehouse's results are out of date; None if they are not."""
-    if not is_outdated(warehouse):
-        return None
+def caveat(warehouse: DuckDBPyConnection) -> str | None:
+    """A sentence on why the warehouse's results are out of date or partial; None if they are neither."""
     failed = bool(warehouse.sql("FROM failures LIMIT 1").fetchall())
-    return why_outdated(failed) + ", as the table `failures` shows" * failed
+    if is_outdated(warehouse):
+        reason = why_outdated(failed) + ", as the table `failures` shows" * failed
+        return f"These results are out of date: {reason}."
+    if not warehouse.sql("FROM materializations WHERE asset = 'report'").fetchall():
+        return "Only a part of this study has been run, so some tables are empty. `splicesig run` computes the rest."
+    return None
 
 
 def interval(value: float | None, low: float | None, high: float | None) -> str | None:

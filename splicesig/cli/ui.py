@@ -27,7 +27,7 @@ from splicesig.cli.terminal import err, out, working
 from splicesig.errors import InputError
 from splicesig.orchestration.access import RequireToken
 from splicesig.orchestration.graph import plan_study
-from splicesig.orchestration.history import close_abandoned_runs, open_history
+from splicesig.orchestration.history import close_abandoned_runs, open_history, set_aside_if_damaged
 from splicesig.orchestration.runs import LOCATION
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Stamp, finished_saves, stamp
@@ -43,8 +43,10 @@ def serve(folders: Folders, port: int) -> None:
     except OSError as error:
         cause = os.strerror(error.errno or 0)
         raise InputError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None
-    with folders.writing(err.print), open_history(folders) as instance:
-        close_abandoned_runs(folders, instance)
+    with folders.writing(err.print):
+        set_aside_if_damaged(folders, err.print)
+        with open_history(folders) as instance:
+            close_abandoned_runs(folders, instance)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listening, _workspace(folders) as workspace:

@@ -139,7 +139,7 @@ def assemble_samples(
     secondary_outcomes = _secondary(table[before_outcome == ""], records, clinical, secondary, stages, notes)
     return Samples(
         table[[*OWN_COLUMNS, *(name for name in table.columns if name not in OWN_COLUMNS)]],
-        pd.DataFrame({"sample": table["sample"], "reason": reasons})[left_out].reset_index(drop=True),
+        pd.DataFrame({"sample": table["sample"], "reason": reasons, "cause": reasons})[left_out].reset_index(drop=True),
         secondary_outcomes,
         tuple(notes),
         read_unnamed(clinical, samples, named, {*outcome_columns, *extra, *features}),

@@ -121,7 +121,9 @@ class CovariateTable:
             if is_independent:
                 kept.append(part)
             else:
-                notes.append(f"The covariate {part.name} follows from the others, and was left out.")
+                # The note goes into the signature file, and a level's name could be one patient's.
+                what = "The covariate" if part.level is None else "A level of the covariate"
+                notes.append(f"{what} {part.covariate} follows from the others, and was left out.")
         return Encoding(tuple(kept), tuple(notes))
 
     def design(self, parts: Sequence[Column], patients: np.ndarray) -> np.ndarray:

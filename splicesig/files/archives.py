@@ -2,15 +2,18 @@
 
 import io
 import lzma
+import os
+import posixpath
 import re
+import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 
 from isal import isal_zlib
@@ -18,6 +21,7 @@ from xopen import xopen
 
 from splicesig.errors import InputError
 from splicesig.files.limits import most_unpacked, too_large
+from splicesig.phrases import name_as_text
 
 MAX_MEMBERS = 100_000
 
@@ -27,6 +31,7 @@ UNPACKING_ERRORS: tuple[type[Exception], ...] = (  # type: ignore[assignment]
 )
 
 _PACKINGS = {"gz": rb"\x1f\x8b", "bz2": rb"BZh\d1AY", "xz": rb"\xfd7zXZ", "zst": rb"\x28\xb5\x2f\xfd"}
+_MOST_LINKS, _LONGEST_LINK = 8, 4096
 _START_BYTES = 4 << 20
 _ALL_STARTS_BYTES = 128 << 20
 
@@ -39,6 +44,10 @@ class Member:
     entry: zipfile.ZipInfo | tarfile.TarInfo
     start: bytes = field(default=b"", repr=False)
     """Kept from listing a tar, since reaching a member again means unpacking all that comes before it."""
+    link: str | None = None
+    """If it is a link, the name in the archive that it points to."""
+    fault: str | None = None
+    """Why it cannot be read. It is listed all the same, so that no sample goes missing without a word."""
 
 
 @contextmanager
@@ -71,7 +80,7 @@ def file_stamp(file: Path) -> tuple[int, ...]:
 
 
 def list_members(file: Path) -> dict[str, Member]:
-    """The files by their names in the archive, without the hidden ones that macOS adds."""
+    """The files by their names in the archive, without hidden ones, such as those that macOS adds."""
     return _members(file, file_stamp(file))
 
 
@@ -82,22 +91,56 @@ def _members(file: Path, stamp: tuple[int, ...]) -> dict[str, Member]:
         for count, (name, member) in enumerate(_zip_members(file) if _is_zip(file) else _tar_members(file)):
             if count == MAX_MEMBERS:
                 raise InputError(f"{file}: holds more than the limit of {MAX_MEMBERS:,} files.")
-            steps = [step for step in PurePosixPath(name.replace("\\", "/")).parts if step.strip("/")]
-            if member and steps and not any(step.startswith((".", "__MACOSX")) for step in steps):
-                members["/".join(steps)] = member
-    if not members:
+            name = _plain(name)
+            if not member or (member.link == name and name in members):  # tar's way to store one file twice.
+                continue
+            if name in members:
+                member = replace(member, link=None, fault=f"holds '{name}' more than once. Pack it again with one")
+            members[name] = member
+    shown = {name: _followed(name, members) for name in sorted(members) if not _is_hidden(name)}
+    if not shown:
         raise InputError(f"{file}: the archive holds no files.")
-    return dict(sorted(members.items()))
+    return shown
+
+
+def _plain(name: str) -> str:
+    steps = posixpath.normpath(name_as_text(name).replace("\\", "/")).split("/")
+    return "/".join(step for step in steps if step not in ("", ".", ".."))
+
+
+def _is_hidden(name: str) -> bool:
+    return not name or posixpath.basename(name).startswith(".") or "__MACOSX" in name.split("/")
+
+
+def _followed(name: str, members: Mapping[str, Member]) -> Member:
+    """A link stands for its target if the archive holds that. Nothing outside the archive is ever read."""
+    member = members[name]
+    for _ in range(_MOST_LINKS):
+        if member.link is not None:
+            member = members.get(member.link, member)
+    if member.link is None:
+        return member if member is members[name] else replace(member)
+    fault = f"'{name}' is only a link to a file that is not in the archive. Pack the file itself, as `tar -h` does"
+    return replace(member, fault=fault)
+
+
+def _link_target(name: str, text: str) -> str:
+    return _plain(posixpath.join(posixpath.dirname(name), text))
 
 
 def _zip_members(file: Path) -> Iterator[tuple[str, Member | None]]:
     with zipfile.ZipFile(file) as archive:
         entries = archive.infolist()
-    if sum(entry.file_size for entry in entries) > most_unpacked(file):
-        raise too_large(file)
-    if any(entry.flag_bits & 1 for entry in entries):
-        raise InputError(f"{file}: is protected by a password. Unpack it first.")
-    return ((entry.filename, None if entry.is_dir() else Member(entry.file_size, entry)) for entry in entries)
+        if sum(entry.file_size for entry in entries) > most_unpacked(file):
+            raise too_large(file)
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise InputError(f"{file}: is protected by a password. Unpack it first.")
+        for entry in entries:
+            link = None
+            if stat.S_ISLNK(entry.external_attr >> 16):
+                with archive.open(entry) as text:
+                    link = _link_target(entry.filename, os.fsdecode(text.read(_LONGEST_LINK)))
+            yield entry.filename, None if entry.is_dir() else Member(entry.file_size, entry, link=link)
 
 
 def _tar_members(file: Path) -> Iterator[tuple[str, Member | None]]:
@@ -106,7 +149,10 @@ def _tar_members(file: Path) -> Iterator[tuple[str, Member | None]]:
         for entry in tar:
             if entry.offset_data + entry.size > most:
                 raise too_large(file)
-            # Links are not followed.
+            if entry.islnk() or entry.issym():
+                target = _plain(entry.linkname) if entry.islnk() else _link_target(entry.name, entry.linkname)
+                yield entry.name, Member(0, entry, link=target)
+                continue
             content = tar.extractfile(entry) if entry.isfile() else None
             start = content.read(min(room, _START_BYTES)) if content else b""
             room -= len(start)
@@ -141,6 +187,8 @@ class _TarMember(io.RawIOBase):
 
 @contextmanager
 def open_member(file: Path, member: Member) -> Iterator[IO[bytes]]:
+    if member.fault:
+        raise InputError(f"{file}: {member.fault}.")
     with ExitStack() as stack:
         if isinstance(member.entry, zipfile.ZipInfo):
             yield stack.enter_context(stack.enter_context(zipfile.ZipFile(file)).open(member.entry))

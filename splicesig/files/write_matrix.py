@@ -8,7 +8,6 @@ import pandas as pd
 import polars as pl
 from xopen import xopen
 
-from splicesig.errors import InputError
 from splicesig.matrix import Matrix
 
 _BLOCK_CELLS = 1 << 21
@@ -18,17 +17,14 @@ def write_matrix(matrix: Matrix, path: Path, corner: str) -> None:
     """TSV, compressed if its name says so, with the fewest digits that read back as the same values."""
     header = pd.DataFrame(columns=[corner, *matrix.samples]).to_csv(sep="\t", index=False, lineterminator="\n")
     step = max(1, _BLOCK_CELLS // max(1, len(matrix.samples)))
-    try:
-        with xopen(path, "wb", threads=0) as file:
-            file.write(header.encode())
-            for start in range(0, len(matrix.features), step):
-                columns = np.ascontiguousarray(matrix.values[start : start + step].T)
-                # Handed the file itself, polars would write to its descriptor and bypass the compression.
-                text = io.BytesIO()
-                pl.DataFrame(
-                    [pl.Series("feature", matrix.features[start : start + step].tolist(), pl.String)]
-                    + [pl.Series(str(at), values, nan_to_null=True) for at, values in enumerate(columns)]
-                ).write_csv(text, separator="\t", include_header=False, null_value="NA")
-                file.write(text.getbuffer())
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+    with xopen(path, "wb", threads=0) as file:
+        file.write(header.encode())
+        for start in range(0, len(matrix.features), step):
+            columns = np.ascontiguousarray(matrix.values[start : start + step].T)
+            # Handed the file itself, polars would write to its descriptor and bypass the compression.
+            text = io.BytesIO()
+            pl.DataFrame(
+                [pl.Series("feature", matrix.features[start : start + step].tolist(), pl.String)]
+                + [pl.Series(str(at), values, nan_to_null=True) for at, values in enumerate(columns)]
+            ).write_csv(text, separator="\t", include_header=False, null_value="NA")
+            file.write(text.getbuffer())

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from splicesig.errors import InputError
+from splicesig.phrases import name_as_text
 
 PACKED = r"(\.(gz|bz2|xz|zip))?$"
 
@@ -62,7 +63,7 @@ def sample_files(
         up += 1
     labelled: dict[str, Path] = {}
     for path in files:
-        label = stem(path) or path.parts[-2 - up]
+        label = name_as_text(stem(path) or path.parts[-2 - up])
         if labelled.setdefault(label, path) != path:
             raise InputError(
                 f"{labelled[label]} and {path} would both be named '{label}'. "

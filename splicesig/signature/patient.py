@@ -97,4 +97,4 @@ def _without_risk(combined: Combined, patient: pd.DataFrame) -> Iterator[str]:
             low, high = covariate.range
             yield f"No risk: {covariate.name} is {value:g}, and in training about {low:g} to {high:g}. Check its unit."
         else:
-            yield f"No risk: {covariate.name} is {value}, and in training {listed(covariate.levels or (), 'or')}."
+            yield f"No risk: {covariate.name} is {value}, and the signature knows {listed(covariate.levels or ())}."

@@ -21,16 +21,21 @@ MIN_FIDELITY = 0.7
 BY_COHORT = "scaling by the cohort erases real differences in absolute risk"
 BY_REFERENCE = "scaling by a reference erases real differences in absolute risk, until the signature is recalibrated"
 DROPPED = "a feature that was left out shifts every score by an unknown amount"
+TOO_LITTLE = "too little of the signature was measured"
+TOO_FAR = "the values are far outside the training range"
+NOT_LOGGED = "The values are not log2(x + 1), which `fitted_on: linear` needs."
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     table: pd.DataFrame
-    """sample, score, risk_group, coverage, fidelity and reason, for every sample. A withheld score has a reason."""
+    """sample, score, risk_group, coverage, fidelity, reason and cause. A withheld score has the last two."""
     coverage: float
     """The mean over the reference samples."""
     scaled_by_cohort: bool
     note: str | None
+    public_note: str | None
+    """The same without any sample's name or value, for pages that are handed over."""
     risk_withheld: str | None = None
     """Why the signature's absolute risks do not carry to these samples."""
     scaling: pd.DataFrame | None = None
@@ -96,7 +101,7 @@ def score_samples(
     measured = matrix.reindex(signature.inputs)
     measured.values[np.isinf(measured.values)] = np.nan
     if isinstance(signature.transform, Unlogged) and (reason := not_logged_with_offset(measured)):
-        return _refuse(matrix, reason, np.full(count, np.nan), False)
+        return _refuse(matrix, reason, np.full(count, np.nan), False, NOT_LOGGED)
     values, known = derived(signature, measured, reference if by_cohort else None)
     notes, own_scale, cutoff, as_given, terms = [], None, signature.cutoff, values, None
     if signature.reference and not by_cohort:
@@ -142,20 +147,26 @@ def score_samples(
             else _too_little(signature, covered[sample], least, fidelity[sample], gaps)
         )
     score[far | gappy] = np.nan
+    causes = np.where(gappy, TOO_LITTLE, np.where(far, TOO_FAR, None))  # type: ignore[call-overload]
+    in_public = {}  # For each note that quotes the file, what stands for it in the report.
     if count and np.isnan(score).all():
-        notes = [reasons[covered.argmax()]]
+        notes = [reasons[best := covered.argmax()]]
+        if far[best]:
+            in_public[notes[-1]] = f"No sample has a score, since {TOO_FAR}."
         if np.isnan(measured.values).all() and len(matrix.features):
             notes.append(f"This cohort's features have names such as {some(matrix.features, 3)}.")
+            in_public[notes[-1]] = "This cohort's features have other names."
     else:
         if gappy.any():
             notes.append(f"{gappy.sum():,} of {count:,} samples have too many missing values for a score.")
         if far.any():
             notes.append(f"No score for {some(matrix.samples[far], 3)}. {reasons[far][0]}")
+            in_public[notes[-1]] = f"{far.sum():,} of {count:,} samples have no score, since {TOO_FAR}."
         if signature.reference and signature.reference.lacks and not by_cohort:
             notes.append(f"The reference has no scale for {some(signature.reference.lacks)}, which count as missing.")
         if len(unmeasured := measured.features[np.isnan(measured.values).all(axis=1)]) and count:
             notes.append(_unmeasured(model, unmeasured, len(measured.features), fidelity[~gappy], dropped))
-    table = _table(matrix, score, None if dropped else cutoff, covered, fidelity, reasons)
+    table = _table(matrix, score, None if dropped else cutoff, covered, fidelity, reasons, causes)
     overall = covered[reference] if reference.any() else covered
     shift = DROPPED if dropped else None if by_cohort or trained_here else shifted(signature, score)
     why = BY_COHORT if by_cohort else BY_REFERENCE if signature.reference and not signature.recalibration else shift
@@ -163,7 +174,8 @@ def score_samples(
         notes.append(f"Absolute risk is withheld: {why}.")
     mean_coverage = float(overall.mean()) if count else np.nan
     note, present = " ".join(notes) or None, len(known) - len(absent)
-    return Scores(table, mean_coverage, by_cohort, note, why, own_scale, present, bool(shift), as_given, terms)
+    public = " ".join(in_public.get(each, each) for each in notes) or None
+    return Scores(table, mean_coverage, by_cohort, note, public, why, own_scale, present, bool(shift), as_given, terms)
 
 
 def _without_unknowable(model: Model, absent: pd.Index) -> tuple[Model, bool]:
@@ -231,10 +243,12 @@ def _too_little(signature: Signature, covered: float, least: float, fidelity: fl
     )
 
 
-def _refuse(matrix: Matrix, reason: str, covered: np.ndarray, by_cohort: bool) -> Scores:
-    unknown = np.full(len(covered), np.nan)
-    table = _table(matrix, unknown, None, covered, unknown, np.full(len(covered), reason, object))
-    return Scores(table, float(table["coverage"].mean()), by_cohort, reason)
+def _refuse(matrix: Matrix, reason: str, covered: np.ndarray, by_cohort: bool, cause: str | None = None) -> Scores:
+    """No score for anybody. A reason that quotes a sample needs a `cause` that does not."""
+    unknown, cause = np.full(len(covered), np.nan), cause or reason
+    reasons, causes = (np.full(len(covered), text, object) for text in (reason, cause))
+    table = _table(matrix, unknown, None, covered, unknown, reasons, causes)
+    return Scores(table, float(table["coverage"].mean()), by_cohort, reason, cause)
 
 
 def _table(
@@ -244,6 +258,7 @@ def _table(
     covered: np.ndarray,
     fidelity: np.ndarray,
     reasons: np.ndarray,
+    causes: np.ndarray,
 ) -> pd.DataFrame:
     group = np.full(len(score), None, dtype=object)
     if cutoff is not None:
@@ -256,5 +271,6 @@ def _table(
             "coverage": covered,
             "fidelity": fidelity,
             "reason": reasons,
+            "cause": causes,
         }
     )

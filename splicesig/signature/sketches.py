@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.matrix import Matrix
+from splicesig.privacy import FEWEST_DESCRIBED
 from splicesig.signature.file import Signature
 
 ACCESSION = re.compile(
@@ -30,8 +31,12 @@ def accession_of(name: str) -> str | None:
 
 
 def sketches_of(samples: pd.Index, cohorts: Iterable[np.ndarray]) -> list[str]:
-    """From the samples' names, and the positions of each cohort among them."""
-    return [_majority(keys) for members in cohorts if (keys := _accessions(samples[members]))]
+    """From the samples' names, and the positions of each cohort among them.
+
+    A cohort of very few accessions gets none, since its sketch would be the hash of one of them, or nearly.
+    """
+    accessions = (_accessions(samples[members]) for members in cohorts)
+    return [_majority(keys) for keys in accessions if len(keys) >= FEWEST_DESCRIBED]
 
 
 def with_sketches(signature: Signature, samples: pd.Index, cohorts: Iterable[np.ndarray]) -> Signature:

@@ -2,13 +2,12 @@
 
 from importlib.resources import files
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-from splicesig.errors import InputError
+from splicesig.output import Output
 from splicesig.simulation.knowledge import write_knowledge
 from splicesig.simulation.patients import PLANTED, Tissue, make_cohort, make_tissue
 from splicesig.splicing.annotation import load_annotation
@@ -25,17 +24,8 @@ def write_demo(folder: Path, seed: int = 1, patients: int = 400, genes: int = 30
     """
     folder = Path(folder)
     if not all((folder / name).is_file() for name in _SIGNS):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            if any(not path.name.startswith(".") for path in folder.iterdir()):
-                raise InputError(f"{folder}: is not empty, and is not the demo. Name a new or empty folder.")
-            # An interrupted attempt must not leave half a study.
-            with TemporaryDirectory(prefix=".", dir=folder) as scratch:
-                _write_study(Path(scratch), np.random.default_rng(seed), patients, genes)
-                for path in sorted(Path(scratch).iterdir()):
-                    path.rename(folder / path.name)
-        except OSError as error:
-            raise InputError(f"{folder}: cannot write the demo here ({error.strerror}).") from error
+        with Output.folder(folder).writing() as made:
+            _write_study(made, np.random.default_rng(seed), patients, genes)
     return pd.read_csv(folder / "planted.tsv", sep="\t", usecols=[0]).iloc[:, 0].tolist()
 
 

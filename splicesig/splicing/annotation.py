@@ -70,7 +70,4 @@ def _from_ioe(path: Path) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
 
 def write_ioe(annotation: Annotation, path: Path) -> None:
     table = annotation.events[["chromosome", "gene_id", "feature", "inclusion_transcripts", "total_transcripts"]]
-    try:
-        table.to_csv(path, sep="\t", header=COLUMNS, index=False, lineterminator="\n")
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
+    table.to_csv(path, sep="\t", header=COLUMNS, index=False, lineterminator="\n")

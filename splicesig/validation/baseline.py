@@ -12,6 +12,7 @@ from splicesig.validation.estimate import ResultRow
 
 QUARTILES = {"lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75}
 MAX_LEVELS = 20
+OTHER_LEVELS, MISSING_LEVEL = "other levels", "missing"
 
 
 def baseline_characteristics(clinical: pd.DataFrame, outcome: Survival | None) -> pd.DataFrame:
@@ -43,6 +44,6 @@ def _describe(values: pd.Series) -> Iterator[ResultRow]:
         common = counts.nlargest(MAX_LEVELS).sort_index()
         yield from ({"level": level, "patients": count} for level, count in common.items())
         if len(common) < len(counts):
-            yield {"level": "other levels", "patients": len(known) - common.sum()}
+            yield {"level": OTHER_LEVELS, "patients": len(known) - common.sum()}
     if len(known) < len(values):
-        yield {"level": "missing", "patients": len(values) - len(known)}
+        yield {"level": MISSING_LEVEL, "patients": len(values) - len(known)}

@@ -1,6 +1,6 @@
 """Two Cox models locked on training patients: the covariates alone, and the covariates with the score."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
@@ -11,7 +11,6 @@ from splicesig.discovery.covariates import Encoding, fit_encoding, stack_covaria
 from splicesig.outcome import Survival, concatenate
 from splicesig.phrases import listed
 from splicesig.population import joined_stratifiers, strata_of
-from splicesig.signature.risk import Bend, Combined, Covariate, baselines
 from splicesig.survival.baseline_hazard import baseline_hazards, curve_times
 from splicesig.survival.risk import risk_of
 from splicesig.survival.statistic import NotEstimable
@@ -89,31 +88,6 @@ class ClinicalModels:
         if horizon not in self.models[which].hazards:
             raise NotEstimable("the training patients give no baseline risk at this horizon")
         return risk_of(self.predictor(which, scored), self.models[which].hazards[horizon])
-
-    def for_file(self, ranges: Mapping[str, tuple[float, float]]) -> Combined | None:
-        """The combined model as a signature file holds it; None if no covariate could be estimated."""
-        model, covariates = self.models["combined"], dict[str, Covariate]()
-        *coefficients, weight = model.coefficients
-        for part, coefficient in zip(self.encoding.parts, coefficients, strict=True):
-            name = part.covariate
-            if part.knot is not None:
-                bends = [*covariates[name].bends, Bend(above=part.knot, coefficient=coefficient)]
-                covariates[name] = covariates[name].model_copy(update={"bends": bends})
-            elif part.level is None:
-                covariates[name] = Covariate(name=name, coefficient=coefficient, range=ranges[name])
-            else:
-                levels = (covariates[name].levels if name in covariates else None) or dict.fromkeys(part.known, 0.0)
-                covariates[name] = Covariate(name=name, levels=levels | {part.level: coefficient})
-        if not covariates:
-            return None
-        return Combined(
-            covariates=list(covariates.values()),
-            score_coefficient=weight / self.score_sd,
-            center=model.centre + weight * self.score_mean / self.score_sd,
-            baseline=baselines(model.hazards),
-            curve=baselines(model.curve),
-            note=self.note,
-        )
 
     def table(self) -> pd.DataFrame:
         """Rows of `clinical_models`."""

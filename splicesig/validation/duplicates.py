@@ -17,6 +17,7 @@ from splicesig.validation.records import Records
 
 COLUMNS = ["cohort", "sample", "other_cohort", "other_sample", "evidence", "certain"]
 _NONE = pd.DataFrame(columns=[*COLUMNS, "correlation", "runner_up", "note"]).astype({"certain": bool})
+ALSO_IN_TRAINING = "also in training"
 _WHAT = {"accession": "accession", "profile": "profile", "identifier": "id and data", "clinical": "record"}
 CERTAIN_WITHIN = 0.85
 """Two strangers from one laboratory can share an artefact, such as muscle in the biopsy, and correlate at 0.8."""
@@ -116,7 +117,9 @@ def seen_in_training(pairs: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
     leaks = pairs.merge(splits.loc[~training, ["cohort", "sample"]]).merge(trained)
     leaks = leaks.drop_duplicates(["cohort", "sample"])
     reasons = [
-        f"also in training, as {leak.other_sample} of {leak.other_cohort} (the same {_WHAT[leak.evidence]})"
+        f"{ALSO_IN_TRAINING}, as {leak.other_sample} of {leak.other_cohort} (the same {_WHAT[leak.evidence]})"
         for leak in leaks.itertuples()
     ]
-    return leaks[["cohort", "sample"]].assign(reason=pd.Series(reasons, leaks.index, dtype=object))
+    return leaks[["cohort", "sample"]].assign(
+        reason=pd.Series(reasons, leaks.index, dtype=object), cause=ALSO_IN_TRAINING
+    )

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.validation.clinical_models import ClinicalModels
+from splicesig.validation.combined_model import common_levels, known_values, round_ticks
 from splicesig.validation.scored import ScoredSet
 
 RISKS = (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
@@ -37,43 +38,21 @@ def nomogram(models: ClinicalModels, training: Sequence[ScoredSet]) -> pd.DataFr
     )
 
 
-def ranges(models: ClinicalModels, training: Sequence[ScoredSet]) -> dict[str, tuple[float, float]]:
-    """The ends of each numeric covariate's axis."""
-    ticks = {
-        part.covariate: _ticks(_values(training, part.covariate)) for part in models.encoding.parts if not part.known
-    }
-    return {name: (float(own[0]), float(own[-1])) for name, own in ticks.items()}
-
-
 def _span(ticks: Axis) -> float:
-    return max(ticks.values()) - min(ticks.values())
+    return max(ticks.values(), default=0) - min(ticks.values(), default=0)
 
 
 def _axes(models: ClinicalModels, training: Sequence[ScoredSet]) -> Iterator[tuple[str, Axis]]:
     *coefficients, weight = models.models["combined"].coefficients
     scores = np.concatenate([scored.score for scored in training])
-    yield "score", {f"{tick:g}": weight * (tick - models.score_mean) / models.score_sd for tick in _ticks(scores)}
+    yield "score", {f"{tick:g}": weight * (tick - models.score_mean) / models.score_sd for tick in round_ticks(scores)}
     for name in models.fitted:
         terms = [term for term in zip(models.encoding.parts, coefficients, strict=True) if term[0].covariate == name]
         if (reference := models.encoding.reference(name)) is not None:
-            yield name, {reference: 0.0} | {str(part.level): effect for part, effect in terms}
+            effects = {reference: 0.0} | {str(part.level): effect for part, effect in terms}
+            yield name, common_levels(effects, training, name)
             continue
         knots = [part.knot for part, _ in terms if part.knot is not None]
-        ticks = pd.Series(np.unique([*_ticks(_values(training, name)), *knots]))
-        effects = np.sum([coefficient * part.apply(ticks) for part, coefficient in terms], axis=0)
-        yield name, {f"{tick:g}": effect for tick, effect in zip(ticks, effects, strict=True)}
-
-
-def _values(training: Sequence[ScoredSet], covariate: str) -> np.ndarray:
-    values = np.concatenate([scored.clinical[covariate].to_numpy(float) for scored in training])
-    return values[~np.isnan(values)]
-
-
-def _ticks(values: np.ndarray) -> np.ndarray:
-    """Round numbers that span the values, or the values themselves where they are few."""
-    from matplotlib.ticker import MaxNLocator
-
-    if len(distinct := np.unique(values)) <= 4:
-        return distinct
-    ticks = MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(distinct[0], distinct[-1])
-    return np.where(np.abs(ticks) < 1e-9 * np.ptp(ticks), 0.0, ticks)
+        ticks = pd.Series(np.unique([*round_ticks(known_values(training, name)), *knots]))
+        sums = np.sum([coefficient * part.apply(ticks) for part, coefficient in terms], axis=0)
+        yield name, {f"{tick:g}": effect for tick, effect in zip(ticks, sums, strict=True)}

@@ -40,7 +40,8 @@ CREATE TABLE exclusions (
     cohort VARCHAR NOT NULL,  -- Name of the cohort in the study file
     sample VARCHAR NOT NULL,  -- Sample id
     reason VARCHAR NOT NULL,  -- Why it was left out
-    signature VARCHAR  -- The one signature that it is left out of; NULL for all
+    signature VARCHAR,  -- The one signature that it is left out of; NULL for all
+    cause VARCHAR NOT NULL  -- The kind of reason, without any patient's name or value; the report counts by this
 );
 
 -- One row per decision about what a cohort's files mean.

@@ -11,7 +11,7 @@ from splicesig.discovery.recipe import load_recipe
 from splicesig.signature.scoring import score_samples
 from splicesig.simulation.cohorts import Scenario, simulate
 from splicesig.validation.clinical_models import lock_models
-from splicesig.validation.nomogram import ranges
+from splicesig.validation.combined_model import combined_model
 from splicesig.validation.scored import ScoredSet
 
 HORIZONS = [1.0, 3.0]
@@ -43,7 +43,7 @@ def made(folder, recipe="default", assay="expression", cohorts=1):
     clinical, score = training.covariates.set_axis(training.matrix.samples), scores.table["score"].to_numpy()
     scored = [ScoredSet(training.outcome, clinical, subset="train", score=score, risk_withheld=scores.risk_withheld)]
     models = lock_models(scored, ["age", "stage"], HORIZONS, pd.DataFrame())
-    return signature.model_copy(update={"combined": models.for_file(ranges(models, scored))}), models, data
+    return signature.model_copy(update={"combined": combined_model(models, scored)}), models, data
 
 
 def new_patients(data, count=12):

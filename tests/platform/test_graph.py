@@ -37,12 +37,12 @@ def test_each_partition_has_exactly_the_parents_that_it_reads(tmp_path):
     assert parents["cohorts[south]"] == set() and parents["psi[south]"] == {"cohorts[south]"}
     assert parents["filtered_features[main]"] == {"splits[north]", "psi[north]"}
     assert parents["filtered_features[genes]"] == {"splits[north]", "expression[north]"}
-    assert parents["risk_scores[south|main]"] == {"signature[main]", "splits[south]", "psi[south]"}
-    assert not {"expression[south]", "risk_scores[south|genes]", "resampling[main]"} & parents.keys()
+    assert parents["risk_scores[south:main]"] == {"signature[main]", "splits[south]", "psi[south]"}
+    assert not {"expression[south]", "risk_scores[south:genes]", "resampling[main]"} & parents.keys()
 
 
 def test_the_graph_is_the_lineage_of_the_stored_results(built):
-    name = "asset || coalesce('[' || nullif(concat_ws('|', cohort, signature), '') || ']', '')"
+    name = "asset || coalesce('[' || nullif(concat_ws(':', cohort, signature), '') || ']', '')"
     named = f"(SELECT fingerprint, {name} AS name FROM materializations)"
     joined = f"lineage JOIN {named} c USING (fingerprint) JOIN {named} p ON p.fingerprint = upstream"
     edges = query(built, f"SELECT c.name, p.name FROM {joined}")
@@ -56,17 +56,17 @@ CHANGES = {
     "a validation matrix": (
         lambda study: change(study / "south.psi.tsv", lambda psi: psi.round(2)),
         "psi[south]",
-        {"samples[south]", "duplicates[south]", "risk_scores[south|main]", "validation_figures[south|main]"},
+        {"samples[south]", "duplicates[south]", "risk_scores[south:main]", "validation_figures[south:main]"},
     ),
     "a validation clinical file": (
         correct_a_time,
         "samples[south]",
-        {"splits[south]", "validation_figures[south|main]"},
+        {"splits[south]", "validation_figures[south:main]"},
     ),
     "a discovery split": (
         lambda study: edit_study(study, lambda settings: settings.update(split={"test": 0.2})),
         "splits[north]",
-        {"filtered_features[main]", "signature[main]", "duplicates[south]", "risk_scores[north|main]"},
+        {"filtered_features[main]", "signature[main]", "duplicates[south]", "risk_scores[north:main]"},
     ),
     "a signature's setting": (
         lambda study: edit_study(study, lambda s: s.update(signatures={"main": {"select": {"features": 5}}})),
@@ -100,11 +100,11 @@ def test_materializing_an_unrelated_partition_takes_nothing_away(study, built):
 
 
 def test_a_partition_is_never_computed_from_parents_that_are_out_of_date(study):
-    before = ui.metadata(study, "validation_metrics", "south|main")["C, external"]
+    before = ui.metadata(study, "validation_metrics", "south:main")["C, external"]
     write_cohort(study, "south", seed=9)
-    assert ui.materialize(study, "validation_metrics[south|main]") == [True]
-    assert not {"risk_scores[south|main]", "validation_metrics[south|main]"} & ui.stale(study)
-    shown = ui.metadata(study, "validation_metrics", "south|main")["C, external"]
+    assert ui.materialize(study, "validation_metrics[south:main]") == [True]
+    assert not {"risk_scores[south:main]", "validation_metrics[south:main]"} & ui.stale(study)
+    shown = ui.metadata(study, "validation_metrics", "south:main")["C, external"]
     build(study)
     row = query(study, "FROM survival_results").iloc[0]
     assert before != shown == f"{row.c_index:.2f} (95% CI {row.c_low:.2f} to {row.c_high:.2f})"
@@ -118,7 +118,7 @@ def test_the_cause_is_red_what_it_withdraws_is_missing_and_restoring_the_file_me
     build(study)
     statuses = ui.not_green(study)
     assert {name for name, status in statuses.items() if status == "FAILED"} == {cause}
-    assert {"samples[south]", "risk_scores[south|main]", "validation_metrics[south|main]"} <= statuses.keys()
+    assert {"samples[south]", "risk_scores[south:main]", "validation_metrics[south:main]"} <= statuses.keys()
     assert all("south" in name for name in statuses) and ui.stale(study) == set()
     (study / file).write_bytes(whole)
     assert build(study) == set()

@@ -15,9 +15,10 @@ from splicesig.validation.absolute_risk import absolute_risk_tables, decision_cu
 from splicesig.validation.added_value import added_value, auc_curves
 from splicesig.validation.adjusted import adjusted_ratio, adjusted_tests
 from splicesig.validation.clinical_models import lock_models
+from splicesig.validation.combined_model import combined_model
 from splicesig.validation.comparisons import Rival, compare
 from splicesig.validation.markers import Marker, find_genes
-from splicesig.validation.nomogram import nomogram, ranges
+from splicesig.validation.nomogram import nomogram
 from tests.validation.patients import COMPETING, OUTCOME, PATIENTS, SCORE, SCORED, SIGNATURE, R, simulate
 
 COVARIATES = ["age", "stage"]
@@ -73,7 +74,7 @@ def test_a_locked_model_bends_with_a_u_shaped_age_and_its_file_gives_the_same_ri
     models = lock(scored)
     risks = pd.Series(models.risk("combined", scored, 3.0)).groupby(pd.qcut(age, 5), observed=True).mean().to_numpy()
     assert risks[2] + 0.15 < min(risks[0], risks[-1])
-    combined = models.for_file(ranges(models, [scored]))
+    combined = combined_model(models, [scored])
     assert len(combined.covariates[0].bends) == 3
     predictor = combined.predictor(scored.score, scored.clinical)
     assert risk_of(predictor, combined.baseline[0].cumulative_hazard) == approx(models.risk("combined", scored, 3.0))

@@ -146,7 +146,7 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
             yield section(anchor, title, [Text(reason, "lead")])
             continue
         keys = {"signature": name, "cohort": cohort, "subset": subset}
-        notes = content.rows("notes", signature=name, cohort=cohort, asset="risk_scores")["note"]
+        notes = filter(None, [content.record("risk_scores", cohort, name).get("note")])
         whose, compared = f"{name} in {title}", how_compared(content.rows("populations", **keys))
         added = _added_value(whose, content.rows("added_value", **keys)), content.gallery("added value", *here)
         robustness: list[Block] = [

@@ -7,6 +7,7 @@ from splicesig.phrases import counted, listed
 from splicesig.readers.scale import IN_WORDS
 from splicesig.report.content import Content
 from splicesig.report.whom import alike
+from splicesig.validation.duplicates import ALSO_IN_TRAINING
 from splicesig.validation.training_patients import TRAINED_IT
 
 _READS = {"unique": "uniquely mapped reads", "all": "uniquely and multiply mapped reads", "given": "the supplied reads"}
@@ -121,7 +122,7 @@ def _overlap(content: Content) -> Iterator[str]:
     splits, excluded = content.rows("splits"), content.rows("exclusions")
     searched = splits[splits["cohort"].isin(content.rows("materializations", asset="duplicates")["cohort"])]
     if (splits["subset"] == "train").any() and (searched["subset"] != "train").any():
-        count = excluded["reason"].str.startswith("also in training").sum()
+        count = (excluded["cause"] == ALSO_IN_TRAINING).sum()
         yield (
             "Test and validation patients were sought in training by their ids, records and molecular "
             f"profiles, which excluded {counted(count, 'sample') if count else 'none'}."

@@ -12,7 +12,7 @@ from splicesig.report.sets import IN_FOLDS
 from splicesig.report.whom import alike, places, strata_in, where
 from splicesig.report.wording import BASES, INTERNAL, in_words
 from splicesig.signature.file import MIN_COVERAGE, Linear, Model
-from splicesig.signature.scoring import MIN_FIDELITY
+from splicesig.signature.scoring import MIN_FIDELITY, TOO_LITTLE
 from splicesig.study.ready import READY
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, held_out
 from splicesig.validation.unnamed import MUCH
@@ -119,7 +119,7 @@ def _gaps(content: Content, names: Iterable[str]) -> Iterator[str]:
     """What became of missing values, for the signatures that met any."""
     scores, excluded = content.rows("risk_scores"), content.rows("exclusions")
     gappy = {*scores.loc[scores["coverage"] < 1 - 1e-9, "signature"]}
-    gappy |= {*excluded.loc[excluded["reason"].str.contains("of the signature was measured"), "signature"]}
+    gappy |= {*excluded.loc[excluded["cause"] == TOO_LITTLE, "signature"]}
     rules = ((name, _rule_for_gaps(content.signatures[name].model)) for name in names if name in gappy)
     for rule, own in alike(rules).items():
         yield f"For {listed(own)}, {rule}."

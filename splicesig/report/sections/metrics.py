@@ -5,7 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.privacy import FEWEST_DESCRIBED
 from splicesig.report.blocks import Cell, Row, Table
+from splicesig.report.disclosure import TOO_FEW
 from splicesig.report.whom import alike
 from splicesig.report.wording import MISSING, interval, number, p_number, sentence_case, years
 
@@ -79,9 +81,11 @@ def _cell(row: Any) -> Cell:
 
 
 def why_unscored(rows: pd.DataFrame) -> str:
-    """The reason, where the metrics of a subset are of nobody."""
-    nobody = rows[rows["metric"].isin(["patients", "samples"]) & (rows["value"] == 0)]
-    return "" if nobody.empty else " ".join(["Nobody was scored.", *nobody["note"].dropna().unique()])
+    """The reason, where the metrics of a subset are of nobody, or of too few to be shown."""
+    sizes = rows[rows["metric"].isin(["patients", "samples"])]
+    if len(nobody := sizes[sizes["value"] == 0]):
+        return " ".join(["Nobody was scored.", *nobody["note"].dropna().unique()])
+    return TOO_FEW if (sizes["value"] < FEWEST_DESCRIBED).any() else ""
 
 
 def difference_of(row: Any) -> Cell:

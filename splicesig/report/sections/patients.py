@@ -1,6 +1,6 @@
 """Who was studied, and who was left out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,10 +8,12 @@ import pandas as pd
 
 from splicesig.phrases import counted, listed
 from splicesig.population import level_key
+from splicesig.privacy import FEWEST_DESCRIBED
 from splicesig.report.blocks import Block, Row, Section, Table, Text, section
 from splicesig.report.content import Content
+from splicesig.report.disclosure import TOO_FEW
 from splicesig.report.wording import MISSING, SUBSETS, number, p_number, significant
-from splicesig.validation.training_patients import TRAINED_IT
+from splicesig.validation.baseline import MISSING_LEVEL, OTHER_LEVELS
 
 MAX_REASONS = 8
 MOST_COLUMNS = MOST_VARIABLES = 5
@@ -50,7 +52,8 @@ def _total(content: Content, table: pd.DataFrame) -> str:
     totals = table.groupby("variable")["patients"].sum()
     timed = "events" in totals
     whom = counted(totals["patients"], "patient" if timed else "sample")
-    whom += f" with {counted(totals.get('events', 0), 'event')}" * timed
+    if timed and not _has_small_set(table):  # The events of a small set are withheld, and a total would give them.
+        whom += f" with {counted(totals['events'], 'event')}"
     pairs = content.rows("duplicates", certain=True)
     twice = ", counting anybody who is in two of them twice" * bool((pairs["cohort"] != pairs["other_cohort"]).any())
     text = f"The study analysed {whom} from {counted(table['cohort'].nunique(), 'cohort')}{twice}."
@@ -65,9 +68,9 @@ def _flow(content: Content) -> Table:
     rows = []
     for cohort in content.rows("cohorts").itertuples():
         excluded = content.rows("exclusions", cohort=cohort.cohort)
-        reasons = [f"{count:,}: {why}" for why, count in by_count(excluded.loc[excluded["signature"].isna(), "reason"])]
-        own = by_count(excluded.loc[excluded["signature"] == content.primary, "reason"])
-        reasons += [f"{count:,}, for this signature: {why.split('. ')[0]}" for why, count in own]
+        reasons = [f"{count:,}: {why}" for why, count in by_count(excluded.loc[excluded["signature"].isna(), "cause"])]
+        own = by_count(excluded.loc[excluded["signature"] == content.primary, "cause"])
+        reasons += [f"{count:,}, for this signature: {why}" for why, count in own]
         reasons += [f"{count:,}, for this signature: {why}" for why, count in _not_counted(content, cohort.cohort)]
         rows.append(
             [
@@ -102,9 +105,6 @@ def _before_exclusions(content: Content) -> str:
 
 
 def by_count(reasons: pd.Series) -> list[tuple[str, int]]:
-    # The reason for a duplicate goes on to name its twin, and the report names no sample.
-    reasons = reasons.str.replace(r"(?s)^(also in training), as .*", r"\1", regex=True)
-    reasons = reasons.str.replace(rf"(?s)^({TRAINED_IT}), in .*", r"\1", regex=True)
     counts = reasons.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     rest = counts.iloc[MAX_REASONS:].sum()
     return [*counts.head(MAX_REASONS).items(), *[("other reasons, in the table exclusions", rest)] * bool(rest)]
@@ -114,7 +114,7 @@ def _unscored(content: Content) -> Table:
     rows = [
         Row([signature, cohort, reason, number(count, 0)])
         for (signature, cohort), excluded in content.rows("exclusions").groupby(["signature", "cohort"], sort=False)
-        for reason, count in by_count(excluded["reason"])
+        for reason, count in by_count(excluded["cause"])
     ]
     return Table("Left out of one signature", ["Signature", "Cohort", "Reason", "Samples"], rows, text_columns=3)
 
@@ -146,14 +146,20 @@ def _baseline(content: Content, title: str, table: pd.DataFrame, sets: Sequence[
     cells = {(row.variable, row.level, row.cohort, row.subset): row.cell for row in table.itertuples()}
     rows = []
     for variable, described in table.groupby("variable", sort=False):
-        levels = sorted(set(described["level"]), key=lambda level: (level in ("missing", "other levels"), level))
+        levels = sorted(set(described["level"]), key=lambda level: (level in (MISSING_LEVEL, OTHER_LEVELS), level))
         if levels[0]:
             rows.append(Row([variable]))
         for level in levels:
-            values = [cells.get((variable, level, *place), MISSING) for place in sets]
+            values = [_cell(cells, variable, level, place) for place in sets]
             rows.append(Row([level or _SUMMARIES.get(variable, variable), *values], "level" if level else ""))
     header = ["", *(f"{cohort}, {SUBSETS[subset]}" for cohort, subset in sets)]
     return Table(title, header, rows, _baseline_note(content, table))
+
+
+def _cell(cells: Mapping[Any, str], variable: str, level: str, place: tuple[str, str]) -> str:
+    """A level that a set does not list may be among its other levels."""
+    may_be_pooled = level not in ("", MISSING_LEVEL) and (variable, OTHER_LEVELS, *place) in cells
+    return cells.get((variable, level, *place), f"<{FEWEST_DESCRIBED}" if may_be_pooled else MISSING)
 
 
 def _in_rows(content: Content, table: pd.DataFrame, sets: Sequence[tuple[str, str]]) -> Table:
@@ -173,7 +179,16 @@ def _in_rows(content: Content, table: pd.DataFrame, sets: Sequence[tuple[str, st
 
 def _baseline_note(content: Content, table: pd.DataFrame) -> str:
     followed = " Follow-up is by reverse Kaplan-Meier." * bool((table["variable"] == "follow-up").any())
-    return f"Counts with per cent, or medians with quartiles.{followed}{_before_exclusions(content)}"
+    sentences = [f"Counts with per cent, or medians with quartiles.{followed}{_before_exclusions(content)}"]
+    if (table["level"] == OTHER_LEVELS).any():
+        sentences.append("Levels of under five patients are counted together, as other levels.")
+    if _has_small_set(table):
+        sentences.append(TOO_FEW)
+    return " ".join(sentences)
+
+
+def _has_small_set(table: pd.DataFrame) -> bool:
+    return bool((table.loc[table["variable"] == "patients", "patients"] < FEWEST_DESCRIBED).any())
 
 
 def _summary(row: Any) -> str:
@@ -181,6 +196,8 @@ def _summary(row: Any) -> str:
         return f"{row.patients:,.0f} ({row.share:.0%})"
     if row.variable == "patients":
         return number(row.patients, 0)
+    if row.patients < FEWEST_DESCRIBED:
+        return f"known in {row.patients:.0f}"
     quartiles = row.median, row.lower_quartile, row.upper_quartile
     median, low, high = (significant(value, 3) if pd.notna(value) else "not reached" for value in quartiles)
     return f"{median} ({low} to {high})"

@@ -4,8 +4,6 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-import pandas as pd
-
 from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
@@ -13,6 +11,8 @@ from splicesig.validation.training_patients import SUFFIX
 
 MAX_FILES = 4
 """More files than this from one step are one for each sample, and are only counted."""
+_ABOUT_NO_PATIENT = ("signature", "published_lists", "gene_set_tests", "training_overlap", "marker_values")
+"""The assets whose notes speak only of signatures, genes and whole cohorts. The supplement shows no others."""
 
 
 def provenance(content: Content) -> Section:
@@ -21,7 +21,7 @@ def provenance(content: Content) -> Section:
     blocks: list[Block] = [
         Text(f"Seed {content.study.seed}. Software: {software}." * bool(software)),
         _inputs(content),
-        section("notes", "How the inputs were read", _notes(content)),
+        section("notes", "Checks and notes", _notes(content)),
         section("settings", "Settings", [_settings(content)], folded=True),
     ]
     return section("provenance", "Provenance", blocks)
@@ -46,12 +46,11 @@ def _inputs(content: Content) -> Table:
 def _notes(content: Content) -> list[Block]:
     notes, checks = content.rows("notes"), content.rows("checks", passed=False)
     rows = [Row([_place(row), f"The check {row.name} fails. {row.detail}"], "warning") for row in checks.itertuples()]
-    # The report is passed on, so it leaves out the notes that may name a patient.
-    ids = set(content.rows("samples")[["sample", "patient", "psi_sample", "expression_sample"]].stack())
-    private = [row.asset == "samples" or any(name in row.note for name in ids) for row in notes.itertuples()]
-    shown = notes[~pd.Series(private, notes.index, bool) & (notes["asset"] != "risk_scores")]
-    rows += [Row([_place(row), row.note]) for row in shown.itertuples()]
-    rest = f"The table notes has {counted(sum(private), 'further note')}, which may name patients." * any(private)
+    is_public = notes["asset"].isin(_ABOUT_NO_PATIENT)
+    rows += [Row([_place(row), row.note]) for row in notes[is_public].itertuples()]
+    rest = ""
+    if private := (~is_public).sum():
+        rest = f"The table notes has {counted(private, 'note')} on the patients' files, which may quote their records."
     return [Table("Notes", ["Step", "Note"], rows, text_columns=2), Text(rest, "aside")]
 
 

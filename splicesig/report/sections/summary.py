@@ -9,7 +9,7 @@ from splicesig.report.blocks import Cell, Row, Section, Table, Text, Verdict, se
 from splicesig.report.content import Content
 from splicesig.report.sections.metrics import cell_of, difference_of, metric_name, why_unscored
 from splicesig.report.whom import how_compared, size, with_strata
-from splicesig.report.wording import held_out_sets, number, p_number
+from splicesig.report.wording import MISSING, held_out_sets, number, p_number
 from splicesig.validation.meanings import MEANINGS
 from splicesig.validation.subsets import LEFT_OUT
 from splicesig.validation.subsets import held_out as honest
@@ -32,12 +32,14 @@ _CLASSIFICATION = {
 
 
 def failures(content: Content) -> Section:
+    """Where the run failed. Its messages are left out, since they quote the cells that caused them."""
     rows = [
-        Row([Cell(row.asset, ", ".join(filter(None, (row.signature, row.cohort)))), row.message.replace("`", "")])
+        Row([row.asset, row.cohort or MISSING, row.signature or MISSING])
         for row in content.rows("failures").itertuples()
     ]
     warning = "Whatever depends on these steps is absent from this report. No earlier result stands in for it."
-    table = Table("", ["Step", "Cause"], rows, text_columns=2)
+    note = "The causes may quote a patient's record, so they are only in the warehouse's table failures."
+    table = Table("", ["Step", "Cohort", "Signature"], rows, note, text_columns=3)
     return section("failures", "Part of this run failed", [Text(warning), table] if rows else [])
 
 
@@ -55,7 +57,7 @@ def verdicts(content: Content) -> Section:
 def _verdict(content: Content, name: str) -> Verdict:
     found, locked = content.rows("verdicts", signature=name), content.signatures.get(name)
     if locked is None or found.empty:
-        return Verdict(name, "failures", "failed", "", "There is no current verdict. The cause is given above.")
+        return Verdict(name, "failures", "failed", "", "There is no current verdict. A step above failed.")
     verdict, findings = found["verdict"].iloc[0], content.rows("findings", signature=name)
     features = counted(len(locked.features), "splicing event" if locked.assay == "psi" else "expression feature")
     about = [features] * bool(locked.features) + [

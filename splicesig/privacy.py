@@ -1,0 +1,4 @@
+"""How few patients may be described in what leaves the machine."""
+
+FEWEST_DESCRIBED = 5
+"""A smaller group is counted, but nothing else is said of it, since that would be said of its single patients."""
