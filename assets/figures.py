@@ -24,7 +24,7 @@ from splicesig.assets.measurements import expression, psi
 from splicesig.assets.patients import MEASUREMENTS
 from splicesig.assets.published import published_ranking
 from splicesig.assets.resampling import resampling
-from splicesig.assets.samples import samples
+from splicesig.assets.samples import samples, splits
 from splicesig.assets.scoring import is_scored, risk_scores
 from splicesig.assets.shown_sizes import held_out_sizes
 from splicesig.assets.signature import signature
@@ -56,7 +56,7 @@ def _drawn(scoped: Iterable[tuple[Scope, Place]], source: Source) -> Result:
     deps=[
         *(filtered_features, screen, selection, signature),
         *map(optional, (resampling, clinical_models, over_representation, event_effects)),
-        *(optional(of_discovery(dep)) for dep in MEASUREMENTS),
+        *(optional(of_discovery(dep)) for dep in (samples, splits, *MEASUREMENTS)),
     ],
     loads=_FIGURES,
     illustrates={signature: "weights", screen: "screen"},
@@ -70,7 +70,7 @@ def discovery_figures(step: Step) -> Result:
     by="signature and cohort",
     group_name="report",
     deps=[
-        *(signature, risk_scores, samples, *MEASUREMENTS),
+        *(signature, risk_scores, samples, splits, *MEASUREMENTS),
         *map(optional, (validation_metrics, classifier_metrics, added_value, clinical_models, resampling)),
         optional(subgroup_survival),
     ],
@@ -100,7 +100,7 @@ class Places:
 
 _SUMMARIZED = (
     *(psi, expression, signature, resampling, validation_metrics, classifier_metrics, added_value, cohort_pca),
-    *(samples, clinical_models, internal_validation, side_by_side, case_mix),
+    *(samples, splits, clinical_models, internal_validation, side_by_side, case_mix),
     *(meta_analysis, published_ranking, splicing_switches, factor_network, gsea, interaction_network),
     *(cancer_genes, held_out_sizes),
 )

@@ -58,4 +58,4 @@ def left_out_sets(step: Step, name: str) -> list[ScoredSet]:
         scored = rescored(step, row.cohort, name, scores[scores["cohort"] == row.cohort], LEFT_OUT)
         reason = row.note if pd.notna(row.note) and not len(scored) else None
         sets.append(replace(scored, unscored_reason=reason, apparent=row.cohort in made_with(step, name)))
-    return sets
+    return [scored.if_enough() for scored in sets]

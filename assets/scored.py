@@ -99,7 +99,7 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
                 unscored_reason=NO_SIGNATURE if locked.model is None else _why_unscored(members, has_score, reasons),
             )
         )
-    return sets
+    return [scored.if_enough() for scored in sets]
 
 
 def rescored(step: Step, cohort: str, name: str, scores: pd.DataFrame, subset: str) -> ScoredSet:

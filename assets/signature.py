@@ -18,6 +18,7 @@ from splicesig.discovery.pipeline import advance, lock
 from splicesig.discovery.regulators import on_regulators
 from splicesig.discovery.tables import funnel_table, signature_tables
 from splicesig.errors import InputError
+from splicesig.phrases import name_as_text
 from splicesig.readers.gene_lists import GeneList, read_list
 from splicesig.resources.plan import IfPresent, paths_in
 from splicesig.resources.result import Result
@@ -104,10 +105,12 @@ class Locking:
             )
         own = replace(own, genes=(spec.genes, spec.set) if spec.genes else None)
         if spec.genes and spec.imported:
-            return replace(own, protective=spec.protective, cutoff=spec.cutoff, file_names=[spec.genes.name])
+            return replace(
+                own, protective=spec.protective, cutoff=spec.cutoff, file_names=[name_as_text(spec.genes.name)]
+            )
         stages = Stages.up_to("cutoff", at)
         files = paths_in([step.method for step in stages.recipe.steps.values()])
-        return replace(own, stages=stages, file_names=[path.name for path in files])
+        return replace(own, stages=stages, file_names=[name_as_text(path.name) for path in files])
 
 
 @asset(

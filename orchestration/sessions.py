@@ -56,10 +56,12 @@ def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None
         def materialize() -> None:
             with open_history(folders) as instance:
                 close_abandoned_runs(folders, instance)
+                runs = Runs(session, instance)
                 if assets is None:
-                    Runs(session, instance).refresh()
+                    runs.refresh()
                 else:
-                    Runs(session, instance).materialize([node for node in session.plan.nodes if node.asset in assets])
+                    runs.materialize([node for node in session.plan.nodes if node.asset in assets])
+                    runs.report_checks()
 
         try:
             materialize()

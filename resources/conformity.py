@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from splicesig.phrases import name_as_text
 from splicesig.sql import dictionary
 
 _ARROW = {
@@ -32,7 +33,7 @@ def conform(name: str, rows: pd.DataFrame, keys: Mapping[str, str | None] | None
         elif rows[field.name].isna().all():
             columns[field.name] = pa.nulls(len(rows), field.type)
         else:
-            columns[field.name] = pa.array(rows[field.name], from_pandas=True).cast(field.type)
+            columns[field.name] = _array(rows[field.name]).cast(field.type)
     extra = [column for column in rows if column not in columns]
     if extra and name != "samples":  # The one table whose columns depend on the study.
         raise ValueError(f"The table {name} has no column {extra}")
@@ -40,6 +41,13 @@ def conform(name: str, rows: pd.DataFrame, keys: Mapping[str, str | None] | None
         kind = pa.float64() if pd.api.types.is_numeric_dtype(rows[column_name]) else pa.string()
         columns[column_name] = pa.array(rows[column_name], kind, from_pandas=True)
     return pa.table(columns)
+
+
+def _array(column: pd.Series) -> pa.Array:
+    try:
+        return pa.array(column, from_pandas=True)
+    except UnicodeEncodeError:  # It names a file whose name is not UTF-8.
+        return pa.array(column.map(name_as_text, na_action="ignore"), from_pandas=True)
 
 
 def enforce(name: str, rows: pa.Table) -> pa.Table:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from splicesig.errors import InputError
 from splicesig.output import naming_full_disk, sync_to_disk
+from splicesig.phrases import name_as_text
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Folders:
         results = out.expanduser().resolve() if out else file.parent / "results"
         if results.is_file():
             raise InputError(f"{results} is a file, so results cannot go there. Name a folder with --out.")
+        if name_as_text(str(results)) != str(results):
+            raise InputError(f"DuckDB cannot open {results}, whose path is not UTF-8. Name another folder with --out.")
         return cls(file, results)
 
     @property

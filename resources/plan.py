@@ -20,6 +20,7 @@ from pydantic import BaseModel
 
 from splicesig.errors import InputError
 from splicesig.files.parts import file_of
+from splicesig.phrases import name_as_text
 from splicesig.resources.folder import Folders
 from splicesig.resources.inputs import Digests, Stamp
 from splicesig.resources.marks import Mark, Marks, Recall
@@ -172,7 +173,7 @@ class Plan:
 
     def brief(self, message: str) -> str:
         """With paths as the study file gives them, so that a report does not tell where the study lies."""
-        return message.replace(f"{self.folders.study}{os.sep}", "")
+        return name_as_text(message.replace(f"{self.folders.study}{os.sep}", ""))
 
     def fail(self, node: Node, message: str) -> None:
         self._errors[node] = self.brief(message)

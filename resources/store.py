@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from splicesig.matrix import Matrix
+from splicesig.phrases import name_as_text
 from splicesig.resources import matrices
 from splicesig.resources.conformity import conform, enforce
 from splicesig.resources.folder import Folders, move_into_place
@@ -103,7 +104,7 @@ class Store:
             "record": result.record,
             "counts": result.counts,
             "marks": list(result.marks),
-            "notes": list(result.notes),
+            "notes": list(map(name_as_text, result.notes)),
             "checks": {name: asdict(check) for name, check in result.checks.items()},
         }
         with self.folders.scratch() as scratch:

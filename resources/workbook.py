@@ -1,11 +1,13 @@
 """Tables as an Excel workbook, in which text stays text and none is cut off."""
 
+import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
@@ -34,11 +36,17 @@ def write_workbook(path: Path, sheets: Iterable[tuple[str, Rows]]) -> None:
 
     # The rows wait in temporary files, which must be as private as the workbook, and go when it fails.
     options = {"constant_memory": True, "tmpdir": path.parent, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(path, options) as workbook:
-        for name, rows in sheets:
-            _fill(workbook.add_worksheet(name), fitted(name, rows))
-        if parts:
-            _fill(workbook.add_worksheet(LONG_TEXT), [("sheet", "cell", "part", "text"), *parts])
+    # It is packed in memory: after a failed write, xlsxwriter's open zip file would print a traceback of its own.
+    workbook = xlsxwriter.Workbook(packed := io.BytesIO(), options)
+    for name, rows in sheets:
+        _fill(workbook.add_worksheet(name), fitted(name, rows))
+    if parts:
+        _fill(workbook.add_worksheet(LONG_TEXT), [("sheet", "cell", "part", "text"), *parts])
+    try:
+        workbook.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+    path.write_bytes(packed.getbuffer())
 
 
 def _fill(sheet: Worksheet, rows: Rows) -> None:

@@ -1,5 +1,6 @@
 """The base of everything a user can set."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -26,9 +27,14 @@ FittedOn = Literal["linear", "log2", "z"]
 def _from_study_folder(path: Path, info: ValidationInfo) -> Path:
     folder = (info.context or {}).get("folder", Path.cwd())
     try:
-        return folder / path.expanduser()
+        path = path.expanduser()
     except RuntimeError:
         raise ValueError(f"'{path}' starts in the home folder of an unknown user") from None
+    # A study file is text, but a name on disk is bytes, which an archive from Windows leaves in Latin-1.
+    in_latin_1 = Path(os.fsdecode(str(path).encode("latin-1", "backslashreplace")))
+    if in_latin_1 != path and not os.path.lexists(folder / path) and os.path.lexists(folder / in_latin_1):
+        return Path(folder / in_latin_1)
+    return Path(folder / path)
 
 
 InputPath = Annotated[Path, AfterValidator(_from_study_folder)]

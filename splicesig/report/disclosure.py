@@ -4,7 +4,6 @@ The warehouse keeps them whole. Here a group of under five patients is counted b
 few patients have is not named.
 """
 
-from collections.abc import Mapping
 from functools import cache, cached_property
 
 import numpy as np
@@ -12,11 +11,10 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from splicesig.population import level_key
-from splicesig.privacy import FEWEST_DESCRIBED
+from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.report.drawing import Source
 from splicesig.validation.baseline import MISSING_LEVEL, OTHER_LEVELS, QUARTILES
 
-TOO_FEW = "Under five patients are too few to describe."
 _SET = ["signature", "cohort", "subset"]
 _ONLY_COUNTED = {
     *("samples", "splits", "exclusions", "duplicates", "materializations", "failures", "notes", "checks"),
@@ -25,7 +23,10 @@ _ONLY_COUNTED = {
 """Tables of which a page tells no more than how many rows they have, or that describe no patient."""
 _LISTING_SETS = {"cohorts", "populations", "meta_analysis_cohorts", "leave_one_cohort_out"}
 """Tables in which a small group keeps its row, without the numbers that describe it."""
-_DESCRIBING = ["events", "competing_events", "value", "std_error", "low", "high"]
+_DESCRIBING = [
+    *("events", "competing_events", "fared"),
+    *("value", "coefficient", "hazard_ratio", "std_error", "low", "high", "p_value"),
+]
 _SIZED_BY_LEVEL = {"subgroups", "score_associations", "subgroup_risk_groups"}
 """Tables whose `patients` are those at the row's level."""
 
@@ -50,7 +51,9 @@ class _Disclosure:
             rows = rows[rows["level"].isna() | (rows["patients"] >= FEWEST_DESCRIBED)]
         if name in ("case_mix", "case_mix_cohorts"):
             rows = self._without_rare_shares(rows)
-        return self._with_rare_levels_unnamed(rows)
+        if name == "omitted_patients":
+            rows = _blanked(rows, _is_small(rows["patients"]).to_numpy())
+        return self._without_rare_terms(rows) if "term" in rows else rows
 
     @cached_property
     def _small_cohorts(self) -> list[str]:
@@ -75,8 +78,7 @@ class _Disclosure:
             rows = rows.assign(note=rows["note"].mask(is_small & (rows["value"] > 0), TOO_FEW))
             return rows[~is_small | rows["metric"].isin(["patients", "samples"])]
         if name in _LISTING_SETS:
-            rows = rows.assign(**{column: rows[column].mask(is_small) for column in _DESCRIBING if column in rows})
-            return rows.assign(note=rows["note"].mask(is_small, TOO_FEW)) if "note" in rows else rows
+            return _blanked(rows, is_small)
         return rows[~is_small]
 
     def _without_rare_shares(self, rows: pd.DataFrame) -> pd.DataFrame:
@@ -87,38 +89,47 @@ class _Disclosure:
         return rows[~pd.MultiIndex.from_frame(rows[["variable", "level"]]).isin(rare)]
 
     @cached_property
-    def _rare_levels(self) -> Mapping[tuple[str, str], str]:
-        """A stand-in for each level that few patients have, by its variable and its `level_key`."""
-        samples = self._source("samples")
-        patients = samples[samples["included"].astype(bool)].drop_duplicates(["cohort", "patient"])
-        stand_ins = {}
-        for variable in patients.columns[patients.columns.get_loc("eligible") + 1 :]:
-            if not is_numeric_dtype(patients[variable]):
-                counts = patients[variable].dropna().map(level_key).value_counts().sort_index()
-                for number, key in enumerate(counts.index[counts < FEWEST_DESCRIBED], 1):
-                    stand_ins[variable, key] = f"rare level {number}"
-        return stand_ins
+    def _patients(self) -> pd.DataFrame:
+        """Each patient's clinical variables, by cohort and subset."""
+        rows = self._source("samples").merge(self._source("splits")[["cohort", "sample", "subset"]])
+        variables = rows.columns[rows.columns.get_loc("eligible") + 1 :].drop("subset")
+        factors = [name for name in variables if not is_numeric_dtype(rows[name])]
+        return rows.drop_duplicates(["cohort", "patient"]).set_index(["cohort", "subset"])[factors]
 
-    def _with_rare_levels_unnamed(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """A model keeps the terms of such levels, since it was fitted with them."""
-        if "term" not in rows or not (stand_ins := self._rare_levels):
-            return rows
+    def _without_rare_terms(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """A Cox model keeps a term for each rare level, since it was fitted with it, but without name or estimate."""
+        if "cohort" not in rows:
+            return _unnamed(rows, self._patients_of(None, "train"))
+        parts = [_unnamed(own, self._patients_of(*key)) for key, own in rows.groupby(["cohort", "subset"])]
+        return pd.concat(parts).sort_index() if parts else rows
 
-        def level_of(variable: str | None, level: str | None) -> str | None:
-            return level and stand_ins.get((variable or "", level_key(level)), level)
+    def _patients_of(self, cohort: str | None, subset: str) -> pd.DataFrame:
+        """Cross-validated and left-out patients are those of training."""
+        cohorts, subsets = map(self._patients.index.get_level_values, ("cohort", "subset"))
+        in_subset = subsets == (subset if subset in ("test", "external") else "train")
+        return self._patients[in_subset & (cohorts == cohort) if cohort in cohorts else in_subset]
 
-        def term_of(term: str | None) -> str | None:
-            for variable, _ in stand_ins:
-                if term and term.startswith(prefix := f"{variable}: "):
-                    return f"{prefix}{level_of(variable, term.removeprefix(prefix))}"
-            return term
 
-        levels = {
-            column: list(map(level_of, rows["covariate"], rows[column]))
-            for column in ("level", "reference")
-            if column in rows
-        }
-        return rows.assign(term=rows["term"].map(term_of), **levels)
+def _unnamed(terms: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
+    """The terms of one model, given the patients to whom it was fitted."""
+    for variable, column in patients.items():
+        counts = column.dropna().map(level_key).value_counts().sort_index()
+        for number, key in enumerate(counts.index[counts < FEWEST_DESCRIBED], 1):
+            stand_in = f"rare level {number}"
+            is_rare = terms["term"].fillna("").map(level_key) == level_key(f"{variable}: {key}")
+            terms = _blanked(terms, is_rare.to_numpy())
+            terms["term"] = terms["term"].mask(is_rare, f"{variable}: {stand_in}")
+            if "level" in terms:
+                is_reference = (terms["covariate"] == variable) & (terms["reference"].fillna("").map(level_key) == key)
+                terms["level"] = terms["level"].mask(is_rare, stand_in)
+                terms["reference"] = terms["reference"].mask(is_reference, stand_in)
+    return terms
+
+
+def _blanked(rows: pd.DataFrame, where: np.ndarray) -> pd.DataFrame:
+    """A copy in which these rows have no numbers but their size."""
+    rows = rows.assign(**{column: rows[column].mask(where) for column in _DESCRIBING if column in rows})
+    return rows.assign(note=rows["note"].mask(where, TOO_FEW)) if "note" in rows else rows
 
 
 def _is_small(patients: pd.Series) -> pd.Series:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.findings import Finding
+from splicesig.privacy import FEWEST_DESCRIBED
 from splicesig.signature.file import MIN_COVERAGE
 from splicesig.signature.signed_mean import RECIPE as SIGNED_MEAN
 from splicesig.validation.evidence import ALPHA, Rows
@@ -43,6 +44,8 @@ def _omitted(omitted: pd.DataFrame, populations: pd.DataFrame, classifies: bool)
         if not (counted := populations.at[key, "patients"]):  # Why nobody was scored is said elsewhere.
             continue
         for row in own.to_dict("records"):
+            if row["patients"] < FEWEST_DESCRIBED:
+                row |= {"events": None, "p_value": None}
             yield Finding.of(
                 "omitted",
                 **{name: row[name] for name in ("cause", *_SET, "patients", "events", "p_value", "fared")},

@@ -8,6 +8,7 @@ import pandas as pd
 
 from splicesig.outcome import concatenate
 from splicesig.population import Population, joined_stratifiers
+from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.survival.statistic import NotEstimable, Statistic
 from splicesig.validation.estimate import ResultRow
 from splicesig.validation.resampling_statistics import VARIANCE_FACTOR
@@ -73,6 +74,12 @@ class ScoredSet(Population):
         """The patients under this mask, with the reason to give if that leaves nobody."""
         kept = self.take(patients)
         return replace(kept, unscored_reason=otherwise) if len(self) and not len(kept) else kept
+
+    def if_enough(self) -> "ScoredSet":
+        """These patients, or nobody if they are held out and so few that any result would describe single ones."""
+        if self.subset == "train" or not 0 < len(self) < FEWEST_DESCRIBED:
+            return self
+        return replace(self.keep(np.zeros(len(self), bool), TOO_FEW), omitted={})
 
     def effective_events(self, horizon: float) -> int:
         """The cases or the controls at this horizon, whichever are fewer. An interval rests on them."""

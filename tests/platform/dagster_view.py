@@ -88,3 +88,11 @@ def tick(study, cursor=None):
     with location(study) as (defs, instance):
         context = dg.build_sensor_context(instance, cursor, definitions=defs)
         return defs.resolve_sensor_def("changed_inputs").evaluate_tick(context)
+
+
+def checks(study):
+    """The last evaluation of each check that has one, by its name."""
+    with location(study) as (defs, instance):
+        records = map(instance.get_latest_asset_check_evaluation_record, defs.resolve_asset_graph().asset_check_keys)
+        found = (record.event.dagster_event.event_specific_data for record in records if record)
+        return {each.check_name: each for each in found if isinstance(each, dg.AssetCheckEvaluation)}

@@ -2,7 +2,6 @@
 
 import shutil
 
-import dagster as dg
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,9 +47,4 @@ def test_every_check_fails_in_a_study_that_is_made_to_fail_it(built, tmp_path):
     declared = {name for each in all_assets() for name in each.checks}
     assert query(tmp_path, "FROM failures").message.tolist() == []
     assert set(query(tmp_path, "FROM checks WHERE NOT passed").name) == declared
-    with ui.location(tmp_path) as (_, instance):
-        logs = (
-            instance.all_logs(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION) for run in instance.get_runs()
-        )
-        evaluations = [entry.dagster_event.asset_check_evaluation_data for log in logs for entry in log]
-    assert {each.check_name for each in evaluations if not each.passed} == declared
+    assert {name for name, check in ui.checks(tmp_path).items() if not check.passed} == declared

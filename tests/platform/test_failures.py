@@ -29,7 +29,8 @@ def test_a_failing_cohort_fails_alone(study, built, capsys):
     for table in ("risk_scores", "validation_metrics", "psi"):
         assert set(query(study, f"FROM {table}")["cohort"].dropna()) == {"north", "west"}
     assert query(study, "FROM failures")["cohort"].tolist() == ["south"]
-    assert "oops" in (study / "results/report.html").read_text()
+    report = (study / "results/report.html").read_text()
+    assert "Part of this run failed" in report and "oops" not in report
 
     write_cohort(study, "south", 1)
     edit_study(study, lambda settings: settings["cohorts"].pop("west"))

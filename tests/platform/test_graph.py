@@ -3,13 +3,15 @@
 import shutil
 from pathlib import Path
 
-import dagster as dg
 import pandas as pd
 import pytest
 
 from splicesig.assets.code_version import code_version, modules_run_by
+from splicesig.cli.commands import prepare_to_read
 from splicesig.orchestration.graph import all_assets
 from splicesig.resources.folder import Folders
+from splicesig.resources.versions import versions as recorded_versions
+from splicesig.resources.warehouse import Warehouse
 from tests.platform import dagster_view as ui
 from tests.studies import build, contents, edit_study, query, write_cohort, write_study
 
@@ -112,14 +114,14 @@ def test_a_partition_is_never_computed_from_parents_that_are_out_of_date(study):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("file", "cause"), [("south.psi.tsv", "psi[south]"), ("south.clinical.tsv", "cohorts[south]")])
-def test_the_cause_is_red_what_it_withdraws_is_missing_and_restoring_the_file_mends_both(study, file, cause):
+def test_a_failure_turns_what_it_withdraws_red_and_keeps_its_history(study, file, cause):
     whole = (study / file).read_bytes()
     (study / file).write_text("spoilt")
     build(study)
     statuses = ui.not_green(study)
-    assert {name for name, status in statuses.items() if status == "FAILED"} == {cause}
-    assert {"samples[south]", "risk_scores[south:main]", "validation_metrics[south:main]"} <= statuses.keys()
-    assert all("south" in name for name in statuses) and ui.stale(study) == set()
+    assert set(statuses.values()) == {"FAILED"} and ui.metadata(study, "samples", "south")["patients"] == 120
+    assert {cause, "samples[south]", "risk_scores[south:main]", "validation_metrics[south:main]"} <= statuses.keys()
+    assert all("south" in name for name in statuses) and ui.stale(study) <= statuses.keys()
     (study / file).write_bytes(whole)
     assert build(study) == set()
     assert ui.not_green(study) == {} and ui.stale(study) == set()
@@ -137,33 +139,19 @@ def test_materializing_all_with_a_broken_cohort_keeps_the_last_whole_results(stu
 
 
 @pytest.mark.slow
-def test_a_first_run_from_the_ui_publishes_and_starts_the_watching(tmp_path, built):
+def test_materializing_the_report_of_a_new_study_gives_the_whole_study(tmp_path, built):
     study = write_study(tmp_path)
-    assert "first run" in ui.tick(study).skip_message
-    assert all(ui.materialize(study, *ui.parents(study)))
-    assert contents(study) == contents(built)
-    assert ui.tick(study).skip_message == "No input has changed."
-    correct_a_time(study)
-    assert ui.tick(study).run_requests
+    assert ui.materialize(study, "signature[main]") == [True]
+    assert "Only a part" in prepare_to_read(Folders.of(study)) and not list(study.glob("results/signatures/*"))
+    assert ui.materialize(study, "report") == [True]
+    assert contents(study) == contents(built) and prepare_to_read(Folders.of(study)) is None
 
 
-def test_a_typo_in_the_study_file_gives_a_red_run_and_failing_ticks_until_it_is_mended(study):
-    edit_study(study, lambda settings: settings.update(horizon=[2]))
-    first = ui.tick(study)
-    assert len(first.run_requests) == 1
-    with ui.location(study) as (defs, instance), pytest.raises(dg.Failure, match="horizons"):
-        defs.resolve_job_def("refresh").execute_in_process(instance=instance)
-    with pytest.raises(dg.Failure, match=r"until the study file is mended.*horizon"):
-        ui.tick(study, first.cursor)
-    edit_study(study, lambda settings: settings.update(horizons=settings.pop("horizon")))
-    assert ui.tick(study, first.cursor).run_requests
-
-
-def test_the_sensor_takes_no_half_saved_study_file_for_a_faulty_one(study, monkeypatch):
-    whole = (file := study / "study.yaml").read_text()
-    file.write_text("")
-    monkeypatch.setattr("splicesig.orchestration.definitions.quiet_for", lambda _: file.write_text(whole))
-    assert ui.tick(study).skip_message == "The study file is being saved."
+def test_each_published_file_has_one_writer(tmp_path):
+    build(write_study(tmp_path, covariates=["age"]))
+    warehouse = Warehouse(Folders.of(tmp_path))
+    names = [name for stored in warehouse.results(warehouse.latest()) for name in stored.about["files"]]
+    assert "signatures/main.json" in names and len(names) == len(set(names))
 
 
 def test_every_run_belongs_to_a_job_of_the_code_location(built):
@@ -174,21 +162,27 @@ def test_every_run_belongs_to_a_job_of_the_code_location(built):
 
 
 def test_a_check_that_was_not_evaluated_is_not_reported(built):
-    with ui.location(built) as (_, instance):
-        events = instance.all_logs
-        reported = {
-            (event.asset_check_evaluation_data.check_name, event.asset_check_evaluation_data.partition)
-            for run in instance.get_runs()
-            for event in (
-                entry.dagster_event for entry in events(run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION)
-            )
-        }
-    assert reported == {("proportional_hazards", "main"), ("held_out_patients_are_new", "south")}
+    assert ui.checks(built).keys() == {"proportional_hazards", "held_out_patients_are_new"}
 
 
-def test_the_ui_shows_the_verdict_and_where_the_files_are(built):
+def test_a_check_fails_if_any_partition_does_and_passes_once_that_is_gone(study):
+    def leak(settings):
+        twins = settings["cohorts"]["north"] | {"role": "validation"}
+        settings["cohorts"] = {"east": twins, **settings["cohorts"]}
+
+    edit_study(study, leak)
+    build(study)
+    assert ui.materialize(study, "duplicates[south]") == [True]
+    check = ui.checks(study)["held_out_patients_are_new"]
+    assert not check.passed and check.description.startswith("east: 120 held-out samples")
+    edit_study(study, lambda settings: settings["cohorts"].pop("east"))
+    build(study)
+    assert ui.checks(study)["held_out_patients_are_new"].passed
+
+
+def test_the_ui_shows_the_verdict_and_no_path_that_a_copy_would_make_untrue(built):
     assert ui.metadata(built, "verdicts")["main"] == query(built, "FROM verdicts").summary.item()
-    assert ui.metadata(built, "report")["report.html"] == str(Folders.of(built).results / "report.html")
+    assert "report.html" in ui.metadata(built, "report") and str(built) not in str(ui.metadata(built, "report"))
 
 
 def test_a_code_version_covers_the_code_that_its_asset_runs_and_no_other():
@@ -198,6 +192,23 @@ def test_a_code_version_covers_the_code_that_its_asset_runs_and_no_other():
     assert "splicesig.readers.psi" in run["psi"] and "splicesig.discovery.pipeline" not in run["psi"]
     assert "splicesig.discovery.select.lasso" in run["selection"] & run["resampling"] - run["screen"]
     assert "splicesig.report.figures_performance" in run["validation_figures"]
+
+
+@pytest.mark.parametrize("library", ["liftover", "python-dateutil", "python-calamine", "scikit-learn"])
+def test_a_new_version_of_a_library_is_new_code_for_the_assets_that_import_it(library, monkeypatch):
+    from splicesig.assets import code_version as module
+
+    def versions():
+        module._digest.cache_clear()
+        return {each.name: code_version(each.compute.__module__, each.loads) for each in all_assets()}
+
+    before, version = versions(), module.version
+    with monkeypatch.context() as patch:
+        patch.setattr(module, "version", lambda name: version(name) + "+1" * (name.replace("_", "-") == library))
+        after = versions()
+    assert versions() == before and library in recorded_versions()
+    changed = {name for name in before if before[name] != after[name]}
+    assert {"liftover": "psi", "scikit-learn": "selection"}.get(library, "samples") in changed
 
 
 def test_a_stylesheet_is_code_of_the_report_alone(tmp_path, monkeypatch):

@@ -5,9 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from splicesig.privacy import FEWEST_DESCRIBED
+from splicesig.privacy import TOO_FEW
 from splicesig.report.blocks import Cell, Row, Table
-from splicesig.report.disclosure import TOO_FEW
 from splicesig.report.whom import alike
 from splicesig.report.wording import MISSING, interval, number, p_number, sentence_case, years
 
@@ -83,9 +82,10 @@ def _cell(row: Any) -> Cell:
 def why_unscored(rows: pd.DataFrame) -> str:
     """The reason, where the metrics of a subset are of nobody, or of too few to be shown."""
     sizes = rows[rows["metric"].isin(["patients", "samples"])]
-    if len(nobody := sizes[sizes["value"] == 0]):
-        return " ".join(["Nobody was scored.", *nobody["note"].dropna().unique()])
-    return TOO_FEW if (sizes["value"] < FEWEST_DESCRIBED).any() else ""
+    if (sizes["note"] == TOO_FEW).any():
+        return f"{TOO_FEW.capitalize()}."
+    nobody = sizes[sizes["value"] == 0]
+    return "" if nobody.empty else " ".join(["Nobody was scored.", *nobody["note"].dropna().unique()])
 
 
 def difference_of(row: Any) -> Cell:

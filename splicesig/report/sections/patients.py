@@ -8,10 +8,9 @@ import pandas as pd
 
 from splicesig.phrases import counted, listed
 from splicesig.population import level_key
-from splicesig.privacy import FEWEST_DESCRIBED
+from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.report.blocks import Block, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.disclosure import TOO_FEW
 from splicesig.report.wording import MISSING, SUBSETS, number, p_number, significant
 from splicesig.validation.baseline import MISSING_LEVEL, OTHER_LEVELS
 
@@ -183,7 +182,7 @@ def _baseline_note(content: Content, table: pd.DataFrame) -> str:
     if (table["level"] == OTHER_LEVELS).any():
         sentences.append("Levels of under five patients are counted together, as other levels.")
     if _has_small_set(table):
-        sentences.append(TOO_FEW)
+        sentences.append(f"{TOO_FEW.capitalize()}.")
     return " ".join(sentences)
 
 
