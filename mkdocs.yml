@@ -47,7 +47,7 @@ nav:
   - Your data: [study-file.md, inputs.md, files.md, sequencing.md, arrays.md, event-names.md]
   - Finding a signature: [recipes.md, papers.md, pooling.md, cox.md, recipes-survival.md, classifiers.md, signature-file.md]
   - Judging it: [validation.md, further.md, resampling.md, published.md, events.md, biology.md]
-  - Writing it up: [report.md, manuscript.md]
+  - Writing it up: [report.md, manuscript.md, privacy.md]
   - Using it: [patients.md, show.md]
   - Running it: [operations.md, tables.md, python.md, reference.md]
   - Measurements: [league.md, benchmarks.md]

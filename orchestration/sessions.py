@@ -7,6 +7,7 @@ from pathlib import Path
 
 import dagster as dg
 
+from splicesig.assets.report import report
 from splicesig.errors import InputError
 from splicesig.garbage import collect_seldom
 from splicesig.orchestration.cluster import workers
@@ -100,9 +101,22 @@ class StudyResource(dg.ConfigurableResource[Session]):
         assert context.instance and context.run and context.log
         with self.open(context.instance, context.run, Listener(context.log.info), True) as (runs, inputs):
             session = runs.session
+            if _wants_whole_study(context.instance, context.run, session.plan.folders):
+                runs.refresh()
             try:
                 yield replace(session, catch_up=lambda node: runs.materialize(session.plan.parents[node]))
             finally:
                 recall_failures(session.plan)
                 runs.report_checks()
                 publish(session, inputs)
+
+
+def _wants_whole_study(instance: dg.DagsterInstance, run: dg.DagsterRun, folders: Folders) -> bool:
+    """Whether this is the first run of a backfill that ends in the report, as "Materialize all" does.
+
+    It then does all the work. Dagster would wait half a minute between steps, and stop at a cohort that fails.
+    """
+    backfill = instance.get_backfill(run.tags["dagster/backfill"]) if "dagster/backfill" in run.tags else None
+    if not backfill or dg.AssetKey(report.name) not in (backfill.asset_selection or ()):
+        return False
+    return not ((receipt := Receipt.load(folders)) and receipt.is_current(folders))

@@ -44,8 +44,8 @@ def publish(session: Session, inputs: dict[str, Stamp]) -> Publication:
         warehouse.collect(wanted=set(stored))
     plan.digests.save()
     # After a partial run the sensor must still see what has changed since the last whole one.
-    if is_whole:
-        _leave_receipt(plan, warehouse, publication, inputs, not failures)
+    if is_whole or Receipt.load(plan.folders) is None:
+        _leave_receipt(plan, warehouse, publication, inputs, is_whole, is_whole and not failures)
     return publication
 
 
@@ -59,7 +59,7 @@ def mark_outdated(plan: Plan) -> None:
 
 
 def _leave_receipt(
-    plan: Plan, warehouse: Warehouse, publication: Publication, inputs: dict[str, Stamp], succeeded: bool
+    plan: Plan, warehouse: Warehouse, publication: Publication, inputs: dict[str, Stamp], whole: bool, succeeded: bool
 ) -> None:
     folders, sources = plan.folders, plan.sources()
     files = dict.fromkeys(name for stored in warehouse.results(publication) for name in stored.about["files"])
@@ -67,4 +67,4 @@ def _leave_receipt(
     products += [folders.results / name for name in files]
     names = list(map(str, products))
     inputs = snapshot(sources, folders) | plan.digests.stamps() | inputs | {str(folders.study_file): plan.study_stamp}
-    Receipt(sources, inputs, names, snapshot(names, folders), versions(), succeeded).save(folders)
+    Receipt(sources, inputs, names, snapshot(names, folders), versions(), succeeded, whole).save(folders)

@@ -20,6 +20,8 @@ class Receipt:
     outputs: dict[str, Stamp]
     versions: dict[str, str]
     succeeded: bool
+    whole: bool = True
+    """False after a first run of only some partitions."""
     stored: str = ""
     """A hash of the stamps of all stored results and of the records of publishing. Set by `save`."""
     finished_at: float = 0.0
@@ -52,8 +54,8 @@ class Receipt:
         return str(folders.study_file) in self.sources and not self.inputs_unchanged(folders)
 
     def is_current(self, folders: Folders) -> bool:
-        """Whether the run, with any failures, was of these inputs, and all of it is published."""
-        return self.inputs_unchanged(folders) and not folders.pending.exists()
+        """Whether the run, with any failures, was of the whole study and these inputs, and all of it is published."""
+        return self.whole and self.inputs_unchanged(folders) and not folders.pending.exists()
 
     def holds(self, folders: Folders) -> bool:
         """Whether another run would change nothing."""

@@ -10,7 +10,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.commands import prepare_to_read
-from splicesig.cli.summary import interval
+from splicesig.cli.summary import interval, is_outdated
 from splicesig.cli.terminal import err, out, show_table, working
 from splicesig.errors import InputError
 from splicesig.output import Output
@@ -30,9 +30,9 @@ def show(folders: Folders, name: str, training_only: bool, output: Path | None, 
     if output and output.suffix.lower() not in FORMATS:
         raise InputError(f"{output}: name a {listed(FORMATS, 'or')} file.")
     named = output and Output.file(output, force)
-    outdated = prepare_to_read(folders)
+    caveat = prepare_to_read(folders)
     with connect(folders) as warehouse:
-        doubts = [] if outdated else list(_doubts(warehouse, folders))
+        doubts = [] if is_outdated(warehouse) else list(_doubts(warehouse, folders))
         for sentence in doubts:
             err.print(sentence)
         with working(f"Looking at {name}"):
@@ -44,7 +44,7 @@ def show(folders: Folders, name: str, training_only: bool, output: Path | None, 
 
         try:
             with target.writing() as path:
-                save_page(look, [outdated] if outdated else doubts, path)
+                save_page(look, [*filter(None, [caveat]), *doubts], path)
         except InputError as error:
             raise InputError(f"{error} Name another file with -o.") from None
     out.print(f"\nFigures: {target.path}", soft_wrap=True)

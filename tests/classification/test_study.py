@@ -62,7 +62,7 @@ def study(tmp_path_factory):
         "cases": write_cohort(folder, "cases", 2, share=1),
     }
     write(folder, cohorts, shown=SHOWN, split={"test": 0.3})
-    build(folder, assets=ASSETS | {"verdicts", "held_out_sizes"})
+    build(folder, assets=ASSETS | {"verdicts", "held_out_sizes", "signature_file"})
     assert query(folder, "FROM failures").empty
     return folder
 
@@ -106,7 +106,7 @@ def test_the_chosen_size_among_the_shown_ones_is_the_signature(study):
 def test_a_shown_size_is_what_a_signature_of_that_size_gives(study, tmp_path):
     folder = shutil.copytree(study, tmp_path / "copy")
     edit_study(folder, lambda settings: settings["signatures"]["inflamed"]["select"].update(size=1))
-    build(folder, assets={"risk_scores"})
+    build(folder, assets={"risk_scores", "signature_file"})
     south = query(folder, "FROM scored_patients WHERE cohort = 'south'")
     truth, called = south["finding"] != "healthy", south["risk_group"] == "high"
     shown = query(study, "FROM held_out_sizes WHERE cohort = 'south' AND n_features = 1").squeeze()
@@ -119,7 +119,7 @@ def test_validation_labels_change_the_shown_sizes_and_nothing_fitted(study, tmp_
     clinical["finding"] = np.where(clinical["finding"] == "healthy", "colitis", "healthy")
     clinical.to_csv(folder / "south.clinical.tsv", sep="\t", index=False)
     # An asset can read only its parents, so what is not computed again cannot have seen these labels.
-    again = {name.split()[0] for name in build(folder, assets={"held_out_sizes"})}
+    again = {name.split()[0] for name in build(folder, assets={"held_out_sizes", "signature_file"})}
     assert "held_out_sizes" in again
     assert not again & {"filtered_features", "selection", "signature", "sized_classifiers"}
     file = "results/signatures/inflamed.json"

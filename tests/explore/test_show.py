@@ -233,7 +233,7 @@ def test_the_command_needs_neither_inputs_nor_dagster(study, tmp_path):
     Warehouse(Folders.of(tmp_path)).settle(print)
     program = "import sys; sys.modules['dagster'] = None; from splicesig.cli.main import main; main()"
     ran = subprocess.run([sys.executable, "-c", program, "show", tmp_path, "double"], capture_output=True, text=True)
-    assert (ran.returncode, ran.stderr) == (0, "")
+    assert ran.returncode == 0 and ran.stderr.startswith("Only a part of this study") and ran.stderr.count("\n") == 1
     assert (
         ran.stdout.startswith("Exploratory") and "held-out patients (south and the test split of north)" in ran.stdout
     )

@@ -68,7 +68,7 @@ def test_no_signature_is_a_result_that_names_its_setting(study):
         (["sql", "."], "splicesig run"),
         (["export", ".", "copy.duckdb"], "splicesig run"),
         (["score", "absent.json", "absent.tsv"], "absent.json"),
-        (["demo", "."], "not empty"),
+        (["demo", "."], "Name a new or empty folder"),
     ],
 )
 def test_a_usual_mistake_gets_a_message(splicesig, arguments, message, tmp_path, monkeypatch):

@@ -75,7 +75,7 @@ def study_with(folder, chosen):
             block[key] = write_cohort(folder, key, seed=7) if key == "west" else SETTINGS[*path, key]
 
     edit_study(folder, apply)
-    build(folder, assets={"signature"})
+    build(folder, assets={"signature_file"})
     assert list(query(folder, "FROM failures").message) == []
     files = (json.loads((folder / f"results/signatures/{name}.json").read_text()) for name in SIGNATURES)
     return [{key: each.get(key) for key in MODEL} for each in files]

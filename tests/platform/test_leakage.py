@@ -31,7 +31,7 @@ def rewrite(path, change):
 
 
 def run(study):
-    build(study, assets={"risk_scores"})
+    build(study, assets={"risk_scores", "signature_file"})
     tables = contents(study)
     files = {path.name: path.read_bytes() for path in (study / "results/signatures").iterdir()}
     assert not tables["failures"]
@@ -95,7 +95,7 @@ def test_pooled_cohorts_learn_nothing_from_those_that_judge_them(tmp_path):
     """Cohorts on different genes. East is external, and west is left out in its turn."""
 
     def results():
-        build(tmp_path, assets={"published_ranking"})
+        build(tmp_path, assets={"published_ranking", "signature_file"})
         assert query(tmp_path, "FROM failures").empty
         return {
             "signature": (tmp_path / "results/signatures/main.json").read_bytes(),

@@ -158,4 +158,4 @@ def test_kept_results_say_why_they_are_out_of_date(folders, capsys, failures, re
     report = visible(folders)["report.html"].decode()
     for text in (capsys.readouterr().err, report):
         assert reason in text and untrue not in text
-    assert ("c.tsv is &lt;gone&gt;." in report) == bool(failures)
+    assert ("gives the cause, for c." in report) == bool(failures) and "c.tsv" not in report

@@ -9,6 +9,7 @@ from splicesig.cli.files import say
 from splicesig.cli.main import main
 from splicesig.cli.score import score_file
 from splicesig.cli.summary import show_summary
+from splicesig.errors import InputError
 from splicesig.resources.folder import Folders
 from tests.studies import query
 
@@ -92,6 +93,6 @@ def test_score_leaves_the_earlier_file_if_it_cannot_write_all_of_the_new(built, 
 
     (output := tmp_path / "scores.tsv").write_text("earlier")
     monkeypatch.setattr(pd.DataFrame, "to_csv", fill_the_disk)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(InputError, match="no space"):
         score(built, built / "south.psi.tsv", output)
     assert output.read_text() == "earlier" and list(tmp_path.iterdir()) == [output]

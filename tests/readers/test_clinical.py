@@ -29,7 +29,7 @@ def cohort(tmp_path):
 
 
 def reasons(samples):
-    return dict(samples.exclusions.to_numpy())
+    return dict(samples.exclusions[["sample", "reason"]].to_numpy())
 
 
 @pytest.mark.parametrize("form", TITLED_FORMS)

@@ -103,7 +103,7 @@ def test_links_in_an_archive_are_not_followed(tmp_path):
         link = tarfile.TarInfo("m.tsv")
         link.type, link.linkname = tarfile.SYMTYPE, str(write(tmp_path / "outside.tsv", MATRIX))
         archive.addfile(link, io.BytesIO())
-    with pytest.raises(InputError, match="holds no files"):
+    with pytest.raises(InputError, match="only a link"):
         read_matrix(tmp_path / "t.tar/m.tsv")
 
 

@@ -46,7 +46,7 @@ def study(tmp_path_factory):
         "signatures": signatures | {"published": {"coefficients": "table.tsv", "cutoff": "roc"}},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(settings, sort_keys=False))
-    build(folder, assets={"risk_scores", "meta_analysis"})
+    build(folder, assets={"risk_scores", "meta_analysis", "signature_file"})
     assert query(folder, "FROM failures").to_dict("records") == []
     return folder
 

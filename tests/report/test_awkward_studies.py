@@ -13,7 +13,7 @@ LONG = "a cohort with a name that is as long as any name is allowed"
 def test_cohorts_with_nothing_to_measure_give_reasons_and_no_empty_figure(tmp_path):
     (tmp_path / "weights.tsv").write_text(f"feature\tcoefficient\n{EVENTS[0]}\t2\n{EVENTS[1]}\t-2\n")
     write_study(tmp_path, covariates=["age"], signatures={"given": {"coefficients": "weights.tsv"}}, horizons=[1, 40])
-    sizes = {LONG: 4, "calm": 20, "unmeasured": 20, "genes": 20}
+    sizes = {LONG: 5, "calm": 20, "unmeasured": 20, "genes": 20}
     cohorts = {name: write_cohort(tmp_path, name, 3, patients) for name, patients in sizes.items()}
     cohorts["genes"]["expression"] = cohorts["genes"].pop("psi")
     edit_study(tmp_path, lambda study: study.update(cohorts=cohorts))
@@ -25,7 +25,7 @@ def test_cohorts_with_nothing_to_measure_give_reasons_and_no_empty_figure(tmp_pa
     assert query(tmp_path, "SELECT asset, cohort FROM failures").values.tolist() == [["risk_scores", "unmeasured"]]
     page = text_of(Built(tmp_path).page)
     assert not re.search(r"\b(nan|None|inf)\b", page)
-    for reason in ("no events", "Only 0% of the signature was measured", "Not scored in genes, for want of PSI"):
+    for reason in ("no events", "risk_scores unmeasured", "Not scored in genes, for want of PSI"):
         assert reason in page
     figures = tmp_path / "results" / "figures" / "given"
     assert not (figures / "unmeasured-external").exists()

@@ -33,7 +33,7 @@ def study(folder, **settings):
         settings["cohorts"] = {"south": {"role": "validation", "expression": "fpkm.csv", "clinical": south["clinical"]}}
 
     edit_study(folder, only_expression)
-    build(folder, assets={"risk_scores"})
+    build(folder, assets={"risk_scores", "signature_file"})
     return fpkm
 
 

@@ -85,7 +85,7 @@ def study(tmp_path_factory):
             table = pd.DataFrame(values.round(4), pd.Index(rows, name="feature"), clinical["sample"].tolist())
             table.to_csv(folder / f"{name}.{assay}.tsv", sep="\t")
     edit_study(folder, lambda s: [own.update(expression=f"{name}.genes.tsv") for name, own in s["cohorts"].items()])
-    build(folder, assets=["verdicts"])
+    build(folder, assets=["verdicts", "signature_file"])
     assert query(folder, "FROM failures").empty
     return folder
 

@@ -34,7 +34,7 @@ def trained(folder, unlogged):
         "signatures": {"main": top, "published": {"coefficients": "genes.csv", "fitted_on": "log2"}},
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
-    build(folder, assets=["risk_scores"])
+    build(folder, assets=["risk_scores", "signature_file"])
     return folder, matrix
 
 
@@ -65,7 +65,7 @@ def test_a_panel_on_the_recorded_scale_is_scored_in_a_study_too(tpm, tmp_path, l
     cohort["clinical"]["file"] = str(study / "c.csv")
     settings = {"cohorts": {"panel": cohort}, "signatures": {"main": {"file": "main.json"}}}
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(settings))
-    build(tmp_path, assets=["risk_scores"])
+    build(tmp_path, assets=["risk_scores", "signature_file"])
     assert_allclose(stored(tmp_path), stored(study), atol=1e-4)
 
 

@@ -13,7 +13,7 @@ from splicesig.validation.hazards import fit_effects
 from tests.splines import bends
 from tests.studies import add_cohort, build, edit_study, query, write_study
 
-ASSETS = {"verdicts", "added_value", "signature_comparisons", "baseline_characteristics"}
+ASSETS = {"verdicts", "added_value", "signature_comparisons", "baseline_characteristics", "signature_file"}
 
 
 def run(folder, out=None, assets=ASSETS):
@@ -147,7 +147,7 @@ def test_held_out_outcomes_shape_no_locked_model(tmp_path):
     )
 
     def locked():
-        run(folder, assets={"clinical_models"})
+        run(folder, assets={"signature_file"})
         return [query(folder, f"FROM {table}").to_numpy().tolist() for table in ("clinical_models", "nomogram")]
 
     def scramble(table):

@@ -12,7 +12,7 @@ CLASSIFIER = {"label": "stage", "positive": "III", "fit": {"voters": ["logistic"
 
 def with_signature(folder, spec, asset):
     edit_study(folder, lambda study: study.update(signatures={"main": spec}))
-    build(folder, assets={asset})
+    build(folder, assets={asset, "signature_file"})
     assert query(folder, "FROM failures").empty
 
 

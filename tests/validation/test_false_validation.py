@@ -12,7 +12,7 @@ from tests.studies import PLANTED, build, edit_study, query, write_cohort, write
 
 pytestmark = pytest.mark.slow
 
-JUDGED = {"verdicts"}
+JUDGED = {"verdicts", "signature_file"}
 
 
 def rewrite(path, change, **options):

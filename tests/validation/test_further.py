@@ -147,7 +147,7 @@ def test_a_study_gains_the_analyses_in_its_supplement_and_keeps_its_split(tmp_pa
     for name in (*names.split(), "case-mix", "case-mix-funnel"):
         assert f"{name}.svg" in supplement
         assert name not in report
-    assert "The first 3 of 8 are drawn." in supplement
+    assert "The first 3 of 6 are drawn." in supplement  # Two more have under five patients.
     drawn = (tmp_path / "results/figures/main/south-external/subgroup-survival.svg").read_text("utf-8")
     assert all(text in drawn for text in ("treated: $x$", "log-rank", "Again"))
 

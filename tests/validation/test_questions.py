@@ -12,7 +12,7 @@ from scipy.special import expit
 from tests.report.shapes import Built, as_expression
 from tests.studies import EVENTS, PLANTED, add_cohort, build, edit_study, query, write_study
 
-JUDGED = {"verdicts", "clinical_models", "added_value"}
+JUDGED = {"verdicts", "clinical_models", "added_value", "signature_file"}
 COHORTS = ("north", "south")
 PATIENTS = np.arange(120)
 
