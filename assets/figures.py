@@ -16,7 +16,7 @@ from splicesig.assets.biology import (
 )
 from splicesig.assets.classification import classifier_metrics, cohort_pca
 from splicesig.assets.coding import event_effects
-from splicesig.assets.definition import asset, of_discovery, optional
+from splicesig.assets.definition import Dep, asset, of_discovery, optional
 from splicesig.assets.discovery import filtered_features, screen, selection
 from splicesig.assets.further import case_mix, side_by_side, subgroup_survival
 from splicesig.assets.internal import internal_validation
@@ -56,7 +56,7 @@ def _drawn(scoped: Iterable[tuple[Scope, Place]], source: Source) -> Result:
     deps=[
         *(filtered_features, screen, selection, signature),
         *map(optional, (resampling, clinical_models, over_representation, event_effects)),
-        *(optional(of_discovery(dep)) for dep in (samples, splits, *MEASUREMENTS)),
+        *(optional(of_discovery(dep)) for dep in (Dep(samples), Dep(splits), *MEASUREMENTS)),
     ],
     loads=_FIGURES,
     illustrates={signature: "weights", screen: "screen"},
