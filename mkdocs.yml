@@ -49,6 +49,6 @@ nav:
   - Judging it: [validation.md, further.md, resampling.md, published.md, events.md, biology.md]
   - Writing it up: [report.md, manuscript.md, privacy.md]
   - Using it: [patients.md, show.md]
-  - Running it: [operations.md, tables.md, python.md, reference.md]
+  - Running it: [operations.md, deployment.md, tables.md, python.md, reference.md]
   - Measurements: [league.md, benchmarks.md]
   - Development: [contributing.md, adding-a-method.md, changelog.md]
