@@ -36,4 +36,6 @@ install: .venv/installed
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv. This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,dask]'
+	@# The extra `postgres`, apart, because the pinned dagster-postgres asks for an older Dagster than the pinned one.
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt --no-deps dagster-postgres psycopg2-binary
 	touch $@

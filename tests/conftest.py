@@ -15,7 +15,8 @@ def pytest_collection_modifyitems(items):
         if {"shared", "page", "rscript"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
     # The longest files start first, so that no worker is left alone with one at the end.
-    items.sort(key=lambda item: item.path.name not in ("test_tutorial.py", "test_ui.py", "test_crashes.py"))
+    longest = ("test_tutorial.py", "test_ui.py", "test_deployment.py", "test_crashes.py")
+    items.sort(key=lambda item: item.path.name not in longest)
 
 
 def _lacking(what):
@@ -37,6 +38,13 @@ def kallisto():
 @pytest.fixture(scope="session")
 def rscript():
     return shutil.which("Rscript") or _lacking("R")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The folder of PostgreSQL's server programs, which Debian keeps off the PATH."""
+    initdb = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None) or shutil.which("initdb")
+    return Path(initdb).resolve().parent if initdb else _lacking("PostgreSQL")
 
 
 @pytest.fixture
