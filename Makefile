@@ -35,7 +35,5 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "splicesig needs Python 3.11 or later: set PYTHON=...")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing into .venv. This takes a minute or two, once."
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,dask]'
-	@# The extra `postgres`, apart, because the pinned dagster-postgres asks for an older Dagster than the pinned one.
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt --no-deps dagster-postgres psycopg2-binary
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev,dask,postgres]'
 	touch $@
