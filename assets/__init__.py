@@ -1,1 +1,1 @@
-"""Thin asset definitions: load, call the library, report counts."""
+"""Dagster's assets, by stage. Each loads its parents' results, calls the library and returns a `Result`."""

@@ -1,8 +1,9 @@
 """`@asset`: a factory of Dagster assets. Which partitions and edges an asset has depends on the study."""
 
 import inspect
+import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
@@ -10,18 +11,22 @@ from typing import Any, Literal
 
 import dagster as dg
 
-from splicesig.assets.code_version import code_version
-from splicesig.resources.io_manager import picture
-from splicesig.resources.marks import Recall
-from splicesig.resources.plan import Node, Planned
+from splicesig.resources.planning.code_version import code_version
+from splicesig.resources.planning.marks import Recall
+from splicesig.resources.planning.plan import Node, Planned
+from splicesig.resources.planning.session import Session
 from splicesig.resources.result import Result
-from splicesig.resources.session import Session
-from splicesig.resources.store import Stored
+from splicesig.resources.storage.io_manager import picture
+from splicesig.resources.storage.rows import PROVENANCE
+from splicesig.resources.storage.store import Stored
 from splicesig.settings import Assay
 from splicesig.sql import dictionary
 from splicesig.study.cohort import Cohort
 from splicesig.study.signature import SignatureSpec
 from splicesig.study.study import Study
+
+# Data versions are not final, which is one reason why Dagster's minor version is pinned.
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 MAIN_LINE = "main_line"
 """The group on which the UI opens. It is small enough to read, and ends in the report, which needs all the rest."""
@@ -94,14 +99,16 @@ class Asset:
     compute: Callable[..., Result] = field(repr=False)
     by: Literal["study", "cohort", "signature", "signature and cohort"]
     group_name: str
-    deps: Sequence["Asset | Dep"] | Literal["all"] = ()
-    """Its parents. `all` is every other asset, as far as it did not fail."""
+    deps: Sequence["Asset | Dep"] | Literal["all"] | Callable[[Sequence["Asset"]], Sequence["Asset | Dep"]] = ()
+    """Its parents, or a function that picks them from all assets. `all` is every other, as far as it did not fail."""
     settings: Callable[[Partition], object] | None = None
     """All that the function learns of the study. It is hashed, with each path standing for that file's content."""
     applies: Callable[[Partition], bool] = lambda at: True
     """Whether a partition exists."""
     tables: Sequence[str] = ()
-    """The warehouse tables that it adds to, its main one first."""
+    """The warehouse tables that it adds to, its main one first. It can write no other."""
+    runs_methods: bool = False
+    """Whether it runs a recipe's methods, which may also write the tables that no asset declares."""
     checks: Mapping[str, str] = field(default_factory=dict)
     """Each asset check's description, by name."""
     loads: Sequence[str] = ()
@@ -115,6 +122,20 @@ class Asset:
     def name(self) -> str:
         return self.compute.__name__
 
+    def parents(self, assets: Collection["Asset"]) -> list[Dep]:
+        """Return its deps, given all assets."""
+        others = [other for other in assets if other is not self]
+        if self.deps == "all":
+            return list(map(optional, others))
+        return list(map(_as_dep, self.deps(others) if callable(self.deps) else self.deps))
+
+    def writes(self, assets: Collection["Asset"]) -> frozenset[str]:
+        """Return the tables that it may add to, given all assets."""
+        if not self.runs_methods:
+            return frozenset(self.tables)
+        declared = {table for each in assets for table in each.tables}
+        return frozenset(self.tables).union(dictionary.tables().keys() - declared - PROVENANCE)
+
     def nodes(self, study: Partition) -> list[Node]:
         cohorts = study.study.cohorts if "cohort" in self.by else [""]
         signatures = study.study.signatures if "signature" in self.by else [""]
@@ -125,8 +146,8 @@ class Asset:
         """The Dagster asset in one study, given the partitions of every asset there."""
         parents: dict[Asset, dict[Node, set[Node]]] = defaultdict(lambda: defaultdict(set))
         needed = set[tuple[Node, Node]]()
-        deps = [optional(other) for other in nodes if other is not self] if self.deps == "all" else self.deps
-        for dep, node in product(map(_as_dep, deps), nodes[self]):
+        deps = self.parents(nodes)
+        for dep, node in product(deps, nodes[self]):
             for parent in dep.among(_at(study, node), nodes[dep.asset]):
                 parents[dep.asset][parent].add(node)
                 needed |= set() if dep.optional else {(node, parent)}
@@ -156,6 +177,8 @@ class Asset:
             lambda node, parent: (node, parent) not in needed,
             self.recalls,
             self.checks,
+            reads=PROVENANCE.union(*(dep.asset.writes(nodes) for dep in deps)),
+            writes=self.writes(nodes),
         )
 
     def _materialize(

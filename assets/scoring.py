@@ -6,13 +6,13 @@ from typing import Self
 import pandas as pd
 
 from splicesig.assets.definition import Partition, asset
-from splicesig.assets.measurements import ASSAYS
-from splicesig.assets.patients import COHORT, measurements, members
-from splicesig.assets.platform import Platform
-from splicesig.assets.signature import locked_signature, signature, target_of
+from splicesig.assets.discovery.platform import Platform
+from splicesig.assets.discovery.signature import locked_signature, signature, target_of
+from splicesig.assets.inputs.cohort_data import COHORT, measurements, members
+from splicesig.assets.inputs.measurements import ASSAYS
 from splicesig.errors import InputError, some
+from splicesig.io.psi.read import naming_scheme
 from splicesig.matrix import Matrix
-from splicesig.readers.psi import naming_scheme
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
 from splicesig.signature.file import Signature
@@ -27,7 +27,7 @@ def is_scored(at: Partition) -> bool:
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoringSettings:
     platform: Platform
     trained_here: bool
     is_list: bool
@@ -52,9 +52,9 @@ class Scoring:
     tables=["risk_scores", "exclusions", "cohort_scaling", "signature_coverage", "signature_values"],
     deps=[signature, *COHORT],
     applies=is_scored,
-    settings=Scoring.of,
+    settings=ScoringSettings.of,
 )
-def risk_scores(step: Step, settings: Scoring) -> Result:
+def risk_scores(step: Step, settings: ScoringSettings) -> Result:
     """Each patient's score and risk group under the locked signature. No outcome is read."""
     locked, target = locked_signature(step), target_of(step)
     assay, column = target.assay, target.column

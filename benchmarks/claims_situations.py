@@ -16,14 +16,14 @@ from scipy.special import expit
 from splicesig.discovery.pipeline import discover
 from splicesig.discovery.recipe import load_recipe
 from splicesig.discovery.training import TrainingSet
+from splicesig.identity.duplicates import find_duplicates
+from splicesig.identity.records import PatientRecords
+from splicesig.identity.training_patients import describe_training, digested, read_training, telling_features
 from splicesig.matrix import Matrix
 from splicesig.outcome import Labels, Outcome, Survival
 from splicesig.signature.file import identity
 from splicesig.signature.scoring import predict
-from splicesig.validation.duplicates import find_duplicates
-from splicesig.validation.records import Records
 from splicesig.validation.scored import ScoredSet
-from splicesig.validation.training_patients import describe_training, digested, read_training, telling_features
 
 Rng = np.random.Generator
 PATIENTS = 240
@@ -213,10 +213,12 @@ def overlap(rng: Rng, share: float) -> Study:
     ages = rng.normal(62, 11, 240)
     first, later = np.arange(120), np.arange(120) + 120 - round(120 * share)
 
-    def records(name: str, at: np.ndarray, decimals: int) -> Records:
+    def records(name: str, at: np.ndarray, decimals: int) -> PatientRecords:
         names = pd.Index([f"{name}{number:03}" for number in range(len(at))], dtype=object)
         rows = {"sample": names, "patient": names, "tissue": "tumour", "time_years": outcome.time[at], "age": ages[at]}
-        return Records.of(name, pd.DataFrame(rows), {"psi": Matrix(values[:, at].round(decimals), FEATURES, names)})
+        return PatientRecords.of(
+            name, pd.DataFrame(rows), {"psi": Matrix(values[:, at].round(decimals), FEATURES, names)}
+        )
 
     trained, ours = records("a", first, 6), records("b", later, 1)
     matrix = trained.matrices["psi"]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from splicesig.analyses.beside_expression.answer import conclude
+from splicesig.analyses.beside_expression.tests import BothAssays, beside_expression
 from splicesig.matrix import Matrix
 from splicesig.outcome import Survival
-from splicesig.validation.beside_expression import BothAssays, beside_expression
-from splicesig.validation.expression_answer import conclude
 from splicesig.validation.hazards import hazard_ratio
 from splicesig.validation.scored import ScoredSet
 

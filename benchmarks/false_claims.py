@@ -19,24 +19,24 @@ from joblib import Parallel, delayed
 
 from benchmarks import claims_splicing
 from benchmarks.claims_situations import SITUATIONS, STAGES, Rng, Study, cohort, follow_up, standard
+from splicesig.analyses.beside_expression.answer import conclude
+from splicesig.analyses.beside_expression.tests import BothAssays, beside_expression
+from splicesig.analyses.published.ranking import Comparison, RivalScores, published_tables
+from splicesig.analyses.published.standing import is_first
 from splicesig.matrix import Matrix, Tables
 from splicesig.outcome import Labels
-from splicesig.resources.conformity import conform
-from splicesig.survival.concordance import harrell_c
-from splicesig.validation.beside_expression import BothAssays, beside_expression
-from splicesig.validation.cautions import changes_with_time
+from splicesig.resources.storage.conformity import conform
+from splicesig.stats.metrics.concordance import harrell_c
 from splicesig.validation.estimate import stack
-from splicesig.validation.evidence import gather_evidence
-from splicesig.validation.expression_answer import conclude
 from splicesig.validation.meta_analysis import held_out_sets, pool_cohorts
 from splicesig.validation.populations import population_tables
-from splicesig.validation.published import Contest, Theirs, published_tables
+from splicesig.validation.robustness.time_effects import time_effects
+from splicesig.validation.robustness.unnamed_variables import unnamed_variables
 from splicesig.validation.scored import ScoredSet
-from splicesig.validation.standing import is_first
-from splicesig.validation.time_effects import time_effects
-from splicesig.validation.tries import count_tries, judgment
-from splicesig.validation.unnamed import unnamed_variables
-from splicesig.validation.verdict import judge
+from splicesig.verdict.cautions import changes_with_time
+from splicesig.verdict.decision import judge
+from splicesig.verdict.evidence import gather_evidence
+from splicesig.verdict.tries import count_tries, judgment
 
 CLAIMS = ("validated", "adds", "splicing", "ranks first")
 NOISE = 0.2
@@ -106,7 +106,7 @@ def ranks_first(study: Study, sets: Sequence[ScoredSet], rivals: Sequence[Sequen
     for ours in _distinct(study, sets):
         theirs = (next(each for each in rival if each.cohort == ours.cohort) for rival in rivals)
         scores = (pd.Series(each.score, each.samples)[ours.samples].to_numpy() for each in theirs)
-        contests.append(Contest(ours, {str(at): Theirs(score, 1) for at, score in enumerate(scores)}))
+        contests.append(Comparison(ours, {str(at): RivalScores(score, 1) for at, score in enumerate(scores)}))
     ranking = published_tables(contests)["published_ranking"]
     return "difference" in ranking and is_first(ranking)
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 
+from splicesig.io.annotation.gtf import read_gtf
+from splicesig.io.expression.transcripts import read_transcripts
+from splicesig.io.psi.coordinates import distinct_events
 from splicesig.matrix import Matrix
-from splicesig.readers.coordinates import distinct_events
-from splicesig.readers.gtf import read_gtf
-from splicesig.readers.transcripts import read_transcripts
 from splicesig.splicing.annotation import load_annotation
 from splicesig.splicing.junctions import junction_psi
 from splicesig.splicing.psi import compute_psi

@@ -16,7 +16,7 @@ import polars as pl
 
 from benchmarks.cost import compare, measure
 from benchmarks.psi import CHROMOSOME
-from splicesig.readers.gtf import read_gtf
+from splicesig.io.annotation.gtf import read_gtf
 
 PANDAS = "import glob, pandas\nfor name in glob.glob('star/*'): pandas.read_csv(name, sep='\\t', header=None)"
 

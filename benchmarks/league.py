@@ -18,7 +18,7 @@ from splicesig.discovery.recipe import load_recipe
 from splicesig.discovery.training import TrainingSet
 from splicesig.signature.file import Signature
 from splicesig.signature.scoring import score_samples
-from splicesig.survival.concordance import harrell_c
+from splicesig.stats.metrics.concordance import harrell_c
 
 QUICK = ["default", "ridge on ranks", "top"]
 FULL = ["default", *PEERS, "lasso", "robust-forward", "top"]

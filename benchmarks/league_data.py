@@ -13,9 +13,9 @@ from joblib import Memory
 from splicesig.cohort.samples import assemble_samples
 from splicesig.discovery.folds import folds
 from splicesig.discovery.training import TrainingSet, pool
+from splicesig.io.expression.read import read_expression
+from splicesig.io.psi.read import read_psi
 from splicesig.outcome import Survival
-from splicesig.readers.expression import read_expression
-from splicesig.readers.psi import read_psi
 from splicesig.simulation.cohorts import SCENARIOS, simulate
 from splicesig.study.cohort import Cohort
 

@@ -13,7 +13,7 @@ from splicesig.discovery.pipeline import advance, begin
 from splicesig.discovery.recipe import load_recipe
 from splicesig.discovery.training import TrainingSet
 from splicesig.outcome import Survival
-from splicesig.survival.cox import log_likelihood, martingale_residuals
+from splicesig.stats.cox.model import log_likelihood, martingale_residuals
 
 FOLDS = 5
 PENALTIES = np.geomspace(300, 0.1, 8)

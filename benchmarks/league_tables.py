@@ -8,7 +8,7 @@ from scipy import stats
 
 from benchmarks.league_data import ONE, POOLED, SIMULATED, WITHIN
 from splicesig.outcome import concatenate
-from splicesig.survival.cox import fit_cox
+from splicesig.stats.cox.model import fit_cox
 
 INTERSECTION, STAND_INS, AT_THE_MEAN = "default, shared features", "stand-ins", "gaps at the mean"
 """The default recipe: on what all cohorts measure; and on all features, with two rules for those a cohort lacks."""

@@ -24,7 +24,7 @@ from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Matrix
 from splicesig.outcome import Survival
 from splicesig.signature.transforms import GenePairs
-from splicesig.survival.lasso import cross_validated_lasso, draw_folds
+from splicesig.stats.lasso.path import cross_validated_lasso, draw_folds
 
 COHORTS = (196, 200, 92, 557)
 FOLDS = 10

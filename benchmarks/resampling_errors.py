@@ -14,15 +14,15 @@ from scipy.stats import chisquare
 
 from splicesig.discovery.pipeline import discover
 from splicesig.discovery.recipe import load_recipe
+from splicesig.resampling.cross_validated import cross_validate
+from splicesig.resampling.left_out import leave_cohorts_out
+from splicesig.resampling.resample import resample
 from splicesig.signature.scoring import predict
 from splicesig.simulation.cohorts import Scenario, Simulated, simulate
-from splicesig.survival.concordance import harrell_c
-from splicesig.validation.adjusted import adjusted_ratio
-from splicesig.validation.cross_validated import cross_validate
+from splicesig.stats.metrics.concordance import harrell_c
+from splicesig.validation.added_value.adjusted_tests import adjusted_ratio
 from splicesig.validation.estimate import attempt
-from splicesig.validation.left_out import leave_cohorts_out
 from splicesig.validation.meta_analysis import pool_cohorts
-from splicesig.validation.resampling import resample
 from splicesig.validation.scored import ScoredSet
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT
 

@@ -21,8 +21,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.workload import FEATURES, PATIENTS, workload
 from splicesig import SignatureModel, cox_screen
 from splicesig.discovery.training import TrainingSet
-from splicesig.survival.screen import screen_features
-from splicesig.survival.threads import one_thread
+from splicesig.stats.cox.screen import screen_features
+from splicesig.stats.threads import one_thread
 
 SIZES = {"paper": (PATIENTS, FEATURES), "features": (PATIENTS, 10 * FEATURES), "patients": (10 * PATIENTS, FEATURES)}
 SAMPLED = 10

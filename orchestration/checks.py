@@ -9,7 +9,7 @@ import dagster as dg
 
 from splicesig.errors import some
 from splicesig.phrases import listed
-from splicesig.resources.plan import Plan, Planned
+from splicesig.resources.planning.plan import Plan, Planned
 
 CHECKS = "checks"
 

@@ -8,10 +8,10 @@ from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.sensor import sensor
 from splicesig.orchestration.sessions import StudyResource
 from splicesig.resources.folder import Folders
-from splicesig.resources.io_manager import store_io_manager
-from splicesig.resources.listener import Listener
-from splicesig.resources.publishing import publish
-from splicesig.resources.receipt import Receipt
+from splicesig.resources.planning.listener import Listener
+from splicesig.resources.planning.receipt import Receipt
+from splicesig.resources.publishing.publish import publish
+from splicesig.resources.storage.io_manager import store_io_manager
 from splicesig.study.study import Study
 
 

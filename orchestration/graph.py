@@ -5,19 +5,19 @@ from importlib import import_module
 
 import splicesig.assets
 from splicesig.assets.definition import Asset, Partition
-from splicesig.assets.recipes import recipe_of
+from splicesig.assets.discovery.recipes import recipe_of
 from splicesig.errors import InputError
 from splicesig.orchestration.cron import check_schedule
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import stamp
-from splicesig.resources.plan import Plan, paths_in
+from splicesig.resources.planning.inputs import stamp
+from splicesig.resources.planning.plan import Plan, paths_in
 from splicesig.study.load import load_study
 
 
 def all_assets() -> list[Asset]:
     """Those of every module in `assets/`, by name."""
     modules = (
-        import_module(f"splicesig.assets.{each.name}") for each in pkgutil.iter_modules(splicesig.assets.__path__)
+        import_module(each.name) for each in pkgutil.walk_packages(splicesig.assets.__path__, "splicesig.assets.")
     )
     found = {value for module in modules for value in vars(module).values() if isinstance(value, Asset)}
     return sorted(found, key=lambda each: each.name)

@@ -14,10 +14,10 @@ from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobO
 
 from splicesig.orchestration.checks import CHECKS, checks_of, result_of
 from splicesig.orchestration.history import noting_run, prune
-from splicesig.orchestration.rehearsal import rehearse_for
-from splicesig.resources.io_manager import store_io_manager
-from splicesig.resources.plan import Node, Planned
-from splicesig.resources.session import Session
+from splicesig.orchestration.warm_up import rehearse_for
+from splicesig.resources.planning.plan import Node, Planned
+from splicesig.resources.planning.session import Session
+from splicesig.resources.storage.io_manager import store_io_manager
 
 LOCATION = "splicesig"
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

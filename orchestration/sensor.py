@@ -11,9 +11,9 @@ from splicesig.errors import InputError
 from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import Stamp, quiet_for, snapshot
-from splicesig.resources.receipt import Receipt
-from splicesig.resources.versions import versions
+from splicesig.resources.planning.inputs import Stamp, quiet_for, snapshot
+from splicesig.resources.planning.receipt import Receipt
+from splicesig.resources.planning.versions import versions
 
 SENSOR_SECONDS = 10
 SAVING_SECONDS = 1

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import dagster as dg
 
-from splicesig.assets.report import report
+from splicesig.assets.report.pages import report
 from splicesig.errors import InputError
 from splicesig.garbage import collect_seldom
 from splicesig.orchestration.cluster import workers
@@ -15,12 +15,12 @@ from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs, noting_run, open_history, set_aside_if_damaged
 from splicesig.orchestration.runs import Runs
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import Stamp, snapshot, wait_until_still
-from splicesig.resources.listener import Listener
-from splicesig.resources.plan import paths_in
-from splicesig.resources.publishing import mark_outdated, publish, recall_failures
-from splicesig.resources.receipt import Receipt
-from splicesig.resources.session import Session
+from splicesig.resources.planning.inputs import Stamp, snapshot, wait_until_still
+from splicesig.resources.planning.listener import Listener
+from splicesig.resources.planning.plan import paths_in
+from splicesig.resources.planning.receipt import Receipt
+from splicesig.resources.planning.session import Session
+from splicesig.resources.publishing.publish import mark_outdated, publish, recall_failures
 from splicesig.study.load import load_study
 from splicesig.workers import dismiss
 

@@ -1,1 +1,1 @@
-"""The study, the store of results and the published warehouse."""
+"""What assets run on: planning, the store of results, publishing and export."""

@@ -1,14 +1,14 @@
 """What an asset's function is handed, beside its settings."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 import pandas as pd
 
-from splicesig.resources.rows import gather
-from splicesig.resources.store import Stored
+from splicesig.resources.storage.rows import gather
+from splicesig.resources.storage.store import Stored
 
 
 class Named(Protocol):
@@ -33,6 +33,8 @@ class Step:
     digest: Callable[[Path], str]
     progress: Callable[[int, int], None]
     """Call with the work done and its total."""
+    readable: Collection[str]
+    """The warehouse tables that its deps declare."""
 
     def each(self, asset: Named) -> list[Stored]:
         return [stored for stored in self.upstream if stored.about["asset"] == asset.name]
@@ -51,5 +53,7 @@ class Step:
         return stored
 
     def table(self, name: str) -> pd.DataFrame:
-        """A warehouse table, with the rows of all parents."""
+        """Return a warehouse table with the rows of all parents. One that no dep declares raises LookupError."""
+        if name not in self.readable:
+            raise LookupError(f"No asset that writes the table {name} is among the deps of this asset")
         return gather(name, self.upstream, self.failures).to_pandas()

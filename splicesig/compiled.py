@@ -1,7 +1,7 @@
 """Compiling with numba, behind a cache that is never stale and never in the way.
 
 numba's own `cache=True` misses an edit to a function that a kernel calls in another file, can pair one process's
-index with another's code, and fails the import where no folder can be written. tests/survival/test_compiled.py
+index with another's code, and fails the import where no folder can be written. tests/stats/test_compiled.py
 shows the first and the last: with `cache=True` a kernel returns its old answer.
 """
 
@@ -82,12 +82,13 @@ class _Cache(FunctionCache):
 
 
 def _digest(module: Path) -> bytes:
-    """Of a module's source, and of those in its folder that it imports, however indirectly."""
-    sibling = re.compile(rf"^from [\w.]*\b{re.escape(module.parent.name)}\.(\w+) import".encode(), re.MULTILINE)
+    """Of a module's source, and of those of its top package that it imports, however indirectly."""
+    top = next((folder for folder in module.parents if folder.parent.name == "splicesig"), module.parent)
+    imported = re.compile(rf"^from [\w.]*?\b{re.escape(top.name)}\.([\w.]+) import", re.MULTILINE)
     sources: dict[Path, bytes] = {}
     waiting = [module]
     while waiting:
         if (path := waiting.pop()) not in sources and path.exists():
             sources[path] = path.read_bytes()
-            waiting += [path.with_name(f"{name.decode()}.py") for name in sibling.findall(sources[path])]
+            waiting += [top / f"{name.replace('.', '/')}.py" for name in imported.findall(sources[path].decode())]
     return hashlib.sha256(b"".join(sources.values())).digest()

@@ -12,9 +12,9 @@ import pandas as pd
 from splicesig.cohort.coding import coded
 from splicesig.discovery.frames import as_matrix, in_step_with
 from splicesig.errors import InputError, suggest
+from splicesig.io.names import respell
 from splicesig.matrix import Matrix
 from splicesig.output import Output
-from splicesig.readers.names import respell
 from splicesig.resources.folder import Folders
 from splicesig.signature.file import Signature, read_signature, to_json
 from splicesig.signature.own_scale import frozen
@@ -130,7 +130,7 @@ class _Tables(Mapping[str, pd.DataFrame]):
             warnings.warn(f"The results in {folders.results} are out of date. Run the study.", stacklevel=3)
 
     def _query(self, sql: str) -> pd.DataFrame:
-        from splicesig.resources.query import connect
+        from splicesig.resources.export.query import connect
 
         with connect(self._folders) as warehouse:
             return warehouse.sql(sql).df()

@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from splicesig.orchestration.sessions import refresh
 from splicesig.resources.folder import Folders
-from splicesig.resources.listener import Listener
+from splicesig.resources.planning.listener import Listener
 from splicesig.sql import dictionary
 
 EVENTS = [f"GENE{number};SE:chr1:{number}00-{number}20:{number}40-{number}60:+" for number in range(1, 61)]

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from splicesig.errors import InputError
-from splicesig.readers.cdf import Layout
-from splicesig.readers.cel import Scan
+from splicesig.io.expression.cdf import Layout
+from splicesig.io.expression.cel import Scan
 
 
 def require_chip(path: Path, scan: Scan, layout: Layout) -> None:

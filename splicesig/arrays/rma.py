@@ -10,12 +10,12 @@ from splicesig.arrays.background import without_background
 from splicesig.arrays.chips import require_chip
 from splicesig.arrays.median_polish import summarize
 from splicesig.errors import InputError, some
+from splicesig.io.expression.cdf import Layout, read_cdf
+from splicesig.io.expression.cel import read_cel
+from splicesig.io.matrix.read import Measured
 from splicesig.matrix import Matrix
 from splicesig.phrases import counted
-from splicesig.readers.cdf import Layout, read_cdf
-from splicesig.readers.cel import read_cel
-from splicesig.readers.matrix import Measured
-from splicesig.survival.threads import chunks, map_threads
+from splicesig.stats.threads import chunks, map_threads
 
 _ARRAYS_AT_ONCE = 16
 _BLOCK_CELLS = 1 << 18

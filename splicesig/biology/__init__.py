@@ -1,1 +1,1 @@
-"""What a signature might mean: switches, networks and enrichment."""
+"""What the analyses of biology share: the genes behind features, gene sets, and networks as files."""

@@ -4,9 +4,9 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from splicesig.biology.genes import in_our_names
+from splicesig.biology.settings import OfGeneSets
 from splicesig.errors import InputError
-from splicesig.readers.knowledge import read_gene_sets
-from splicesig.study.biology import OfGeneSets
+from splicesig.io.annotation.knowledge import read_gene_sets
 
 GeneSets = dict[str, frozenset[str]]
 

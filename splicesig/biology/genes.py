@@ -6,9 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from splicesig.errors import InputError, some
+from splicesig.io.names import match_events, match_genes, spelt_as
+from splicesig.io.psi.read import describe_features
 from splicesig.matrix import Matrix
-from splicesig.readers.names import match_events, match_genes, spelt_as
-from splicesig.readers.psi import describe_features
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
 from splicesig.signature.transforms import GenePairs

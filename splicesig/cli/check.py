@@ -13,22 +13,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from splicesig.assets.definition import Partition
-from splicesig.assets.measurements import ASSAYS
-from splicesig.assets.recipes import recipe_of
-from splicesig.cli.foresight import foreseen_problems
+from splicesig.assets.discovery.recipes import recipe_of
+from splicesig.assets.inputs.measurements import ASSAYS
+from splicesig.cli.run_warnings import foreseen_problems
 from splicesig.cli.terminal import err, out, progress_bars, show_table
 from splicesig.errors import InputError
+from splicesig.io.annotation.gene_lists import read_collection, read_list
+from splicesig.io.annotation.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
+from splicesig.io.expression.copy_number import read_copy_number
 from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.runs import Runs
-from splicesig.readers.copy_number import read_copy_number
-from splicesig.readers.gene_lists import read_collection, read_list
-from splicesig.readers.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.resources.folder import Folders
-from splicesig.resources.plan import Node, Plan
-from splicesig.resources.rows import gather
-from splicesig.resources.session import Session
-from splicesig.resources.store import Store, Stored
-from splicesig.resources.warehouse import Warehouse
+from splicesig.resources.planning.plan import Node, Plan
+from splicesig.resources.planning.session import Session
+from splicesig.resources.publishing.warehouse import Warehouse
+from splicesig.resources.storage.rows import gather
+from splicesig.resources.storage.store import Store, Stored
 from splicesig.signature.file import read_signature
 from splicesig.signature.imported import read_coefficients
 

@@ -10,9 +10,9 @@ from splicesig.cli.summary import caveat, show_summary
 from splicesig.cli.terminal import err, out, progress_bars, show_table, standard_output, working
 from splicesig.errors import InputError
 from splicesig.output import Output
+from splicesig.resources.export.query import connect, is_surely_settled, write_csv
 from splicesig.resources.folder import Folders
-from splicesig.resources.query import connect, is_surely_settled, write_csv
-from splicesig.resources.receipt import Receipt
+from splicesig.resources.planning.receipt import Receipt
 from splicesig.sql import dictionary
 
 ROWS_SHOWN = 200
@@ -61,7 +61,7 @@ def prepare_to_read(folders: Folders, warn: bool = True) -> str | None:
     if not folders.study.exists() and not folders.warehouse.exists():
         raise InputError(f"There is no folder {folders.study}. Name the study's folder first.")
     if not is_surely_settled(folders):
-        from splicesig.resources.warehouse import Warehouse
+        from splicesig.resources.publishing.warehouse import Warehouse
 
         Warehouse(folders).settle(err.print)
     with connect(folders) as warehouse:
@@ -72,7 +72,7 @@ def prepare_to_read(folders: Folders, warn: bool = True) -> str | None:
 
 
 def sql(folders: Folders, query: str | None, as_csv: bool) -> None:
-    from splicesig.resources.sandbox import confined
+    from splicesig.resources.export.sandbox import confined
 
     prepare_to_read(folders)
     if query and query.isidentifier():
@@ -106,7 +106,7 @@ def _list_contents(warehouse: duckdb.DuckDBPyConnection) -> None:
 
 
 def export(folders: Folders, target: Path) -> None:
-    from splicesig.resources.export import export
+    from splicesig.resources.export.tables import export
 
     prepare_to_read(folders)
     with working(f"Writing {target}"):
@@ -122,7 +122,7 @@ def manuscript(folders: Folders, target: Path) -> None:
     output = Output.folder(target)
     prepare_to_read(folders, warn=False)
     with working(f"Writing {target}"):
-        from splicesig.resources.manuscript import write_manuscript
+        from splicesig.resources.export.manuscript import write_manuscript
 
         publication = write_manuscript(folders, output)
     out.print(f"Wrote {', '.join(sorted(path.name for path in target.iterdir()))} to {target}.", soft_wrap=True)

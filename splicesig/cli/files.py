@@ -24,8 +24,10 @@ def say(message: str) -> None:
 
 def files_in(inputs: Iterable[Path]) -> Iterator[Path]:
     """The files that a reader may take from these files, folders and patterns."""
-    from splicesig.readers import junctions, transcripts, whippet
-    from splicesig.readers.sample_files import expand
+    from splicesig.io.expression import transcripts
+    from splicesig.io.psi import junctions
+    from splicesig.io.psi.sources import whippet
+    from splicesig.io.sample_files import expand
 
     for path, pattern in product(inputs, (transcripts.FILE, junctions.FILE, whippet.FILE)):
         with suppress(InputError):  # The reader will say what is missing.
@@ -46,8 +48,8 @@ def events(gtf: Path, output: Path, force: bool) -> None:
 
 def rma(inputs: list[Path], cdf: Path, output: Path, force: bool) -> None:
     from splicesig.arrays import rma as arrays
-    from splicesig.files.write_matrix import write_matrix
-    from splicesig.readers.cel_files import by_accession, cel_files
+    from splicesig.io.expression.cel_files import by_accession, cel_files
+    from splicesig.io.formats.matrices.write_matrix import write_matrix
 
     files = cel_files(inputs)
     target = Output.file(output, force, spare=[cdf, *files.values()])
@@ -73,9 +75,9 @@ def psi(
     chain: Path | None,
     force: bool,
 ) -> None:
-    from splicesig.files.source import locate
-    from splicesig.readers.junctions import junction_files
-    from splicesig.readers.transcripts import read_transcripts
+    from splicesig.io.expression.transcripts import read_transcripts
+    from splicesig.io.formats.source import locate
+    from splicesig.io.psi.junctions import junction_files
     from splicesig.splicing.annotation import load_annotation
     from splicesig.splicing.psi import compute_psi, write_psi
     from splicesig.splicing.sources import Naming, from_computed, from_file, from_junctions
@@ -117,9 +119,11 @@ def psi(
 
 def _kind_of(path: Path) -> Input:
     """A pipeline's folder may hold both quantifications and junctions, and then stands for the first."""
-    from splicesig.readers import junctions, transcripts, whippet
-    from splicesig.readers.psi import holds_events
-    from splicesig.readers.sample_files import expand
+    from splicesig.io.expression import transcripts
+    from splicesig.io.psi import junctions
+    from splicesig.io.psi.read import holds_events
+    from splicesig.io.psi.sources import whippet
+    from splicesig.io.sample_files import expand
 
     patterns: dict[Input, re.Pattern[str]] = {
         "transcripts": transcripts.FILE,

@@ -213,7 +213,7 @@ def share(
     """Write a kit without any patient: the signature, a model card, an R function and an offline calculator."""
     from splicesig.cli import share as commands
     from splicesig.kit.card import Stated
-    from splicesig.validation.scoring_input import MatrixFile
+    from splicesig.validation.matrix_file import MatrixFile
 
     commands.share(
         signature,

@@ -1,6 +1,5 @@
 """`splicesig score`: a signature file applied to a matrix, without a study."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,17 +9,19 @@ import pandas as pd
 from splicesig.cli.files import files_in, say
 from splicesig.cli.terminal import standard_output, working
 from splicesig.cohort.coding import read_covariates
+from splicesig.cohort.columns import MissingColumn
 from splicesig.errors import InputError, some
+from splicesig.identity.training_patients import path_beside
+from splicesig.io.psi.inclusion import Inclusion
 from splicesig.output import Output
 from splicesig.phrases import listed
-from splicesig.readers.inclusion import Inclusion
-from splicesig.resources.cells import never_a_formula
+from splicesig.resources.export.cells import never_a_formula
 from splicesig.settings import Scale
 from splicesig.signature.file import Signature, read_signature, to_json
 from splicesig.signature.patient import patient_table, require_combined
 from splicesig.signature.scoring import Scaling, require_scaling, scaling_for, score_samples
 from splicesig.study.clinical import Clinical
-from splicesig.validation.scoring_input import MatrixFile
+from splicesig.validation.matrix_file import MatrixFile
 
 
 def score_file(
@@ -46,7 +47,7 @@ def score_file(
         raise InputError("--reference sets the scale, so leave out --scaling.")
     if (save_reference and not reference) or (columns and not clinical):
         raise InputError("--save-reference goes with --reference, and --column with --clinical.")
-    inputs = [file, clinical, probes, feature_map, gene_structure, chain]
+    inputs = [file, path_beside(file), clinical, probes, feature_map, gene_structure, chain]
     inputs += files_in(filter(None, (measurements, reference)))
     scores_output = Output.file(output, force, spare=[*inputs, save_reference]) if output else None
     signature_output = Output.file(save_reference, force, spare=inputs) if save_reference else None
@@ -73,10 +74,8 @@ def score_file(
     if clinical and combined:
         try:
             covariates = read_covariates(_clinical(clinical, columns), list(measured.matrix.samples), combined)
-        except InputError as error:  # The reader words its advice for a study file.
-            raise InputError(
-                re.sub(r"set `columns: \{(.+?): COLUMN\}`", r"add --column \1=COLUMN", str(error))
-            ) from None
+        except MissingColumn as error:
+            raise InputError(f"{error.problem} To use another, add --column {error.name}=COLUMN.") from None
     table = patient_table(signature, scores, covariates)
     for note in filter(None, (scores.note, *_remarks(signature, table, covariates is not None or not risk))):
         say(note)

@@ -7,17 +7,17 @@ from typing import Any
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.files import say
-from splicesig.cli.summary import interval
 from splicesig.errors import InputError
+from splicesig.formatting import narrow_interval
 from splicesig.kit.card import MOST_ROWS, Stated, Validation
 from splicesig.kit.kit import kit_files
 from splicesig.output import Output
 from splicesig.phrases import listed
+from splicesig.resources.export.query import connect
 from splicesig.resources.folder import Folders
-from splicesig.resources.query import connect
 from splicesig.signature.file import Signature, identity, read_signature
-from splicesig.validation.meanings import MEANINGS
-from splicesig.validation.scoring_input import MatrixFile
+from splicesig.validation.matrix_file import MatrixFile
+from splicesig.verdict.meanings import MEANINGS
 
 
 def share(
@@ -64,7 +64,9 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
             *filter(None, said),
             *_findings(signature, read_signature(results / f"signatures/{name}.json"), warehouse, name),
         ]
-    rows = [(row[0], row[1], interval(*row[2:5]) or "", interval(*row[5:8]) or "") for row in (*pooled, *own)]
+    rows = [
+        (row[0], row[1], narrow_interval(*row[2:5]) or "", narrow_interval(*row[5:8]) or "") for row in (*pooled, *own)
+    ]
     opening = verdict.get("opening") or f"{verdict['verdict'].capitalize()}."
     return Validation(
         verdict["verdict"],

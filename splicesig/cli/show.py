@@ -10,14 +10,15 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.commands import prepare_to_read
-from splicesig.cli.summary import interval, is_outdated
+from splicesig.cli.summary import is_outdated
 from splicesig.cli.terminal import err, out, show_table, working
 from splicesig.errors import InputError
+from splicesig.formatting import narrow_interval
 from splicesig.output import Output
 from splicesig.phrases import listed
+from splicesig.resources.export.query import connect
 from splicesig.resources.folder import Folders
-from splicesig.resources.query import connect
-from splicesig.resources.receipt import Receipt
+from splicesig.resources.planning.receipt import Receipt
 
 if TYPE_CHECKING:
     from splicesig.explore.look import Finding, Look
@@ -96,7 +97,7 @@ def _print(look: "Look") -> None:
 
 
 def _estimate(row: "ResultRow") -> str | None:
-    return interval(*(None if pd.isna(row[key]) else row[key] for key in ("value", "low", "high")))
+    return narrow_interval(row["value"], row["low"], row["high"])
 
 
 def _counts(row: "ResultRow") -> str | None:
@@ -105,7 +106,7 @@ def _counts(row: "ResultRow") -> str | None:
 
 def _by_cohort(finding: "Finding") -> None:
     """A table for survival, and one for each label."""
-    from splicesig.report.wording import p_number
+    from splicesig.formatting import p_number
 
     title = finding.feature.title
     if not finding.effects:

@@ -7,9 +7,10 @@ from operator import itemgetter
 from duckdb import DuckDBPyConnection
 
 from splicesig.cli.terminal import err, out, show_table
-from splicesig.resources.banner import why_outdated
+from splicesig.formatting import narrow_interval
+from splicesig.resources.export.query import connect
 from splicesig.resources.folder import Folders
-from splicesig.resources.query import connect
+from splicesig.resources.publishing.banner import why_outdated
 
 
 def show_summary(folders: Folders) -> int:
@@ -47,12 +48,6 @@ def caveat(warehouse: DuckDBPyConnection) -> str | None:
     return None
 
 
-def interval(value: float | None, low: float | None, high: float | None) -> str | None:
-    if value is None:
-        return None
-    return f"{value:.2f}" if low is None or high is None else f"{value:.2f} ({low:.2f}-{high:.2f})"
-
-
 def _place(cohort: str, subset: str) -> str:
     if subset.startswith("cross-validated") and (count := cohort.count(" + ")) > 1:
         cohort = f"{count + 1} cohorts"
@@ -66,8 +61,8 @@ def _show_held_out(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> 
 
 
 def _show_standings(warehouse: DuckDBPyConnection) -> None:
+    from splicesig.analyses.published.standing import standing
     from splicesig.report.wording import BASES  # Slow to import.
-    from splicesig.validation.standing import standing
 
     ranking = warehouse.sql(
         "FROM published_ranking JOIN (SELECT signature, task FROM signatures) USING (signature)"
@@ -89,7 +84,10 @@ def _show_results(warehouse: DuckDBPyConnection) -> None:
     ).fetchall()
     _show_held_out(
         ("events", "hazard ratio per SD", "C (95% CI)"),
-        ((row[0], _place(*row[1:3]), row[3], interval(*row[7:10]), interval(*row[4:7])) for row in survival),
+        (
+            (row[0], _place(*row[1:3]), row[3], narrow_interval(*row[7:10]), narrow_interval(*row[4:7]))
+            for row in survival
+        ),
     )
     classifiers = warehouse.sql(
         "SELECT signature, cohort, patients_are, positives || '/' || samples, roc_auc, auc_low, auc_high, "
@@ -97,7 +95,7 @@ def _show_results(warehouse: DuckDBPyConnection) -> None:
     ).fetchall()
     _show_held_out(
         ("positive", "ROC AUC (95% CI)", "recall", "specificity"),
-        ((row[0], _place(*row[1:3]), row[3], interval(*row[4:7]), *row[7:9]) for row in classifiers),
+        ((row[0], _place(*row[1:3]), row[3], narrow_interval(*row[4:7]), *row[7:9]) for row in classifiers),
     )
     for name, cohort, subset, *_, note in classifiers:
         if note:
@@ -107,7 +105,7 @@ def _show_results(warehouse: DuckDBPyConnection) -> None:
         "FROM leave_one_cohort_out"
     ).fetchall()
     for name, own in groupby(left_out, key=itemgetter(0)):
-        lines = ((*row[1:4], interval(*row[4:])) for row in own)
+        lines = ((*row[1:4], narrow_interval(*row[4:])) for row in own)
         columns = ("left out", "events", "features measured", "C or ROC AUC (95% CI)")
         show_table(columns, lines, f"Discovery of {name}, repeated without each cohort")
     if warehouse.sql("FROM published_ranking LIMIT 1").fetchall():

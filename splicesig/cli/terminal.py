@@ -17,7 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from splicesig.cli.printable import printable
-from splicesig.resources.listener import Listener
+from splicesig.resources.planning.listener import Listener
 
 
 class _Console(Console):

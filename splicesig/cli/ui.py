@@ -30,7 +30,7 @@ from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs, open_history, set_aside_if_damaged
 from splicesig.orchestration.runs import LOCATION
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import Stamp, finished_saves, stamp
+from splicesig.resources.planning.inputs import Stamp, finished_saves, stamp
 
 HOST = "127.0.0.1"
 SHUTDOWN_SECONDS = 10

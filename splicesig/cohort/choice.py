@@ -12,8 +12,8 @@ from splicesig.cohort.exclusions import exclude
 from splicesig.cohort.tissue import clinical_columns
 from splicesig.cohort.variables import is_unstated, level_key
 from splicesig.errors import InputError, some
+from splicesig.io.clinical.barcodes import barcode, respelled
 from splicesig.phrases import listed
-from splicesig.readers.barcodes import barcode, respelled
 from splicesig.readings import Reading
 
 Profiles = Callable[[], pd.DataFrame]

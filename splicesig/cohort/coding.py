@@ -9,10 +9,10 @@ from splicesig.cohort.columns import find_sources
 from splicesig.cohort.records import find_records, matched_rows
 from splicesig.cohort.variables import as_variable, has_value, is_unstated
 from splicesig.errors import InputError, some, suggest
-from splicesig.files.header import fold
-from splicesig.files.numbers import to_numbers
-from splicesig.readers.barcodes import match_ids
-from splicesig.readers.clinical import read_clinical, read_clinical_sheets
+from splicesig.io.clinical.barcodes import match_ids
+from splicesig.io.clinical.read import read_clinical, read_clinical_sheets
+from splicesig.io.formats.header import fold
+from splicesig.io.formats.numbers import to_numbers
 from splicesig.signature.risk import Combined, Covariate
 from splicesig.study.clinical import Clinical
 

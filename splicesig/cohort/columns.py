@@ -6,14 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 
 from splicesig.cohort import variables
-from splicesig.cohort.records import Records, describes_sample
+from splicesig.cohort.records import ClinicalRecords, describes_sample
 from splicesig.cohort.tissue import clinical_columns, tissue_by_columns, tissue_by_name, tissue_columns
 from splicesig.errors import InputError, some, suggest
-from splicesig.files.numbers import is_number
-from splicesig.files.words import phrase, words
-from splicesig.readers import presets
-from splicesig.readers.barcodes import barcode, respelled
-from splicesig.readers.clinical import ClinicalTable
+from splicesig.io.clinical import presets
+from splicesig.io.clinical.barcodes import barcode, respelled
+from splicesig.io.clinical.read import ClinicalTable
+from splicesig.io.formats.numbers import is_number
+from splicesig.io.formats.words import phrase, words
 from splicesig.readings import Reading
 from splicesig.study.clinical import FOUND_UNASKED, Clinical, Endpoint
 from splicesig.study.cohort import Cohort
@@ -25,6 +25,17 @@ OWN_COLUMNS = (
 """The columns of `Samples.table` that come before the clinical ones."""
 _OF_ANOTHER_TIME = re.compile(r"death|died|last|follow|relaps|recur|progress|event|meno|onset|smok|[mp]aternal")
 """An age or stage at such a time is not the one at diagnosis, and may give the outcome away."""
+
+
+class MissingColumn(InputError):
+    """A clinical table lacks a column. A command that has no study file gives its own advice after the `problem`."""
+
+    def __init__(self, problem: str, name: str, advice: str) -> None:
+        super().__init__(problem, name, advice)
+        self.problem, self.name, self.advice = problem, name, advice
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.advice}"
 
 
 def find_sources(
@@ -61,7 +72,7 @@ def find_sources(
             fix = f"To use another, set `columns: {{{name}: COLUMN}}`."
             if name in strata:
                 fix += f" If all these patients have the same {name}, set `columns: {{{name}: null}}`."
-            raise InputError(f"{clinical.place}: no column '{name}'. {hint} {fix}")
+            raise MissingColumn(f"{clinical.place}: no column '{name}'. {hint}", name, fix)
     if clinical.source and clinical.source.patient in clinical.rows and "patient" not in given.columns:
         sources.setdefault("patient", str(clinical.source.patient))
     for name in sources:
@@ -169,7 +180,7 @@ def refuse_unusable_strata(strata: pd.DataFrame, place: str) -> None:
 
 
 def add_patient_and_tissue(
-    table: pd.DataFrame, records: Records, sources: dict[str, str], tissue_sources: list[str], reads_names: bool
+    table: pd.DataFrame, records: ClinicalRecords, sources: dict[str, str], tissue_sources: list[str], reads_names: bool
 ) -> list[str]:
     """Adds `patient` and `tissue` to `table`, and returns notes."""
 
@@ -213,7 +224,7 @@ def refuse_unknown_tissue(tissues: pd.Series, place: str) -> None:
 
 def add_variables(
     table: pd.DataFrame,
-    records: Records,
+    records: ClinicalRecords,
     sources: dict[str, str],
     place: str,
     categorical: Sequence[str],

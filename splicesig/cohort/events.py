@@ -8,7 +8,7 @@ import pandas as pd
 
 from splicesig.cohort.variables import STAGES, plain, truth
 from splicesig.errors import InputError, some
-from splicesig.files.words import phrase, words
+from splicesig.io.formats.words import phrase, words
 
 SET_EVENT_VALUE = "Set `event_value` to the value that means that the event happened."
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from splicesig.cohort import variables
-from splicesig.cohort.records import Records
+from splicesig.cohort.records import ClinicalRecords
 from splicesig.errors import InputError, some
 from splicesig.study.cohort import Cohort
 
@@ -18,7 +18,9 @@ def exclude(reasons: pd.Series, where: pd.Series | np.ndarray, reason: str | pd.
     reasons.mask((reasons == "") & where, reason, inplace=True)
 
 
-def not_included(table: pd.DataFrame, records: Records, cohort: Cohort, place: str, notes: list[str]) -> pd.Series:
+def not_included(
+    table: pd.DataFrame, records: ClinicalRecords, cohort: Cohort, place: str, notes: list[str]
+) -> pd.Series:
     reasons = pd.Series(["no clinical row" if row is None else "" for row in records.ids], dtype=object)
     conflicts = pd.Series(records.conflicts, dtype=object)
     exclude(reasons, conflicts != "", "the patient's clinical rows differ in " + conflicts)
@@ -50,7 +52,8 @@ def _listed(column: pd.Series, values: Sequence[str], setting: str, notes: list[
 def check_usable(table: pd.DataFrame, reasons: pd.Series, place: str, discovery: bool) -> None:
     if not table["eligible"].any():
         counts = some(f"{reason} ({count:,})" for reason, count in Counter(reasons).most_common())
-        no_tumour = not (table["included"] & (table["tissue"] == "tumour")).any() and "tissue is" in counts
+        tissues = table.loc[table["included"], "tissue"]
+        no_tumour = len(tissues) and not (tissues == "tumour").any()
         fix = " Other tissue than tumour enters through `keep: {tissue: [...]}`." if no_tumour else ""
         raise InputError(f"{place}: no sample is left for survival analysis: {counts}.{fix}")
     if discovery and not table.loc[table["eligible"], "event"].any():

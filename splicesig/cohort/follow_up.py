@@ -10,11 +10,11 @@ import pandas as pd
 from splicesig.cohort import events
 from splicesig.cohort.variables import is_unstated, truth
 from splicesig.errors import InputError, some
-from splicesig.files.dates import to_days
-from splicesig.files.numbers import to_numbers
-from splicesig.files.words import phrase
-from splicesig.readers import gdc, presets
-from splicesig.readers.clinical import ClinicalTable
+from splicesig.io.clinical import gdc, presets
+from splicesig.io.clinical.read import ClinicalTable
+from splicesig.io.formats.dates import to_days
+from splicesig.io.formats.numbers import to_numbers
+from splicesig.io.formats.words import phrase
 from splicesig.study.clinical import Endpoint
 
 UNITS_A_YEAR = {"days": 365.25, "months": 12.0, "years": 1.0}

@@ -8,10 +8,10 @@ import pandas as pd
 from splicesig.cohort.tissue import clinical_columns
 from splicesig.cohort.variables import is_unstated
 from splicesig.errors import InputError
-from splicesig.files.dates import is_date
-from splicesig.files.words import phrase
+from splicesig.io.clinical.read import ClinicalTable
+from splicesig.io.formats.dates import is_date
+from splicesig.io.formats.words import phrase
 from splicesig.phrases import counted
-from splicesig.readers.clinical import ClinicalTable
 from splicesig.study.clinical import Endpoint
 
 _PERSON = r"(patients?|pat|pt|subject|subj|case|donor|individual|participant|person)"

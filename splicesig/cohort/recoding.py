@@ -8,8 +8,8 @@ import pandas as pd
 from splicesig.cohort import variables
 from splicesig.cohort.follow_up import UNITS_A_YEAR
 from splicesig.errors import InputError, some
-from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.presets import stated_unit
+from splicesig.io.clinical.presets import stated_unit
+from splicesig.io.clinical.read import ClinicalTable
 from splicesig.readings import Reading
 from splicesig.study.clinical import Clinical, Endpoint
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from splicesig.cohort.variables import is_unstated, plain, visible
 from splicesig.errors import InputError, some
-from splicesig.readers.barcodes import barcode, match_ids, pair_samples
-from splicesig.readers.clinical import ClinicalTable
+from splicesig.io.clinical.barcodes import barcode, match_ids, pair_samples
+from splicesig.io.clinical.read import ClinicalTable
 
 
 @dataclass(frozen=True, eq=False)
-class Records:
+class ClinicalRecords:
     """One of each for every sample."""
 
     cells: pd.DataFrame
@@ -51,7 +51,7 @@ def matched_rows(table: ClinicalTable, samples: Sequence[str]) -> pd.DataFrame:
 
 def find_records(
     table: ClinicalTable, samples: Sequence[str], columns: Sequence[str], describing: Sequence[str] = ()
-) -> Records:
+) -> ClinicalRecords:
     """Rows that repeat an id must agree in `columns`. Rows for several samples of a TCGA patient need not.
 
     The `describing` columns decide nothing of who is analysed, so a value that its rows disagree on is only unknown.
@@ -87,7 +87,7 @@ def find_records(
             else:
                 conflicts[at] = conflicts[at] or column
     ids = [matches[sample][0] if sample in matches else None for sample in samples]
-    return Records(pd.DataFrame(cells, index=lines, columns=columns), ids, conflicts)
+    return ClinicalRecords(pd.DataFrame(cells, index=lines, columns=columns), ids, conflicts)
 
 
 def describes_sample(clinical_id: str | None, sample: str) -> bool:

@@ -13,12 +13,13 @@ from splicesig.cohort.exclusions import check_usable, exclude, not_included
 from splicesig.cohort.follow_up import follow_up
 from splicesig.cohort.patients import find_patient_column, join_other_tissue, join_replicates
 from splicesig.cohort.recoding import in_years, recoded
-from splicesig.cohort.records import Records, find_records, join_assays, matched_rows
+from splicesig.cohort.records import ClinicalRecords, find_records, join_assays, matched_rows
 from splicesig.cohort.unnamed import IDENTIFYING, read_unnamed
+from splicesig.cohort.variables import TISSUES
 from splicesig.errors import some
-from splicesig.readers import gdc
-from splicesig.readers.barcodes import barcode, respelled
-from splicesig.readers.clinical import ClinicalTable, read_clinical
+from splicesig.io.clinical import gdc
+from splicesig.io.clinical.barcodes import barcode, respelled
+from splicesig.io.clinical.read import ClinicalTable, read_clinical
 from splicesig.readings import Reading
 from splicesig.study.clinical import FOUND_UNASKED, Endpoint
 from splicesig.study.cohort import Cohort
@@ -137,9 +138,13 @@ def assemble_samples(
     identifying = columns.find_sources(given, clinical, rows, [], list(IDENTIFYING))
     named = {name: column for name, column in (identifying | sources).items() if name not in ("patient", "tissue")}
     secondary_outcomes = _secondary(table[before_outcome == ""], records, clinical, secondary, stages, notes)
+    # A tissue of no known kind is the text of a patient's cell.
+    is_quoted = ~table["tissue"].isin(list(TISSUES)) & (reasons == "tissue is " + table["tissue"])
+    causes = reasons.mask(is_quoted, "tissue is not known to be tumour")
+    exclusions = pd.DataFrame({"sample": table["sample"], "reason": reasons, "cause": causes})
     return Samples(
         table[[*OWN_COLUMNS, *(name for name in table.columns if name not in OWN_COLUMNS)]],
-        pd.DataFrame({"sample": table["sample"], "reason": reasons, "cause": reasons})[left_out].reset_index(drop=True),
+        exclusions[left_out].reset_index(drop=True),
         secondary_outcomes,
         tuple(notes),
         read_unnamed(clinical, samples, named, {*outcome_columns, *extra, *features}),
@@ -147,14 +152,14 @@ def assemble_samples(
     )
 
 
-def _affixes(samples: list[str], records: Records) -> list[str]:
+def _affixes(samples: list[str], records: ClinicalRecords) -> list[str]:
     for sample, row in zip(samples, records.ids, strict=True):
         if row and not barcode(sample) and respelled(row) != respelled(sample):
             return [f"Samples were matched to ids by a part of their names, such as '{sample}' to '{row}'."]
     return []
 
 
-def _unmatched(samples: list[str], records: Records, clinical: ClinicalTable) -> list[str]:
+def _unmatched(samples: list[str], records: ClinicalRecords, clinical: ClinicalTable) -> list[str]:
     if not (lost := [sample for sample, row in zip(samples, records.ids, strict=True) if row is None]):
         return []
     unused = some(sorted(set(clinical.ids) - set(records.ids)), 3) or "none"
@@ -165,7 +170,7 @@ def _unmatched(samples: list[str], records: Records, clinical: ClinicalTable) ->
 
 
 def _outcome(
-    records: Records,
+    records: ClinicalRecords,
     clinical: ClinicalTable,
     endpoint: Endpoint | None,
     stages: pd.Series,
@@ -186,7 +191,7 @@ def _outcome(
 
 def _secondary(
     candidates: pd.DataFrame,
-    records: Records,
+    records: ClinicalRecords,
     clinical: ClinicalTable,
     endpoints: dict[str, Endpoint],
     stages: pd.Series,

@@ -8,7 +8,7 @@ import pandas as pd
 
 from splicesig.errors import InputError, some, suggest
 from splicesig.matrix import Tables
-from splicesig.survival.power import detectable_log_hazard_ratio
+from splicesig.stats.metrics.power import detectable_log_hazard_ratio
 
 AGE_BANDS = 3
 BALANCED = ("stage", "sex", "age")

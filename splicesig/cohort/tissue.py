@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from splicesig.cohort.variables import TISSUES, is_unstated, tissue
-from splicesig.files.words import phrase, words
-from splicesig.readers.barcodes import barcode
+from splicesig.io.clinical.barcodes import barcode
+from splicesig.io.formats.words import phrase, words
 
 _OF_A_SAMPLE = re.compile(r"sample|specimen|tissue|biopsy|lesion|short letter code|tumou?r descriptor")
 _KIND = re.compile(r"type|class|kind|categor|origin|source|status|group|descriptor|letter code|^tissue$|^specimen$")

@@ -9,8 +9,8 @@ import pandas as pd
 from splicesig.cohort import variables
 from splicesig.cohort.records import find_records, matched_rows
 from splicesig.errors import InputError
-from splicesig.files.numbers import is_number, to_numbers
-from splicesig.readers.clinical import ClinicalTable
+from splicesig.io.clinical.read import ClinicalTable
+from splicesig.io.formats.numbers import is_number, to_numbers
 
 MOST_COLUMNS = 300
 IDENTIFYING = ("age", "sex")

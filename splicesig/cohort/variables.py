@@ -12,7 +12,7 @@ import pandas as pd
 
 from splicesig import population
 from splicesig.errors import InputError, some
-from splicesig.files.numbers import is_missing, is_number, to_numbers
+from splicesig.io.formats.numbers import is_missing, is_number, to_numbers
 
 STAGES = ("I", "II", "III", "IV")
 

@@ -19,8 +19,8 @@ from splicesig.errors import InputError
 from splicesig.matrix import Matrix
 from splicesig.signature.file import Linear, Signature, Term
 from splicesig.signature.scoring import score_samples
-from splicesig.survival.cox import fit_cox
-from splicesig.survival.statistic import Z
+from splicesig.stats.cox.model import fit_cox
+from splicesig.stats.statistic import Z
 
 OFF_SCALE = 2
 """Weights that are surely this many times too large or too small give no absolute risk."""

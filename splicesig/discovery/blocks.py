@@ -7,7 +7,7 @@ import numpy as np
 from splicesig.compiled import compiled
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.moments import by_cohort, mid_ranks, moments, pooled
-from splicesig.survival.distilled_ridge import Block
+from splicesig.stats.distilled_ridge import Block
 
 LIMIT = 1.5
 """In SD. PSI near 0 or 1, and a gene that few tumours express, are so skewed that a few patients would decide."""

@@ -11,12 +11,19 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from splicesig.errors import InputError, some
+from splicesig.findings import Finding
 from splicesig.outcome import Outcome
 from splicesig.population import level_key
+from splicesig.privacy import FEWEST_DESCRIBED
 
 # A column with less than this share of its length outside the span of earlier ones adds nothing.
 COLLINEAR = 1e-6
 UNKNOWN = "unknown"
+_LEFT_OUT = {
+    "constant": "The covariate {covariate} is constant{where}, and was left out.",
+    "collinear": "The covariate {covariate} follows from the others, and was left out.",
+    "collinear_level": "A level of the covariate {covariate} follows from the others, and was left out.",
+}
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,13 @@ class Encoding:
     """Learned from training patients, and applied unchanged to any others."""
 
     parts: tuple[Column, ...]
-    notes: tuple[str, ...] = ()
+    left_out: tuple[Finding, ...] = ()
+    """Each covariate, or level of one, that got no column."""
+
+    def notes(self, in_training: bool = True) -> list[str]:
+        """Say what was left out, and why. No level is named, since its name could be one patient's."""
+        where = " in training" if in_training else ""
+        return [_LEFT_OUT[each.code].format(where=where, **each.values) for each in self.left_out]
 
     @property
     def columns(self) -> list[str]:
@@ -110,21 +123,23 @@ class CovariateTable:
         out of every comparison as a stratum of their own would, and leaves the other estimates valid.
         """
         patients = patients[self._complete[patients]]
-        event, parts, notes = self._event[patients], list[Column](), list[str]()
+        event, parts, left_out = self._event[patients], list[Column](), list[Finding]()
         for name, column in self._columns.items():
             if isinstance(column, _Factor):
-                parts += _factor(name, column._replace(codes=column.codes[patients]), event, notes)
+                own = _factor(name, column._replace(codes=column.codes[patients]), event)
             else:
-                parts += _number(name, column[patients], notes)
+                own = _number(name, column[patients])
+            parts += own
+            if not own:
+                left_out.append(Finding("constant", {"covariate": name}))
         kept = []
         for part, is_independent in zip(parts, _independent(self.design(parts, patients)), strict=True):
             if is_independent:
                 kept.append(part)
             else:
-                # The note goes into the signature file, and a level's name could be one patient's.
-                what = "The covariate" if part.level is None else "A level of the covariate"
-                notes.append(f"{what} {part.covariate} follows from the others, and was left out.")
-        return Encoding(tuple(kept), tuple(notes))
+                code = "collinear" if part.level is None else "collinear_level"
+                left_out.append(Finding(code, {"covariate": part.covariate}))
+        return Encoding(tuple(kept), tuple(left_out))
 
     def design(self, parts: Sequence[Column], patients: np.ndarray) -> np.ndarray:
         """(patients, parts)."""
@@ -159,16 +174,13 @@ def stack_covariates(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return stacked[[name for name in frames[0] if name in stacked]]
 
 
-def _number(name: str, values: np.ndarray, notes: list[str]) -> list[Column]:
+def _number(name: str, values: np.ndarray) -> list[Column]:
     if not np.isfinite(values).all():
         raise InputError(f"The covariate {name} has an infinite value.")
-    if len(values) and np.ptp(values) > 0:
-        return [Column(name)]
-    notes.append(f"The covariate {name} is constant in training, and was left out.")
-    return []
+    return [Column(name)] if len(values) and np.ptp(values) > 0 else []
 
 
-def _factor(name: str, factor: _Factor, event: np.ndarray, notes: list[str]) -> list[Column]:
+def _factor(name: str, factor: _Factor, event: np.ndarray) -> list[Column]:
     seen = np.bincount(factor.codes, minlength=len(factor.levels)) > 0
     levels = factor.levels[seen].tolist()
     if len(levels) > max(20, len(event) // 2):
@@ -177,11 +189,13 @@ def _factor(name: str, factor: _Factor, event: np.ndarray, notes: list[str]) -> 
             "too many for a factor. If it is a number, remove the text from its column."
         )
     if len(levels) < 2:
-        notes.append(f"The covariate {name} is constant in training, and was left out.")
         return []
     # Against a level without events, no other would have a finite ratio.
     has_events = np.bincount(factor.codes[event], minlength=len(seen))[seen] > 0
-    reference = levels[has_events.argmax()]
+    # Against a level of very few patients, every ratio would tell how those fared.
+    is_common = np.bincount(factor.codes, minlength=len(seen))[seen] >= FEWEST_DESCRIBED
+    can_be_reference = has_events & is_common if (has_events & is_common).any() else has_events
+    reference = levels[can_be_reference.argmax()]
     return [Column(name, level, tuple(levels)) for level in levels if level != reference]
 
 

@@ -20,8 +20,8 @@ from splicesig.settings import Assay
 from splicesig.signature.file import Linear
 from splicesig.signature.scoring import Scaling, score_samples
 from splicesig.signature.sketches import with_sketches
-from splicesig.survival.concordance import as_survival, harrell_c
-from splicesig.survival.screen import screen_features
+from splicesig.stats.cox.screen import screen_features
+from splicesig.stats.metrics.concordance import as_survival, harrell_c
 
 ONE_COHORT = (
     "This model was trained on pooled cohorts, so X is standardized as one cohort. If it holds several, pass "
@@ -37,7 +37,7 @@ def cox_screen(X: Any, y: Any, covariates: Any = None, cohorts: Any = None) -> p
     """
     training = as_training(X, as_outcome(y, "survival", X), covariates, "psi", cohorts)
     require_covariates(training)
-    for note in training.encoding.notes:
+    for note in training.encoding.notes():
         warnings.warn(note, stacklevel=2)
     screen = screen_features(training.matrix.values, training.survival, training.design, training.strata)
     columns = {name: getattr(screen, name) for name in ("coefficient", "std_error", "p_value", "status")}

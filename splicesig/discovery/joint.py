@@ -9,9 +9,9 @@ import pandas as pd
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.moments import moments, standardize
 from splicesig.signature.file import Linear, Term
-from splicesig.survival.cox import CoxFit, fit_cox
-from splicesig.survival.proportional_hazards import ph_test
-from splicesig.survival.statistic import Z
+from splicesig.stats.cox.model import CoxFit, fit_cox
+from splicesig.stats.cox.proportional_hazards import ph_test
+from splicesig.stats.statistic import Z
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from splicesig.signature.file import Linear, Signature, Size
 from splicesig.signature.linear import Terms
 from splicesig.signature.risk import baselines
 from splicesig.signature.sketches import with_sketches
-from splicesig.survival.baseline_hazard import baseline_hazards, curve_times
+from splicesig.stats.cox.baseline_hazard import baseline_hazards, curve_times
 
 PERCENTILES = (1, *range(5, 100, 5), 99)
 
@@ -51,7 +51,7 @@ def lock(
     """The finished draft as a signature; an empty one says which step emptied it and what governs that."""
     training, notes = draft.training, list(draft.notes)
     if isinstance(training.outcome, Survival):
-        notes += training.encoding.notes
+        notes += training.encoding.notes()
     fitted: dict[str, Any] = {}
     if not len(draft.features):
         notes.insert(0, _why_empty(draft))

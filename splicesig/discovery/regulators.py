@@ -6,9 +6,9 @@ from pathlib import Path
 from splicesig.discovery.training import TrainingSet
 from splicesig.discovery.transform.regulon import activity_of
 from splicesig.errors import InputError, some
+from splicesig.io.annotation.knowledge import read_network
+from splicesig.io.names import one_spelling, spelt_as
 from splicesig.phrases import listed
-from splicesig.readers.knowledge import read_network
-from splicesig.readers.names import one_spelling, spelt_as
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.transforms import gene_medians
 

@@ -14,7 +14,7 @@ from splicesig.discovery.examples import MIN_PATIENTS, examples, too_few_patient
 from splicesig.discovery.fit.classifier import FitClassifier
 from splicesig.discovery.folds import folds
 from splicesig.discovery.method import Context, Method, Task
-from splicesig.survival.threads import map_threads
+from splicesig.stats.threads import map_threads
 
 SIZES = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 500)
 MOST_TREES = 100

@@ -12,9 +12,9 @@ from splicesig.explore.patients import Label, Patients, Values
 from splicesig.outcome import Labels, Outcome, Survival
 from splicesig.phrases import counted, listed
 from splicesig.population import stratifiers_in
-from splicesig.survival.statistic import NotEstimable
-from splicesig.validation.adjusted import adjusted_ratio
-from splicesig.validation.adjustment import complete_cases, usable_covariates
+from splicesig.stats.statistic import NotEstimable
+from splicesig.validation.added_value.adjusted_tests import adjusted_ratio
+from splicesig.validation.added_value.adjustment import complete_cases, usable_covariates
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
 from splicesig.validation.meta_analysis import count_once, pooled_row, ranking_of
 from splicesig.validation.metrics import per_sd

@@ -12,7 +12,7 @@ from splicesig.explore.lookup import Feature
 from splicesig.explore.patients import Patients, Values, read_patients
 from splicesig.explore.results import Results
 from splicesig.explore.screen import Place, places, used_to_choose
-from splicesig.survival.statistic import NotEstimable
+from splicesig.stats.statistic import NotEstimable
 
 MOST_DRAWN = 3
 MOST_CURVES = 9

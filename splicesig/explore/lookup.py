@@ -9,8 +9,8 @@ import pandas as pd
 
 from splicesig.errors import InputError
 from splicesig.explore.results import Results
+from splicesig.io.names import MATCH, gene_keys, match_events
 from splicesig.phrases import listed
-from splicesig.readers.names import MATCH, gene_keys, match_events
 from splicesig.settings import Assay
 
 NEAR_NAMES = 5

@@ -19,13 +19,14 @@ from splicesig.explore import text
 from splicesig.explore.effects import Effect
 from splicesig.explore.groups import Curves, Spread
 from splicesig.explore.look import Finding, Look
-from splicesig.report.forest import GAP, draw_forest
-from splicesig.report.formats import Canvas
-from splicesig.report.panel import Panel
+from splicesig.formatting import p_text
+from splicesig.report.plotting.forest import GAP, draw_forest
+from splicesig.report.plotting.formats import Canvas
+from splicesig.report.plotting.panel import Panel
+from splicesig.report.plotting.survival_plot import FEWEST_AT_RISK, draw_survival, name_of_test
 from splicesig.report.rows import ROW_INCHES, label_row, row_axis
 from splicesig.report.style import BLUE, GREY, INK, RED, styled
-from splicesig.report.survival_plot import FEWEST_AT_RISK, draw_survival, name_of_test
-from splicesig.report.wording import p_text, sentence_case, shorten
+from splicesig.report.wording import sentence_case, shorten
 
 CELLS, CELL, MARGIN = 4, 2.8, 0.25
 """The page is four cells wide, between its margins."""

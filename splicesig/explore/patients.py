@@ -8,7 +8,7 @@ import pandas as pd
 from splicesig.errors import InputError
 from splicesig.explore.lookup import Feature
 from splicesig.explore.results import Results
-from splicesig.validation.duplicates import persons
+from splicesig.identity.duplicates import persons
 
 Values = dict[str, pd.Series]
 """A feature's value by cohort and sample, where it is not missing."""

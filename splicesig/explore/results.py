@@ -11,8 +11,8 @@ from duckdb import DuckDBPyConnection
 
 from splicesig.matrix import Matrix
 from splicesig.resources.folder import Folders
-from splicesig.resources.matrices import read_features, read_matrix
-from splicesig.resources.matrix_views import matrix_files
+from splicesig.resources.storage.matrices import read_features, read_matrix
+from splicesig.resources.storage.matrix_views import matrix_files
 from splicesig.settings import Assay
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from splicesig.explore.lookup import Feature
 from splicesig.explore.results import Results
+from splicesig.formatting import p_number, p_text, significant
 from splicesig.phrases import counted
-from splicesig.report.wording import p_number, p_text, significant
 
 # A regulator has its gene's name, but its activity is not that gene's expression.
 _SIGNATURES = """

@@ -10,6 +10,7 @@ from splicesig.explore.effects import DOMINATED, Effect
 from splicesig.explore.look import Finding, Look
 from splicesig.phrases import counted, listed
 from splicesig.report.wording import sentence_case
+from splicesig.validation.meta_analysis import DISCORDANT_P
 
 
 def label(look: Look) -> str:
@@ -110,14 +111,13 @@ def overview_remarks(findings: Sequence[Finding], covariates: Sequence[str]) -> 
 
 
 def _pooled_cautions(effect: Effect) -> Iterator[str]:
-    note = effect.pooled["note"] or ""
     if pd.isna(effect.pooled["value"]):
         yield "an estimate is missing (give the name to see why)"
     elif effect.pooled["cohorts"] < len(effect.cohorts):
         yield "some cohorts give no estimate"
-    if "disagree" in note:
+    if effect.pooled.get("heterogeneity_p", 1) < DISCORDANT_P:
         yield "the cohorts disagree"
-    if "different endpoints" in note:
+    if len({row["endpoint"] for row in effect.cohorts if row["std_error"] > 0}) > 1:
         yield "different endpoints are pooled"
     if any(DOMINATED in (row["note"] or "") for row in effect.cohorts):
         yield f"{DOMINATED} in a cohort"

@@ -9,7 +9,7 @@ from splicesig.cohort.variables import STAGES, plain, sex, stage, truth
 from splicesig.kit import card
 from splicesig.kit.languages import js_step, r_step, r_value
 from splicesig.kit.program import Program, program_of
-from splicesig.resources.cells import never_a_formula
+from splicesig.resources.export.cells import never_a_formula
 from splicesig.signature.file import Signature, to_json
 from splicesig.signature.patient import DRIVERS, risks_from
 from splicesig.signature.risk import Baseline, Covariate

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from splicesig.report.blocks import Gallery
 from splicesig.report.drawing import Drawn, Place, Source
-from splicesig.report.whom import alike
+from splicesig.report.populations import grouped_by_description
 from splicesig.report.wording import has_no_weight
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
@@ -122,7 +122,9 @@ class Content:
     def withheld_risks(self, signature: str) -> dict[str, list[str]]:
         """The cohorts that got no absolute risks, by the reason."""
         records = ((cohort, self.record("risk_scores", cohort, signature)) for cohort in self.study.cohorts)
-        return alike((cohort, why) for cohort, record in records if (why := record.get("risk_withheld")))
+        return grouped_by_description(
+            (cohort, why) for cohort, record in records if (why := record.get("risk_withheld"))
+        )
 
     def has_no_weight(self, signature: str) -> bool:
         return has_no_weight(self.rows("clinical_models", signature=signature))

@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from splicesig.report.sets import Patients, honest_sets
+from splicesig.report.patient_sets import PatientSet, held_out_patient_sets
 from splicesig.report.wording import shorten
 
 _ESTIMATE = ["hazard_ratio", "low", "high", "p_value", "note"]
 SPLINES = "Numbers were fitted as splines where the events allowed, and their ratios are those of the mean slope."
 
 
-def cox_sets(univariable_tests: pd.DataFrame, adjusted_tests: pd.DataFrame) -> list[Patients]:
+def cox_sets(univariable_tests: pd.DataFrame, adjusted_tests: pd.DataFrame) -> list[PatientSet]:
     """For one signature, each held-out set's terms. The multivariable model's columns end in `_adjusted`.
 
     Where too few patients have every covariate, that `model` is the partial one.
@@ -28,7 +28,7 @@ def cox_sets(univariable_tests: pd.DataFrame, adjusted_tests: pd.DataFrame) -> l
         keys,
         suffixes=("", "_adjusted"),
     )
-    return honest_sets(terms)
+    return held_out_patient_sets(terms)
 
 
 def term_name(term: Any, limit: int = 60) -> str:

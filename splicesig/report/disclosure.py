@@ -13,20 +13,19 @@ from pandas.api.types import is_numeric_dtype
 from splicesig.population import level_key
 from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.report.drawing import Source
-from splicesig.validation.baseline import MISSING_LEVEL, OTHER_LEVELS, QUARTILES
+from splicesig.validation.characteristics import MISSING_LEVEL, OTHER_LEVELS, QUARTILES
 
 _SET = ["signature", "cohort", "subset"]
 _ONLY_COUNTED = {
     *("samples", "splits", "exclusions", "duplicates", "materializations", "failures", "notes", "checks"),
-    *("event_counts", "unmatched_events", "signature_coverage"),
+    *("event_counts", "unmatched_events"),
 }
 """Tables of which a page tells no more than how many rows they have, or that describe no patient."""
 _LISTING_SETS = {"cohorts", "populations", "meta_analysis_cohorts", "leave_one_cohort_out"}
 """Tables in which a small group keeps its row, without the numbers that describe it."""
-_DESCRIBING = [
-    *("events", "competing_events", "fared"),
-    *("value", "coefficient", "hazard_ratio", "std_error", "low", "high", "p_value"),
-]
+_OUTCOMES = ["events", "competing_events", "fared", "high_risk"]
+_PLACING = ["patients", "horizon_years", "landmark_years", "minimum_years", "time_years", "threshold"]
+"""Any other column of fractions describes a row's patients, as `_OUTCOMES` do."""
 _SIZED_BY_LEVEL = {"subgroups", "score_associations", "subgroup_risk_groups"}
 """Tables whose `patients` are those at the row's level."""
 
@@ -51,8 +50,10 @@ class _Disclosure:
             rows = rows[rows["level"].isna() | (rows["patients"] >= FEWEST_DESCRIBED)]
         if name in ("case_mix", "case_mix_cohorts"):
             rows = self._without_rare_shares(rows)
-        if name == "omitted_patients":
-            rows = _blanked(rows, _is_small(rows["patients"]).to_numpy())
+        if name == "classes":
+            rows = _with_rare_values_pooled(rows)
+        if "patients" in rows and (is_small := _is_small(rows["patients"]).to_numpy()).any():
+            rows = _blanked(rows, is_small)
         return self._without_rare_terms(rows) if "term" in rows else rows
 
     @cached_property
@@ -128,8 +129,16 @@ def _unnamed(terms: pd.DataFrame, patients: pd.DataFrame) -> pd.DataFrame:
 
 def _blanked(rows: pd.DataFrame, where: np.ndarray) -> pd.DataFrame:
     """A copy in which these rows have no numbers but their size."""
-    rows = rows.assign(**{column: rows[column].mask(where) for column in _DESCRIBING if column in rows})
+    described = [*rows.select_dtypes(float).columns.difference(_PLACING), *rows.columns.intersection(_OUTCOMES)]
+    rows = rows.assign(**{column: rows[column].mask(where) for column in described})
     return rows.assign(note=rows["note"].mask(where, TOO_FEW)) if "note" in rows else rows
+
+
+def _with_rare_values_pooled(classes: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `classes`, with the values that few of a cohort's samples have counted together."""
+    named = classes.assign(value=classes["value"].mask(_is_small(classes["samples"]), "other values"))
+    keys = ["signature", "cohort", "value", "positive"]
+    return named.groupby(keys, sort=False, dropna=False, as_index=False)["samples"].sum()
 
 
 def _is_small(patients: pd.Series) -> pd.Series:

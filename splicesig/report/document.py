@@ -3,17 +3,16 @@
 from dataclasses import dataclass
 
 from splicesig.phrases import counted
+from splicesig.report.analyses import study_blocks
 from splicesig.report.blocks import Section
 from splicesig.report.content import Content
-from splicesig.report.numbering import REPORT, SUPPLEMENT, Numbering
+from splicesig.report.methods.sections import methods, more_methods, references
+from splicesig.report.rendering.numbering import REPORT, SUPPLEMENT, Numbering
 from splicesig.report.sections import story, summary
-from splicesig.report.sections.beside_expression import splicing_or_expression
 from splicesig.report.sections.biology import biology
 from splicesig.report.sections.checklists import checklist
-from splicesig.report.sections.coding import coding
 from splicesig.report.sections.cox_tables import all_cox_terms
 from splicesig.report.sections.group_table import many_groups
-from splicesig.report.sections.methods import methods, more_methods, references
 from splicesig.report.sections.opening import opening
 from splicesig.report.sections.patients import more_on_patients, patients
 from splicesig.report.sections.provenance import provenance
@@ -36,10 +35,12 @@ class Document:
         rest = [
             *(part(content) for part in (summary.verdicts, summary.held_out, summary.comparison, all_cox_terms)),
             many_groups(content),
-            splicing_or_expression(content),
+            *study_blocks("before signatures", content),
             more_on_patients(content),
             *(signature(content, name) for name in content.signatures),
-            *(coding(content), biology(content), more),
+            *study_blocks("after signatures", content),
+            biology(content),
+            more,
         ]
         supplement = numbering.add(SUPPLEMENT, rest)
         remark = checklist("remark", content, numbering.targets)

@@ -7,11 +7,11 @@ from splicesig.report.blocks import Gallery, Section, Table, Text, within
 from splicesig.report.content import Content
 from splicesig.report.document import Document
 from splicesig.report.drawing import Place, draw_figures
-from splicesig.report.numbering import REPORT, SUPPLEMENT
-from splicesig.report.page import render_pages
+from splicesig.report.methods.sections import references
+from splicesig.report.rendering.html import render_pages
+from splicesig.report.rendering.numbering import REPORT, SUPPLEMENT
+from splicesig.report.rendering.word import Word
 from splicesig.report.sections.checklists import checklist
-from splicesig.report.sections.methods import references
-from splicesig.report.word import Word
 
 MANUSCRIPT, CHECKLISTS = "manuscript.docx", "checklists.docx"
 

@@ -1,7 +1,6 @@
-"""A figure is one function from tables to a matplotlib figure, in a module named `figures_*` of this package."""
+"""The registry of figures. A figure is one function from tables to a matplotlib figure."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
@@ -9,7 +8,7 @@ from typing import Literal
 
 from matplotlib.figure import Figure
 
-import splicesig.report
+from splicesig.plugins import module_names, position_of
 
 Scope = Literal["study", "cohort", "signature", "signature across cohorts", "subset", "primary"]
 """What a figure is drawn once for. `signature` sees the discovery cohorts only; `subset` is a signature in the
@@ -33,7 +32,7 @@ Section = Literal[
 ]
 
 Draw = Callable[..., Figure | None]
-FIGURE_MODULES = [m.name for m in pkgutil.iter_modules(splicesig.report.__path__) if m.name.startswith("figures_")]
+FIGURE_MODULES = module_names("report/figures/*.py", "report/figures_*.py", "analyses/*/figures.py")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,9 @@ def figure(title: str, section: Section, scope: Scope, training: bool = False) -
 
 
 def registered(*scopes: Scope) -> list[FigureSpec]:
-    """By module name, then in the order written."""
+    """Return the figures of these scopes: the core's by module, then each analysis's, each as written."""
     for name in FIGURE_MODULES:
-        import_module(f"splicesig.report.{name}")
-    return sorted((spec for spec in _FIGURES if spec.scope in scopes), key=lambda spec: spec.draw.__module__)
+        import_module(name)
+    return sorted(
+        (spec for spec in _FIGURES if spec.scope in scopes), key=lambda spec: position_of(spec.draw.__module__)
+    )

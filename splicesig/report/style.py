@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Annotation
 
-from splicesig.report.formats import FORMATS, Canvas
-from splicesig.report.panel import Panel
+from splicesig.report.plotting.formats import FORMATS, Canvas
+from splicesig.report.plotting.panel import Panel
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"

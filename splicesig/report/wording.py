@@ -1,4 +1,4 @@
-"""Numbers and names as figures and the report print them."""
+"""The names of subsets, features and times, as figures and the report print them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,6 @@ import pandas as pd
 from splicesig.phrases import listed
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT
 
-MISSING = "\N{EN DASH}"
 SUBSETS = {
     "external": "external",
     LEFT_OUT: "left out",
@@ -28,36 +27,6 @@ BASES = {
 }
 """The ways in which patients are held out, as a sentence names them."""
 RESAMPLED = ("cv_c_index", "cv_roc_auc", "permutation_p", "random_signature_p")
-
-
-def number(value: float | None, digits: int = 2) -> str:
-    if value is None or pd.isna(value):
-        return MISSING
-    text = f"{value:.1e}" if abs(value) >= 1e4 and digits else f"{round(value, digits) + 0.0:,.{digits}f}"
-    return text.replace("-", "\N{MINUS SIGN}")
-
-
-def significant(value: float, digits: int = 4) -> str:
-    text = f"{value + 0.0:.{digits}g}" if abs(value) < 10**digits - 0.5 else f"{value:,.0f}"
-    return MISSING if pd.isna(value) else text.replace("-", "\N{MINUS SIGN}")
-
-
-def interval(value: float | None, low: float | None, high: float | None, digits: int = 2) -> str:
-    ends = "" if pd.isna(low) or pd.isna(value) else f" ({number(low, digits)} to {number(high, digits)})"
-    return number(value, digits) + ends
-
-
-def p_number(p: float | None) -> str:
-    if p is None or pd.isna(p):
-        return MISSING
-    if p < 1e-99:
-        return "< 1e-99"
-    return f"{p:.1e}".replace("e-0", "e-") if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
-
-
-def p_text(p: float | None) -> str:
-    text = p_number(p)
-    return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
 def years(time: float) -> str:
@@ -117,7 +86,7 @@ class FeatureNames:
     """Rows of the table `features`."""
 
     def __call__(self, features: Iterable[str], limit: int = 32) -> list[str]:
-        from splicesig.readers.names import EVENT_NAME
+        from splicesig.io.names import EVENT_NAME
 
         wanted = pd.Series(list(features), dtype=object)
         distinct = wanted.drop_duplicates()
@@ -135,3 +104,9 @@ class FeatureNames:
                 seen[label] += 1
                 labels[feature] = f"{label} ({seen[label]})"
         return [labels[feature] for feature in wanted]
+
+
+def years_listed(times: Iterable[float]) -> str:
+    """List the distinct times, as in "years 1, 3 and 5"."""
+    distinct = sorted(set(times))
+    return f"year{'s' * (len(distinct) > 1)} {listed(f'{time:g}' for time in distinct)}"

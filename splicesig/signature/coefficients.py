@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from splicesig.errors import InputError, some
-from splicesig.files.gene_columns import with_ids_for_gaps
-from splicesig.files.numbers import is_missing, is_number, to_numbers
-from splicesig.files.several_lists import WHOLE, chosen_rows
-from splicesig.files.tables import read_table, require_columns
-from splicesig.files.words import phrase
 from splicesig.genes.hgnc import are_genes
+from splicesig.io.formats.numbers import is_missing, is_number, to_numbers
+from splicesig.io.formats.tables.gene_columns import with_ids_for_gaps
+from splicesig.io.formats.tables.read import read_table, require_columns
+from splicesig.io.formats.tables.several_lists import WHOLE, chosen_rows
+from splicesig.io.formats.words import phrase
 
 _USUAL = ("feature", "gene", "id", "first", "second", "coefficient", "coef", "beta", "weight", "s0", "s1")
 _COEFFICIENT = re.compile(r"coef|\b(betas?|β|weights?|estimate|s [01]|(log|ln) ?(hr|hazard ratio))\b|^b$")

@@ -216,7 +216,7 @@ def _from_version_1(content: dict[str, Any]) -> Signature:
 
 def read_signature(path: Path) -> Signature:
     """The signature in a file of this format version or an earlier one. Any other file raises `InputError`."""
-    from splicesig.files.text import open_text
+    from splicesig.io.formats.text import open_text
 
     with open_text(path) as file:
         text = file.read(MAX_CHARACTERS + 1)

@@ -12,7 +12,7 @@ from splicesig.signature.file import MIN_COVERAGE, Signature
 from splicesig.signature.reach import FAR_OUT, far_out, is_watched
 from splicesig.signature.risk import Combined
 from splicesig.signature.scoring import Scores
-from splicesig.survival.risk import risk_of
+from splicesig.stats.risk import risk_of
 
 DRIVERS = 3
 UNLIKE = "Its values are unlike those of training, so treat the result with caution."

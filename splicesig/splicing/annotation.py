@@ -7,9 +7,9 @@ import pandas as pd
 import polars as pl
 
 from splicesig.errors import InputError
-from splicesig.readers.gtf import read_gtf
-from splicesig.readers.ioe import COLUMNS, is_ioe, read_ioe
-from splicesig.readers.names import EVENT_NAME
+from splicesig.io.annotation.gtf import read_gtf
+from splicesig.io.annotation.ioe import COLUMNS, is_ioe, read_ioe
+from splicesig.io.names import EVENT_NAME
 from splicesig.splicing.events import find_events
 
 EVENT_COLUMNS = [

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from splicesig.files.layout import SPLICESEQ_EXONS
 from splicesig.genes.hgnc import approved_symbols
+from splicesig.io.formats.matrices.layout import SPLICESEQ_EXONS
+from splicesig.io.names import match_transcripts
+from splicesig.io.psi.read import describe_features
 from splicesig.matrix import Tables
-from splicesig.readers.names import match_transcripts
-from splicesig.readers.psi import describe_features
 
 
 def event_tables(

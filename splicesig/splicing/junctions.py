@@ -11,13 +11,13 @@ import pandas as pd
 from scipy import sparse
 
 from splicesig.errors import InputError, some
+from splicesig.io.annotation.chain import Chain
+from splicesig.io.psi.coordinates import NO_COORDINATES, Event, distinct_events, plain_chromosome
+from splicesig.io.psi.inclusion import MIN_READS
+from splicesig.io.psi.junctions import Junctions, read_junctions
+from splicesig.io.psi.read import describe_features
 from splicesig.matrix import Matrix
 from splicesig.phrases import counted
-from splicesig.readers.chain import Chain
-from splicesig.readers.coordinates import NO_COORDINATES, Event, distinct_events, plain_chromosome
-from splicesig.readers.inclusion import MIN_READS
-from splicesig.readers.junctions import Junctions, read_junctions
-from splicesig.readers.psi import describe_features
 from splicesig.splicing.psi import LeftOut, Psi, blocks
 
 MIN_MATCH_RATE = 0.05

@@ -12,10 +12,10 @@ from joblib import Parallel, delayed
 from xopen import xopen
 
 from splicesig.errors import InputError
-from splicesig.files.text import open_text
+from splicesig.io.expression.fastq import Run, count_fragments, read_runs
+from splicesig.io.expression.transcripts import read_labelled
+from splicesig.io.formats.text import open_text
 from splicesig.matrix import Matrix
-from splicesig.readers.fastq import Run, count_fragments, read_runs
-from splicesig.readers.transcripts import read_labelled
 from splicesig.splicing.kallisto_cache import is_whole_index, is_whole_result, key_of, note_use, seal_index
 from splicesig.study.sequencing import Reads
 

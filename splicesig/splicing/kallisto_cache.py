@@ -9,6 +9,8 @@ from collections.abc import Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
+from splicesig.hashing import sha256
+
 
 def key_of(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
@@ -45,21 +47,16 @@ def is_whole_result(result: Path) -> bool:
 
 
 def seal_index(index: Path) -> None:
-    _checksum(index).write_bytes(_sha256(index))
+    _checksum(index).write_text(sha256(index))
 
 
 def is_whole_index(index: Path) -> bool:
     """kallisto may crash on a damaged index, or take it without a word. One without a checksum is built again."""
     try:
-        return _checksum(index).read_bytes() == _sha256(index)
+        return _checksum(index).read_bytes() == sha256(index).encode()
     except FileNotFoundError:
         return False
 
 
 def _checksum(index: Path) -> Path:
     return index.with_suffix(".sha256")
-
-
-def _sha256(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest().encode()

@@ -10,9 +10,9 @@ import pandas as pd
 from scipy.special import bdtr
 
 from splicesig.errors import InputError
+from splicesig.io.annotation.chain import Chain
+from splicesig.io.psi.coordinates import NO_COORDINATES, Event, Place, Places, distinct_events, plain_chromosome
 from splicesig.matrix import Matrix
-from splicesig.readers.chain import Chain
-from splicesig.readers.coordinates import NO_COORDINATES, Event, Place, Places, distinct_events, plain_chromosome
 from splicesig.splicing.psi import blocks
 
 MIN_MATCH_RATE = 0.02

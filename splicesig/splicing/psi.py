@@ -11,10 +11,10 @@ import polars as pl
 from scipy import sparse
 
 from splicesig.errors import InputError, some
-from splicesig.files.write_matrix import write_matrix
+from splicesig.io.formats.matrices.write_matrix import write_matrix
+from splicesig.io.names import match_transcripts
+from splicesig.io.psi.inclusion import missing_notes
 from splicesig.matrix import Matrix
-from splicesig.readers.inclusion import Source, missing_notes
-from splicesig.readers.names import match_transcripts
 from splicesig.splicing.annotation import Annotation
 
 MIN_MATCH_RATE = 0.1
@@ -37,7 +37,7 @@ class Psi:
     matrix: Matrix
     missing: dict[str, int]
     notes: list[str]
-    source: Source = "transcripts"
+    source: str = "transcripts"
     left_out: Sequence[LeftOut] = ()
 
     @property
@@ -92,7 +92,7 @@ def gene_expression(annotation: Annotation, tpm: Matrix) -> Matrix:
     return Matrix(values, pd.Index(genes, dtype=object), tpm.samples[samples])
 
 
-def write_psi(matrix: Matrix, path: Path, source: Source | None = "transcripts") -> None:
+def write_psi(matrix: Matrix, path: Path, source: str | None = "transcripts") -> None:
     """As TSV, whose first cell tells the source, since the names of events do not."""
     write_matrix(matrix, path, "event_id" if source == "transcripts" else f"{source or 'other'}_event_id")
 

@@ -8,11 +8,11 @@ import pandas as pd
 import polars as pl
 
 from splicesig.errors import InputError
-from splicesig.files.tables import read_table, require_columns
+from splicesig.io.formats.tables.read import read_table, require_columns
+from splicesig.io.psi.read import describe_features
+from splicesig.io.psi.rmats_events import COORDINATES, counts_other_form, event_names, refuse
+from splicesig.io.sample_files import expand
 from splicesig.matrix import Matrix
-from splicesig.readers.psi import describe_features
-from splicesig.readers.rmats_events import COORDINATES, counts_other_form, event_names, refuse
-from splicesig.readers.sample_files import expand
 from splicesig.splicing.psi import LeftOut, Psi
 from splicesig.study.sequencing import Rmats
 

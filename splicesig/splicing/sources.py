@@ -9,17 +9,15 @@ from typing import Self
 import pandas as pd
 
 from splicesig.errors import InputError, some
+from splicesig.io.annotation.chain import Chain
+from splicesig.io.psi.coordinates import Places
+from splicesig.io.psi.feature_map import read_feature_map, renamed
+from splicesig.io.psi.inclusion import MIN_READS, Inclusion
+from splicesig.io.psi.read import describe_features, naming_scheme, read_psi, tool_of
+from splicesig.io.psi.registry import sources
+from splicesig.io.psi.sources.spliceseq import spliceseq_places
 from splicesig.matrix import Tables
 from splicesig.phrases import counted
-from splicesig.readers.chain import Chain
-from splicesig.readers.coordinates import Places
-from splicesig.readers.feature_map import read_feature_map, renamed
-from splicesig.readers.inclusion import MIN_READS, Inclusion
-from splicesig.readers.psi import describe_features, naming_scheme, read_psi, tool_of
-from splicesig.readers.psichomics import psichomics_places
-from splicesig.readers.spliceseq import spliceseq_places
-from splicesig.readers.vast_tools import vast_tools_places
-from splicesig.readers.whippet import whippet_places
 from splicesig.splicing.junctions import junction_psi
 from splicesig.splicing.naming import Named, move_events, name_by_coordinates
 from splicesig.splicing.psi import LeftOut, Psi
@@ -148,10 +146,10 @@ def _places(read: Inclusion, gene_structure: Path | None) -> Places | None:
     events, scheme = read.matrix.features, naming_scheme(read.matrix.features)
     if gene_structure:
         return spliceseq_places(events, read.described, gene_structure)
-    if "coordinates" in read.described:
-        return vast_tools_places(read.described)
-    place = {"whippet": whippet_places, "psichomics": psichomics_places}.get(read.source or "")
-    return place(events) if place and scheme == "other" else None
+    source = sources().get(read.source or "")
+    if source is None or source.places is None or scheme != "other":
+        return None
+    return source.places(read) or None
 
 
 def _renamed(psi: CohortPsi, named: Named) -> CohortPsi:

@@ -10,15 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from splicesig.errors import InputError
-from splicesig.files.grid_file import read_grid
-from splicesig.files.layout import ROW
-from splicesig.files.parts import file_of
-from splicesig.files.source import plain_name
-from splicesig.readers import junctions, whippet
-from splicesig.readers.barcodes import pair_samples
-from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.kinds import Found, Kind
-from splicesig.readers.psi import naming_scheme
+from splicesig.io.clinical.barcodes import pair_samples
+from splicesig.io.clinical.read import ClinicalTable
+from splicesig.io.formats.matrices.grid_file import read_grid
+from splicesig.io.formats.matrices.layout import ROW
+from splicesig.io.formats.parts import file_of
+from splicesig.io.formats.source import plain_name
+from splicesig.io.kinds import Found, Kind
+from splicesig.io.psi import junctions
+from splicesig.io.psi.read import naming_scheme
+from splicesig.io.psi.sources import whippet
 from splicesig.starter.pairing import Candidate, candidate_tables, clinical_table, probe_map
 from splicesig.study.clinical import Clinical
 

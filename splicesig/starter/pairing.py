@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from splicesig.errors import InputError
-from splicesig.files.header import CLINICAL_NAME
-from splicesig.files.layout import MOST_DESCRIPTIVE
-from splicesig.files.numbers import is_number
-from splicesig.files.source import locate
 from splicesig.genes.hgnc import are_genes
-from splicesig.readers import presets
-from splicesig.readers.barcodes import match_ids
-from splicesig.readers.clinical import ClinicalTable, numbered, read_clinical_sheets
-from splicesig.readers.kinds import Found
-from splicesig.readers.probes import read_probe_map
-from splicesig.readers.psi import naming_scheme
+from splicesig.io.clinical import presets
+from splicesig.io.clinical.barcodes import match_ids
+from splicesig.io.clinical.read import ClinicalTable, numbered, read_clinical_sheets
+from splicesig.io.expression.probes import read_probe_map
+from splicesig.io.formats.header import CLINICAL_NAME
+from splicesig.io.formats.matrices.layout import MOST_DESCRIPTIVE
+from splicesig.io.formats.numbers import is_number
+from splicesig.io.formats.source import locate
+from splicesig.io.kinds import Found
+from splicesig.io.psi.read import naming_scheme
 
 SHARED = 0.2
 """Two files are of the same samples or features where this share of the shorter list of names is in the other."""

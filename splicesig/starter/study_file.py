@@ -9,11 +9,11 @@ from pathlib import Path
 
 from splicesig.cohort.samples import assemble_samples
 from splicesig.errors import InputError, some
-from splicesig.files.numbers import is_missing
-from splicesig.files.parts import file_of
-from splicesig.readers import presets
-from splicesig.readers.clinical import ClinicalTable
-from splicesig.readers.kinds import Found, look_at_one, things_in
+from splicesig.io.clinical import presets
+from splicesig.io.clinical.read import ClinicalTable
+from splicesig.io.formats.numbers import is_missing
+from splicesig.io.formats.parts import file_of
+from splicesig.io.kinds import Found, look_at_one, things_in
 from splicesig.starter.grouping import CohortFiles, group_files
 from splicesig.study.clinical import ENDPOINTS, Clinical, Endpoint
 from splicesig.study.cohort import Cohort

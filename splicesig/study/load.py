@@ -9,7 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from splicesig.errors import InputError
-from splicesig.files.text import open_text
+from splicesig.io.formats.text import open_text
 from splicesig.settings import Settings, explain
 from splicesig.signature.file import read_signature
 from splicesig.study.clinical import Clinical

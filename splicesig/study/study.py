@@ -18,12 +18,11 @@ from pydantic import (
 
 from splicesig.errors import suggest
 from splicesig.settings import Assay, InputPath, Settings, as_list
-from splicesig.study.biology import Biology
-from splicesig.study.biology_scope import check_biology
+from splicesig.study.analyses import Biology, Validation, check_analyses
 from splicesig.study.clinical import ENDPOINTS, FOUND_UNASKED
 from splicesig.study.cohort import Cohort
 from splicesig.study.signature import SignatureSpec
-from splicesig.study.validation import Markers, Resampling, Validation
+from splicesig.study.validation import Markers, Resampling
 
 
 def _check_name(name: str) -> str:
@@ -164,7 +163,7 @@ class Study(Settings):
         for name, spec in self.signatures.items():
             if spec.show_quantile and self.assay_of(name) != "expression":
                 raise ValueError(f"signatures.{name}.show_quantile: is for expression, and this classifier reads PSI")
-        check_biology(self)
+        check_analyses(self)
         return self
 
     def _check_cohorts(self, place: str, names: Iterable[str]) -> None:

@@ -1,8 +1,8 @@
-"""The `markers:`, `resampling:` and `validation:` blocks."""
+"""The `markers:` and `resampling:` blocks of the study file, and the kinds of value under `validation:`."""
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
 
 from splicesig.settings import InputPath, Settings, as_list
 from splicesig.study.ready import READY, find_ready
@@ -56,36 +56,3 @@ class Resampling(Settings):
     repeats: NonNegativeInt | None = None
     leave_one_cohort_out: bool | None = None
     """Unset means with three or more discovery cohorts."""
-
-
-class Validation(Settings):
-    """Optional analyses of survival signatures; each is off until it is named."""
-
-    subgroups: Cuts = Field(default_factory=dict)
-    landmarks: Years = Field(default_factory=list)
-    neighbour_roc: Years = Field(default_factory=list)
-    case_mix: list[str] | None = None
-    """The variables to pool over cohorts, beside the share with an event."""
-
-    @field_validator("subgroups", mode="before")
-    @classmethod
-    def _allow_bare_names(cls, given: Any) -> Any:
-        """As in `[chemotherapy, age: 65]`."""
-        entries = (entry if isinstance(entry, dict) else {str(entry): None} for entry in as_list(given or []))
-        return {name: cuts for entry in entries for name, cuts in entry.items()}
-
-    @field_validator("case_mix", mode="before")
-    @classmethod
-    def _switch(cls, given: Any) -> Any:
-        if given is True:
-            return ["age", "sex"]
-        return None if given is None or given is False else as_list(given)
-
-    @field_validator("case_mix")
-    @classmethod
-    def _without_repeats(cls, names: list[str] | None) -> list[str] | None:
-        return names and [name for name in dict.fromkeys(names) if name != "event"]
-
-    @property
-    def variables(self) -> list[str]:
-        return list(dict.fromkeys([*self.subgroups, *(self.case_mix or ())]))

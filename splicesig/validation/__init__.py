@@ -1,1 +1,1 @@
-"""Measuring a locked signature."""
+"""Measuring how well a locked signature predicts the outcome. Every study has these analyses."""

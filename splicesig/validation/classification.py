@@ -9,11 +9,11 @@ from scipy.special import expit, logit
 from sklearn.metrics import average_precision_score, confusion_matrix, f1_score, precision_recall_curve, roc_curve
 from statsmodels.stats.proportion import proportion_confint
 
-from splicesig.classification.auc import roc_auc
 from splicesig.matrix import Tables
 from splicesig.signature.file import Signature
-from splicesig.survival.concordance import as_survival, chance_std_error, harrell_c
-from splicesig.survival.statistic import NotEstimable
+from splicesig.stats.metrics.concordance import as_survival, chance_std_error, harrell_c
+from splicesig.stats.metrics.roc_auc import roc_auc
+from splicesig.stats.statistic import NotEstimable
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
 from splicesig.validation.metrics import NO_SIGNATURE, coverage, metric_row
 from splicesig.validation.scored import ScoredSet

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from splicesig.matrix import Tables
-from splicesig.survival.statistic import NotEstimable, Statistic, Z
+from splicesig.stats.statistic import NotEstimable, Statistic, Z
 
 UNANIMOUS = "no interval, as every patient gives the same answer"
 MIN_EVENTS = 5
@@ -102,3 +102,6 @@ def stack_tables(parts: Iterable[Tables]) -> Tables:
         for name, rows in part.items():
             by_name[name].append(rows)
     return {name: stack(rows) for name, rows in by_name.items()}
+
+
+ALPHA = 0.05

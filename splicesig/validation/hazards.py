@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import chdtrc
 
 from splicesig.outcome import Survival
-from splicesig.survival.cox import CoxFit, fit_cox
-from splicesig.survival.fine_gray import fit_fine_gray
-from splicesig.survival.gray import gray_p
-from splicesig.survival.statistic import NotEstimable
+from splicesig.stats.cox.fine_gray import fit_fine_gray
+from splicesig.stats.cox.model import CoxFit, fit_cox
+from splicesig.stats.metrics.gray import gray_p
+from splicesig.stats.statistic import NotEstimable
 from splicesig.validation.estimate import Estimate
 
 FAULTS = {
@@ -42,8 +42,6 @@ def hazard_ratio(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = N
 
 def group_test(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Estimate:
     """The p-value that all groups fare alike within each stratum: the log-rank test's, or Gray's."""
-    from statsmodels.duration.survfunc import survdiff  # Slow to import, and many who need this module test nothing.
-
     if not outcome.events:
         raise NotEstimable("no events")
     # A group that has left before the first event adds nothing, and makes the variance singular.
@@ -54,10 +52,20 @@ def group_test(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None 
         raise NotEstimable("only one group is at risk when events occur")
     outcome, strata = outcome.take(compared), None if strata is None else strata[compared]
     try:
-        if outcome.has_competing:
-            return Estimate(gray_p(codes, outcome, strata))
-        # Neither lifelines nor scikit-survival can stratify this test.
-        statistic, _ = survdiff(outcome.time, outcome.event.astype(int), codes, strata=strata)
+        p_value = gray_p(codes, outcome, strata) if outcome.has_competing else _log_rank_p(codes, outcome, strata)
     except np.linalg.LinAlgError:
         raise NotEstimable("the groups cannot be compared at any event") from None
-    return Estimate(float(chdtrc(len(names) - 1, statistic)))
+    return Estimate(p_value)
+
+
+def _log_rank_p(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None) -> float:
+    """Return the log-rank test's p-value, from lifelines or, since that cannot stratify it, from statsmodels."""
+    # Both are slow to import, and many who need this module test nothing.
+    if strata is None:
+        from lifelines.statistics import multivariate_logrank_test
+
+        return float(multivariate_logrank_test(outcome.time, groups, outcome.event).p_value)
+    from statsmodels.duration.survfunc import survdiff
+
+    statistic, _ = survdiff(outcome.time, outcome.event.astype(int), groups, strata=strata)
+    return float(chdtrc(groups.max(), statistic))

@@ -8,15 +8,14 @@ import pandas as pd
 
 from splicesig.matrix import Tables
 from splicesig.outcome import Labels
-from splicesig.survival.statistic import NotEstimable, Z
-from splicesig.validation.adjusted import adjusted_ratio
-from splicesig.validation.adjustment import complete_cases, usable_covariates
+from splicesig.stats.random_effects import random_effects
+from splicesig.stats.statistic import NotEstimable, Z
+from splicesig.validation.added_value.adjusted_tests import adjusted_ratio
+from splicesig.validation.added_value.adjustment import complete_cases, usable_covariates
 from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT, Estimate, ResultRow, attempt
 from splicesig.validation.metrics import c_against_chance, high_against_low, per_sd
-from splicesig.validation.pooling import random_effects
-from splicesig.validation.resampling_statistics import VARIANCE_FACTOR
 from splicesig.validation.scored import ScoredSet, joined
-from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT
+from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, VARIANCE_FACTOR
 
 Measure = Callable[[ScoredSet], Estimate]
 SMALLEST_GROUP = 0.1
@@ -95,6 +94,8 @@ def _estimates(sets: Sequence[ScoredSet], covariates: Sequence[str]) -> dict[str
     if any(scored.has_competing for scored in sets):
         measures["cause_specific_hazard_ratio_per_sd"] = lambda scored: per_sd(scored.cause_specific())
     rows = {metric: [cohort_row(measure, scored) for scored in sets] for metric, measure in measures.items()}
+    for row, scored in zip(rows.get("hazard_ratio", ()), sets, strict=False):
+        row["lopsided"] = _has_lopsided_groups(scored)
     if covariates:
         rows["adjusted_hazard_ratio"] = [_adjusted_row(scored, covariates) for scored in sets]
         usable = [usable_covariates(scored, covariates) for scored in sets]
@@ -119,9 +120,14 @@ def _about(scored: ScoredSet, *notes: str | None) -> ResultRow:
 
 def _between_groups(scored: ScoredSet) -> Estimate:
     high = scored.risk_groups()
-    if is_lopsided(int(high.sum()), int((~high).sum())):
+    if _has_lopsided_groups(scored):
         raise NotEstimable(f"the cut-off splits it {high.sum():,} to {(~high).sum():,}")
     return high_against_low(scored)
+
+
+def _has_lopsided_groups(scored: ScoredSet) -> bool:
+    high = 0 if scored.high is None else int(scored.high.sum())
+    return 0 < high < len(scored) and is_lopsided(high, len(scored) - high)
 
 
 def is_lopsided(high: int, low: int) -> bool:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from splicesig.signature.file import Signature
-from splicesig.survival.brier import brier_score
-from splicesig.survival.concordance import chance_std_error, harrell_c, uno_c
-from splicesig.survival.incidence import incidence
-from splicesig.survival.risk import risk_of
-from splicesig.survival.statistic import NotEstimable
-from splicesig.survival.time_auc import time_auc
+from splicesig.stats.metrics.brier import brier_score
+from splicesig.stats.metrics.concordance import chance_std_error, harrell_c, uno_c
+from splicesig.stats.metrics.incidence import incidence
+from splicesig.stats.metrics.time_auc import time_auc
+from splicesig.stats.risk import risk_of
+from splicesig.stats.statistic import NotEstimable
 from splicesig.validation import hazards
 from splicesig.validation.estimate import MIN_EVENTS, Estimate, ResultRow, attempt
 from splicesig.validation.scored import ScoredSet

@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 
 from splicesig.outcome import Survival, concatenate
-from splicesig.survival.cox import martingale_residuals
+from splicesig.stats.cox.model import martingale_residuals
 from splicesig.validation import hazards
-from splicesig.validation.estimate import ResultRow, attempt
-from splicesig.validation.evidence import ALPHA
+from splicesig.validation.estimate import ALPHA, ResultRow, attempt
 from splicesig.validation.scored import ScoredSet
 
 

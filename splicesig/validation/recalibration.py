@@ -11,8 +11,8 @@ from splicesig.phrases import listed
 from splicesig.signature.file import Linear, Signature, identity
 from splicesig.signature.risk import Combined, Recalibration, baselines
 from splicesig.signature.sketches import sketches_of
-from splicesig.survival.baseline_hazard import baseline_hazards, curve_times
-from splicesig.survival.cox import fit_cox
+from splicesig.stats.cox.baseline_hazard import baseline_hazards, curve_times
+from splicesig.stats.cox.model import fit_cox
 
 MIN_EVENTS = 10
 MIN_EVENTS_FOR_SLOPE = 30

@@ -8,8 +8,8 @@ import pandas as pd
 from splicesig.matrix import Tables
 from splicesig.outcome import Survival
 from splicesig.signature.file import Signature
-from splicesig.survival.incidence import incidence
-from splicesig.survival.statistic import NotEstimable
+from splicesig.stats.metrics.incidence import incidence
+from splicesig.stats.statistic import NotEstimable
 from splicesig.validation import hazards
 from splicesig.validation.estimate import Estimate, ResultRow, attempt, stack
 from splicesig.validation.scored import ScoredSet

@@ -9,9 +9,9 @@ import pandas as pd
 from splicesig.outcome import concatenate
 from splicesig.population import Population, joined_stratifiers
 from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
-from splicesig.survival.statistic import NotEstimable, Statistic
+from splicesig.stats.statistic import NotEstimable, Statistic
 from splicesig.validation.estimate import ResultRow
-from splicesig.validation.resampling_statistics import VARIANCE_FACTOR
+from splicesig.validation.subsets import VARIANCE_FACTOR
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -71,15 +71,15 @@ class ScoredSet(Population):
         return replace(self, outcome=self.survival.cause_specific())
 
     def keep(self, patients: np.ndarray, otherwise: str) -> "ScoredSet":
-        """The patients under this mask, with the reason to give if that leaves nobody."""
+        """Return the patients under this mask if there are enough, with the reason to give if it leaves nobody."""
         kept = self.take(patients)
-        return replace(kept, unscored_reason=otherwise) if len(self) and not len(kept) else kept
+        return replace(kept, unscored_reason=otherwise) if len(self) and not len(kept) else kept.if_enough()
 
     def if_enough(self) -> "ScoredSet":
-        """These patients, or nobody if they are held out and so few that any result would describe single ones."""
+        """Return these patients, or nobody if they are held out and so few that a result would describe single ones."""
         if self.subset == "train" or not 0 < len(self) < FEWEST_DESCRIBED:
             return self
-        return replace(self.keep(np.zeros(len(self), bool), TOO_FEW), omitted={})
+        return replace(self.take(np.zeros(len(self), bool)), unscored_reason=TOO_FEW, omitted={})
 
     def effective_events(self, horizon: float) -> int:
         """The cases or the controls at this horizon, whichever are fewer. An interval rests on them."""

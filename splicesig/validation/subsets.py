@@ -19,3 +19,8 @@ def names_in(lists: pd.Series) -> list[str]:
 def place(cohort: str, subset: str) -> str:
     """One subset of a cohort, as a sentence names it."""
     return {"train": f"the training patients of {cohort}", "test": f"the test split of {cohort}"}.get(subset, cohort)
+
+
+# Each patient is scored in one fold and trained on in the others, so a pair of patients who agree by chance
+# counts twice. On noise, that doubles the variance of a linear score's C over that of independent patients.
+VARIANCE_FACTOR = 2.0

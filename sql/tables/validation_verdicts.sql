@@ -37,6 +37,7 @@ CREATE TABLE meta_analysis_cohorts (
     adjusted_for VARCHAR,  -- For an adjusted hazard ratio, the covariates of its model
     stratified_by VARCHAR,  -- The variables that make those strata
     competing_events INTEGER,  -- With any, its figures are those of the cumulative incidence
+    lopsided BOOLEAN,  -- For hazard_ratio: whether the cut-off leaves under a tenth on one side, so that it is not pooled
     PRIMARY KEY (signature, subset, metric, cohort)
 );
 

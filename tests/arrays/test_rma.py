@@ -16,9 +16,9 @@ from typer.testing import CliRunner
 from splicesig.arrays.rma import rma
 from splicesig.cli.main import app
 from splicesig.errors import InputError
-from splicesig.readers.cdf import read_cdf
-from splicesig.readers.cel import read_cel
-from splicesig.readers.cel_files import by_accession, cel_files
+from splicesig.io.expression.cdf import read_cdf
+from splicesig.io.expression.cel import read_cel
+from splicesig.io.expression.cel_files import by_accession, cel_files
 from tests.arrays.files import binary_cdf, binary_cel, calvin_cel, make_chip, simulate, text_cdf, text_cel, write_arrays
 
 CHIP = make_chip()

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from splicesig.arrays.rma import rma
 from splicesig.cli.check import check_study
 from splicesig.errors import InputError
+from splicesig.io.expression.cel_files import by_accession, cel_files
 from splicesig.orchestration.graph import plan_study
-from splicesig.readers.cel_files import by_accession, cel_files
 from splicesig.resources.folder import Folders
 from splicesig.study.load import load_study
 from tests.arrays.files import binary_cel, make_chip, simulate, write_arrays
@@ -44,7 +44,7 @@ def study(tmp_path):
 
 def test_each_cohort_is_normalized_by_itself_and_without_its_test_patients(study, monkeypatch):
     (study / "cel/GSM999.CEL").write_text("of nobody")
-    monkeypatch.setattr("splicesig.assets.figures.sketches", lambda *_: ())
+    monkeypatch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
     build(study)
     built, files = Built(study), by_accession(cel_files([study / "cel"]))
     assert built("FROM failures").empty

@@ -11,13 +11,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from splicesig.classification.models import fit_logistic, fit_svm
 from splicesig.discovery.pipeline import discover
 from splicesig.discovery.recipe import load_recipe
 from splicesig.errors import InputError
 from splicesig.matrix import Matrix
 from splicesig.signature.classifier import Classifier, Forest, Input, LogOdds
 from splicesig.signature.file import read_signature, to_json
+from splicesig.stats.classifiers.models import fit_logistic, fit_svm
 from tests.classification.samples import PLANTED, quick, simulate
 
 POSITIVE = np.arange(80) % 2 == 0

@@ -10,9 +10,9 @@ from splicesig.discovery.pipeline import advance, begin, discover, lock
 from splicesig.discovery.sizing import RankedSelection
 from splicesig.matrix import Matrix
 from splicesig.outcome import Labels
+from splicesig.resampling.resample import resample
 from splicesig.signature.file import Signature
 from splicesig.signature.scoring import predict, score_samples
-from splicesig.validation.resampling import resample
 from tests.classification.samples import PLANTED, quick, simulate
 
 RECIPES = ["boruta-forest", "svfs-ensemble"]

@@ -12,18 +12,19 @@ from pytest import approx
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 from typer.testing import CliRunner
 
+from splicesig.analyses.classifier_sizes.figures import held_out_sizes
 from splicesig.assets.definition import Partition
-from splicesig.assets.shown_sizes import Sizing
+from splicesig.assets.validation.classifier_sizes import SizeSettings
 from splicesig.cli.main import app
 from splicesig.cli.summary import show_summary
 from splicesig.errors import InputError
-from splicesig.report import figures_classification as figures
 from splicesig.report.drawing import Place
-from splicesig.report.sections.methods_classifiers import of_classifiers
+from splicesig.report.figures import classification as figures
+from splicesig.report.methods.sections import of_classifiers
 from splicesig.report.wording import FeatureNames
 from splicesig.resources.folder import Folders
 from splicesig.study.load import load_study
-from splicesig.validation.components import quantile_normalize
+from splicesig.validation.principal_components import quantile_normalize
 from tests.classification.samples import PLANTED, QUICK, simulate
 from tests.report.claims import ANALYSES, check, sentences, warehouse_of
 from tests.studies import build, edit_study, query, write_study
@@ -157,7 +158,7 @@ def _having(rows, keys):
 def test_what_cannot_be_shown_is_refused(tmp_path, spec, cause):
     with pytest.raises(InputError, match=cause):
         study = load_study(write_study(tmp_path, signatures={"main": spec}) / "study.yaml")
-        Sizing.of(Partition(study, tmp_path, signature="main"))
+        SizeSettings.of(Partition(study, tmp_path, signature="main"))
 
 
 def test_the_score_command_reproduces_the_stored_scores(study):
@@ -192,7 +193,7 @@ def test_figures_show_the_numbers_of_their_tables(study):
     assert f"{query(study, 'FROM signatures')['n_features'].item()} kept" in draw(figures.classifier_sizes)
     assert set(PLANTED) <= set(draw(figures.classifier_features))
     assert {"north", "south", "cases", "As measured", "Scaled within each sample"} <= set(draw(figures.cohort_pca))
-    assert {"Accuracy", "F1", "Recall", "south\nexternal, 60 samples"} <= set(draw(figures.held_out_sizes))
+    assert {"Accuracy", "F1", "Recall", "south\nexternal, 60 samples"} <= set(draw(held_out_sizes))
 
 
 def test_a_misspelt_value_in_the_list_is_refused(tmp_path):

@@ -16,9 +16,9 @@ from splicesig.discovery.frames import as_matrix, as_outcome, as_training
 from splicesig.discovery.pipeline import discover
 from splicesig.discovery.recipe import RECIPES, load_recipe, recipe_names
 from splicesig.outcome import Survival
+from splicesig.resampling.ridge_folds import fold_type
 from splicesig.signature.file import read_signature, to_json
 from splicesig.signature.scoring import score_samples
-from splicesig.validation.resampling_ridge import fold_type
 
 GENES = [f"G{at:02}" for at in range(30)]
 FEW_TREES = {"fit": {"trees": 5}}

@@ -21,7 +21,7 @@ def test_constant_and_redundant_covariates_are_left_out_and_reported():
     age = np.array([50, 61, 72, 55, 66, 70])
     encoding = encode([1, 1, 1, 1, 0, 0], sex=["F"] * 6, age=age, months=12 * age, treated=[0, 0, 0, 0, 0, 1])
     assert encoding.columns == ["age", "treated"]
-    assert sorted(note.split()[2] for note in encoding.notes) == ["months", "sex"]
+    assert sorted(each.values["covariate"] for each in encoding.left_out) == ["months", "sex"]
 
 
 def test_new_patients_get_the_training_levels_and_an_unseen_level_is_unknown():

@@ -16,9 +16,9 @@ from splicesig.discovery.training import pool
 from splicesig.outcome import Survival
 from splicesig.signature.scoring import predict, score_samples
 from splicesig.simulation.cohorts import Scenario, simulate
-from splicesig.survival import distilled_ridge as method
-from splicesig.survival.concordance import harrell_c
-from splicesig.survival.cox import fit_cox
+from splicesig.stats import distilled_ridge as method
+from splicesig.stats.cox.model import fit_cox
+from splicesig.stats.metrics.concordance import harrell_c
 
 
 def default(training, **steps):

@@ -12,11 +12,11 @@ from splicesig.discovery.recipe import load_recipe
 from splicesig.discovery.training import pool
 from splicesig.errors import InputError
 from splicesig.outcome import Survival
+from splicesig.resampling.left_out import leave_cohorts_out
+from splicesig.resampling.resample import resample
 from splicesig.signature.scoring import score_samples
 from splicesig.simulation.cohorts import Scenario, simulate
-from splicesig.survival.concordance import harrell_c
-from splicesig.validation.left_out import leave_cohorts_out
-from splicesig.validation.resampling import resample
+from splicesig.stats.metrics.concordance import harrell_c
 
 DEFAULT = load_recipe("default", "expression")
 NO_PAIRS = pd.DataFrame(columns=["cohort", "sample", "other_cohort", "other_sample"])

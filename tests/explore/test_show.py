@@ -25,12 +25,12 @@ from splicesig.explore.lookup import find
 from splicesig.explore.page import draw_page
 from splicesig.explore.patients import _keys, _pairs
 from splicesig.explore.results import Results
+from splicesig.identity.duplicates import persons
 from splicesig.report.style import styled
+from splicesig.resources.export.query import connect
 from splicesig.resources.folder import Folders
-from splicesig.resources.query import connect
-from splicesig.resources.warehouse import Warehouse
-from splicesig.validation.duplicates import persons
-from splicesig.validation.pooling import random_effects
+from splicesig.resources.publishing.warehouse import Warehouse
+from splicesig.stats.random_effects import random_effects
 from tests.explore.names import COHORTS, EVENTS, LONG
 from tests.report.layout import drawn_labels
 from tests.splines import bends

@@ -10,8 +10,8 @@ from splicesig.discovery.pipeline import advance, begin, lock
 from splicesig.discovery.recipe import load_recipe
 from splicesig.signature.scoring import score_samples
 from splicesig.simulation.cohorts import Scenario, simulate
-from splicesig.validation.clinical_models import lock_models
-from splicesig.validation.combined_model import combined_model
+from splicesig.validation.added_value.clinical_models import lock_models
+from splicesig.validation.added_value.combined_model import combined_model
 from splicesig.validation.scored import ScoredSet
 
 HORIZONS = [1.0, 3.0]

@@ -11,7 +11,7 @@ import pytest
 import splicesig
 from splicesig.cli.share import share
 from splicesig.kit.card import Stated
-from splicesig.validation.scoring_input import MatrixFile
+from splicesig.validation.matrix_file import MatrixFile
 from tests.report.claims import ANALYSES, DISCOVERY, evidence_for, sentences
 from tests.report.shapes import Built, as_expression, edit_table, only
 from tests.studies import add_cohort, build, edit_study, query, write_study
@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning"
 
 def built(folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("splicesig.assets.figures.sketches", lambda *_: ())
+        patch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
         build(folder)
     assert query(folder, "FROM failures").empty
     return folder

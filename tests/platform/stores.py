@@ -6,9 +6,9 @@ import pandas as pd
 
 from splicesig.matrix import Matrix
 from splicesig.resources.folder import Folders
+from splicesig.resources.publishing.warehouse import Publication, Warehouse
 from splicesig.resources.result import Result
-from splicesig.resources.store import Store
-from splicesig.resources.warehouse import Publication, Warehouse
+from splicesig.resources.storage.store import Store
 
 FAILURE = {"asset": "samples", "cohort": "c", "signature": None, "message": "c.tsv is <gone>.", "fingerprint": "f"}
 

@@ -7,15 +7,16 @@ import pytest
 
 from splicesig.cli.commands import export, sql
 from splicesig.errors import InputError
-from splicesig.resources import seal
+from splicesig.hashing import sha256
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import Digests, sha256, snapshot
-from splicesig.resources.marks import Marks
-from splicesig.resources.receipt import Receipt
+from splicesig.resources.planning.inputs import Digests, snapshot
+from splicesig.resources.planning.marks import Marks
+from splicesig.resources.planning.receipt import Receipt
+from splicesig.resources.planning.versions import versions
+from splicesig.resources.publishing.warehouse import Warehouse
 from splicesig.resources.result import Result
-from splicesig.resources.store import Store
-from splicesig.resources.versions import versions
-from splicesig.resources.warehouse import Warehouse
+from splicesig.resources.storage import checksums
+from splicesig.resources.storage.store import Store
 from tests.platform.stores import (
     FAILURE,
     alter,
@@ -67,17 +68,17 @@ def test_a_damaged_result_is_not_stored_until_it_is_put_again(folders, name, dam
 @pytest.mark.parametrize("content", [*NOT_A_RECORD, b"{}"])
 def test_a_result_with_damaged_checksums_is_not_stored(tmp_path, content):
     stored = put(folders := Folders.of(tmp_path), "one", Result())
-    (stored.path / seal.SEAL).write_bytes(content)
+    (stored.path / checksums.CHECKSUMS).write_bytes(content)
     assert "one" not in Store(folders)
 
 
 def test_a_large_file_is_hashed_again_only_once_it_was_copied(folders, tmp_path, monkeypatch):
     hashed = []
-    monkeypatch.setattr(seal, "TRUSTED_FROM_BYTES", 0)
-    monkeypatch.setattr(seal, "sha256", lambda path: hashed.append(path.name) or sha256(path))
+    monkeypatch.setattr(checksums, "TRUSTED_FROM_BYTES", 0)
+    monkeypatch.setattr(checksums, "sha256", lambda path: hashed.append(path.name) or sha256(path))
 
     def is_hashed_by_a_new_process(folders):
-        seal._digest.cache_clear()
+        checksums._digest.cache_clear()
         hashed.clear()
         assert "matrix1" in Store(folders)
         return "matrix.parquet" in hashed

@@ -6,7 +6,7 @@ from distributed import Client, LocalCluster, get_task_stream
 from joblib._dask import DaskDistributedBackend
 
 from splicesig.errors import InputError
-from splicesig.resources.inputs import sha256
+from splicesig.hashing import sha256
 from splicesig.splicing.kallisto import quantify
 from splicesig.study.sequencing import Reads
 from tests.splicing.test_kallisto import sequenced  # noqa: F401

@@ -7,8 +7,8 @@ import pytest
 
 from splicesig.cli.commands import export
 from splicesig.errors import InputError
+from splicesig.resources.export.workbook import write_workbook
 from splicesig.resources.folder import Folders
-from splicesig.resources.workbook import write_workbook
 from tests.studies import build, query, write_study
 
 FORMULA = "=1+1 <b>survival</b>"

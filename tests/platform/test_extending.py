@@ -1,52 +1,93 @@
-"""The asset and the figure of docs/adding-a-method.md, as they are written."""
+"""The examples of docs/adding-a-method.md, saved as they are written in a copy of the source, and run as users do."""
 
+import os
 import re
+import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from splicesig.assets import figures, scoring
+from splicesig.assets.validation import scored_sets
 from splicesig.orchestration.graph import all_assets
-from splicesig.report import registry
-from splicesig.report.drawing import Place, draw_figures
+from splicesig.resources.storage.rows import PROVENANCE
 from splicesig.sql import dictionary
-from tests.studies import build, query, write_study
+from tests.studies import build, query, splicesig, write_cohort, write_study
 
-PAGE = (Path(__file__).parents[2] / "docs/adding-a-method.md").read_text(encoding="utf-8")
+ROOT = Path(__file__).parents[2]
+PAGE = (ROOT / "docs/adding-a-method.md").read_text(encoding="utf-8")
 
 
-def test_a_new_asset_is_published_and_drawn(tmp_path, monkeypatch):
-    table, asset, figure = re.findall(r"(?s)```\w+\n(.*?)```", PAGE[PAGE.index("## An asset") :])
-    (tmp_path / "tables").mkdir()
-    (tmp_path / "tables/spread.sql").write_text(table)
-    known = dictionary.tables()
-    with monkeypatch.context() as patch:
-        patch.setattr(dictionary, "FOLDER", tmp_path)
-        added = dictionary.tables.__wrapped__()
-    monkeypatch.setitem(known, "score_spread", added["score_spread"])
-    registry.registered()  # The product's own figures stay in the list that is put back.
-    monkeypatch.setattr(registry, "_FIGURES", [])
-    exec(asset + figure, written := {"__name__": scoring.__name__})
-    monkeypatch.setattr(scoring, "score_spread", written["score_spread"], raising=False)
+def examples():
+    """Each example by the path to save it under. The last three name none."""
+    blocks = re.findall(r"(?s)```\w+\n(.*?)```", PAGE[PAGE.index("## An analysis") :])
+    named = {block.split()[1]: block.partition("\n")[2] for block in blocks[:-3]}
+    paths = ["sql/tables/spread.sql", "assets/spread.py", "splicesig/report/figures_spread.py"]
+    return named | dict(zip(paths, blocks[-3:], strict=True))
 
-    build(study := write_study(tmp_path / "study"), assets={"score_spread"})
-    rows = query(study, "FROM score_spread ORDER BY cohort")
-    expected = query(study, "SELECT stddev(score) AS sd FROM risk_scores GROUP BY cohort ORDER BY cohort")
+
+@pytest.fixture(scope="module")
+def extended(tmp_path_factory):
+    """A study that has been run by the extended source, with worker processes."""
+    source, study = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("study")
+    for folder in ("splicesig", "assets", "orchestration", "resources", "sql"):
+        shutil.copytree(ROOT / folder, source / folder, symlinks=True)
+    for name, text in examples().items():
+        (source / name).parent.mkdir(exist_ok=True)
+        (source / name).write_text(text)
+    write_study(study, validation={"early_events": 2})
+    for file in study.glob("*.psi.tsv"):
+        file.write_text(re.sub(r"(GENE\d+);SE:chr1:(\d+)\S+", r"\1#cassette#\2", file.read_text()))
+    options = {"cwd": study, "env": os.environ | {"PYTHONPATH": str(source), "LOKY_MAX_CPU_COUNT": "2"}}
+    for arguments in (["run", study], ["manuscript", study, "paper"]):
+        done = splicesig(*arguments, **options)
+        assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
+    return study
+
+
+def test_a_new_analysis_has_its_table_figure_text_and_sheet(extended):
+    counted = "SELECT risk_group, count(*) FILTER (event AND time_years <= 2) AS events FROM risk_scores"
+    expected = query(extended, f"{counted} JOIN samples USING (cohort, sample) WHERE cohort = 'south' GROUP BY ALL")
+    found = query(extended, "SELECT risk_group, events FROM early_events WHERE cohort = 'south'")
+    assert len(found) == 2 and dict(found.to_numpy()) == dict(expected.to_numpy())
+    supplement = (extended / "results/supplement.html").read_text()
+    for part in ("south-external/early-events.svg", "were counted in each risk group", "Early events under main"):
+        assert part in supplement
+    assert any("Early events" in name for name in pd.read_excel(extended / "paper/supplementary-tables.xlsx", None))
+
+
+def test_a_new_source_names_its_events(extended):
+    assert set(query(extended, "FROM features").event_type) == {"SE"}
+    assert "ExonTool" in (extended / "results/report.html").read_text()
+
+
+def test_a_new_asset_is_published_and_drawn(extended):
+    rows = query(extended, "FROM score_spread ORDER BY cohort")
+    expected = query(extended, "SELECT stddev(score) AS sd FROM risk_scores GROUP BY cohort ORDER BY cohort")
     assert rows["sd"].tolist() == pytest.approx(expected["sd"].tolist()) and len(rows) == 2
-    ((drawn, files),) = draw_figures("signature across cohorts", Place("main"), {"score_spread": rows}.__getitem__)
-    assert drawn.path == "figures/main/spread-of-scores" and b"south, external" in files["svg"]
+    assert "south, external" in (extended / "results/figures/main/spread-of-scores.svg").read_text()
+
+
+def test_every_table_has_a_declared_writer():
+    assert {table for each in all_assets() for table in each.tables} == dictionary.tables().keys() - PROVENANCE
 
 
 @pytest.mark.parametrize(
-    ("drawing", "scopes"),
+    ("fault", "message"),
     [
-        (figures.discovery_figures, ["signature"]),
-        (figures.validation_figures, ["subset"]),
-        (figures.summary_figures, ["study", "cohort", "signature across cohorts"]),
+        (lambda step: step.table("verdicts"), "No asset that writes the table verdicts"),
+        (lambda step: step.read(scored_sets.splits).table("verdicts"), "splits does not write the table verdicts"),
     ],
 )
-def test_the_tables_that_figures_read_come_from_parents_of_their_asset(drawing, scopes):
-    parents = {getattr(dep, "asset", dep) for dep in drawing.deps}
-    declared = {table for each in all_assets() for table in each.tables}
-    read = {name for spec in registry.registered(*scopes) for name in spec.reads} & declared
-    assert read and read <= {table for each in parents for table in each.tables}
+def test_an_undeclared_read_fails(study, monkeypatch, fault, message):
+    monkeypatch.setattr("splicesig.assets.validation.metrics.scored_sets", fault)
+    write_cohort(study, "south", seed=9)
+    build(study, assets={"validation_metrics"})
+    assert message in query(study, "FROM failures").message.item()
+
+
+def test_an_undeclared_write_fails(study, monkeypatch):
+    monkeypatch.setattr("splicesig.assets.validation.metrics.stack_tables", lambda parts: {"verdicts": pd.DataFrame()})
+    write_cohort(study, "south", seed=9)
+    build(study, assets={"validation_metrics"})
+    assert "does not declare the tables ['verdicts']" in query(study, "FROM failures").message.item()

@@ -8,8 +8,9 @@ import pytest
 
 from splicesig.cli.commands import run
 from splicesig.errors import InputError
-from splicesig.resources import database, store
 from splicesig.resources.folder import Folders
+from splicesig.resources.publishing import database
+from splicesig.resources.storage import store
 from tests.studies import add_cohort, build, contents, edit_study, query, write_cohort
 
 

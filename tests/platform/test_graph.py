@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from splicesig.assets.code_version import code_version, modules_run_by
 from splicesig.cli.commands import prepare_to_read
 from splicesig.orchestration.graph import all_assets
 from splicesig.resources.folder import Folders
-from splicesig.resources.versions import versions as recorded_versions
-from splicesig.resources.warehouse import Warehouse
+from splicesig.resources.planning.code_version import code_version, modules_run_by
+from splicesig.resources.planning.versions import versions as recorded_versions
+from splicesig.resources.publishing.warehouse import Warehouse
 from tests.platform import dagster_view as ui
 from tests.studies import build, contents, edit_study, query, write_cohort, write_study
 
@@ -157,8 +157,9 @@ def test_each_published_file_has_one_writer(tmp_path):
 def test_every_run_belongs_to_a_job_of_the_code_location(built):
     with ui.location(built) as (defs, instance):
         repository = defs.get_repository_def()
-        for run in instance.get_runs():
-            assert repository.has_job(run.job_name) and run.remote_job_origin.location_name == "splicesig"
+        runs = instance.get_runs()
+    assert {run.remote_job_origin.location_name for run in runs} == {"splicesig"}
+    assert all(repository.has_job(run.job_name) for run in runs)
 
 
 def test_a_check_that_was_not_evaluated_is_not_reported(built):
@@ -189,14 +190,14 @@ def test_a_code_version_covers_the_code_that_its_asset_runs_and_no_other():
     run = {each.name: modules_run_by(each.compute.__module__, tuple(each.loads)) for each in all_assets()}
     for name in ("psi", "resampling", "signature", "validation_metrics"):
         assert not [module for module in run[name] if module.startswith(("splicesig.report", "matplotlib"))], name
-    assert "splicesig.readers.psi" in run["psi"] and "splicesig.discovery.pipeline" not in run["psi"]
+    assert "splicesig.io.psi.read" in run["psi"] and "splicesig.discovery.pipeline" not in run["psi"]
     assert "splicesig.discovery.select.lasso" in run["selection"] & run["resampling"] - run["screen"]
-    assert "splicesig.report.figures_performance" in run["validation_figures"]
+    assert "splicesig.report.figures.performance" in run["validation_figures"]
 
 
 @pytest.mark.parametrize("library", ["liftover", "python-dateutil", "python-calamine", "scikit-learn"])
 def test_a_new_version_of_a_library_is_new_code_for_the_assets_that_import_it(library, monkeypatch):
-    from splicesig.assets import code_version as module
+    from splicesig.resources.planning import code_version as module
 
     def versions():
         module._digest.cache_clear()
@@ -212,7 +213,7 @@ def test_a_new_version_of_a_library_is_new_code_for_the_assets_that_import_it(li
 
 
 def test_a_stylesheet_is_code_of_the_report_alone(tmp_path, monkeypatch):
-    from splicesig.assets import code_version as module
+    from splicesig.resources.planning import code_version as module
 
     def versions():
         module._digest.cache_clear()
@@ -221,7 +222,7 @@ def test_a_stylesheet_is_code_of_the_report_alone(tmp_path, monkeypatch):
 
     before = versions()
     copy = shutil.copytree(module._PACKAGE, tmp_path / "splicesig", ignore=shutil.ignore_patterns("__pycache__"))
-    with Path(copy, "report/report.css").open("a") as file:
+    with Path(copy, "report/rendering/report.css").open("a") as file:
         file.write("p { color: red }")
     with monkeypatch.context() as patch:
         patch.setattr(module, "_PACKAGE", copy)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splicesig.study.biology import Biology
-from splicesig.study.validation import Markers, Resampling, Validation
+from splicesig.study.analyses import Biology, Validation
+from splicesig.study.validation import Markers, Resampling
 from tests.studies import PLANTED, build, edit_study, query, write_cohort, write_study
 
 SIGNATURES = {"main": {}, "paper": {"recipe": "top"}}

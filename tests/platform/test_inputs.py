@@ -3,10 +3,10 @@ import time
 
 import pytest
 
-from splicesig.assets import measurements
+from splicesig.assets.inputs import measurements
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import finished_saves, snapshot, wait_until_still
-from splicesig.resources.receipt import Receipt
+from splicesig.resources.planning.inputs import finished_saves, snapshot, wait_until_still
+from splicesig.resources.planning.receipt import Receipt
 from tests.studies import build, query, write_cohort
 
 

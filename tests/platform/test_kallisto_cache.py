@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
-from splicesig.resources import warehouse
+from splicesig.hashing import sha256
 from splicesig.resources.folder import Folders
-from splicesig.resources.inputs import sha256
+from splicesig.resources.publishing import warehouse
+from splicesig.resources.publishing.warehouse import Publication, Warehouse
 from splicesig.resources.result import Result
-from splicesig.resources.warehouse import Publication, Warehouse
 from splicesig.splicing.kallisto import quantify
 from splicesig.study.sequencing import Reads
 from tests.platform.stores import FAILURE, alter, put, truncate

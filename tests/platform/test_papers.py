@@ -8,7 +8,7 @@ import yaml
 from typer.main import get_command
 
 from splicesig.assets.definition import Partition
-from splicesig.assets.recipes import recipe_of
+from splicesig.assets.discovery.recipes import recipe_of
 from splicesig.cli.main import app
 from splicesig.report.registry import Scope, registered
 from splicesig.simulation.demo import write_demo

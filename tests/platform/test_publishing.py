@@ -13,7 +13,7 @@ import pytest
 
 from splicesig.cli.commands import export, sql
 from splicesig.resources.folder import Folders
-from splicesig.resources.warehouse import Warehouse
+from splicesig.resources.publishing.warehouse import Warehouse
 from tests.platform.stores import FAILURE, ask, edition_in, files_of, published, stored_edition, truncate, visible
 
 
@@ -91,7 +91,7 @@ SIGNALLED = """
 import os, sys
 from pathlib import Path
 from splicesig.resources.folder import Folders
-from splicesig.resources.warehouse import Publication, Warehouse
+from splicesig.resources.publishing.warehouse import Publication, Warehouse
 
 replace = Path.replace
 def signalled(path, target):

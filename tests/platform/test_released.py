@@ -12,7 +12,7 @@ import pytest
 from splicesig.cli.commands import export, sql
 from splicesig.cli.score import score_file
 from splicesig.resources.folder import Folders
-from splicesig.resources.warehouse import Warehouse
+from splicesig.resources.publishing.warehouse import Warehouse
 from tests.platform.stores import FAILURE, truncate, visible
 from tests.studies import build, edit_study, query, splicesig
 

@@ -8,8 +8,8 @@ import pytest
 from splicesig.orchestration.history import noting_run
 from splicesig.orchestration.sensor import MOST_TRIES
 from splicesig.resources.folder import Folders
-from splicesig.resources.receipt import Receipt
-from splicesig.resources.versions import versions
+from splicesig.resources.planning.receipt import Receipt
+from splicesig.resources.planning.versions import versions
 from tests.platform import dagster_view as ui
 from tests.studies import build, edit_study, write_cohort, write_study
 

@@ -9,7 +9,7 @@ import pytest
 
 from splicesig.cli.commands import sql
 from splicesig.errors import InputError
-from splicesig.resources.store import Store
+from splicesig.resources.storage.store import Store
 from tests.platform.stores import published
 from tests.studies import command
 

@@ -4,11 +4,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from splicesig.resources.conformity import enforce
 from splicesig.resources.folder import Folders
 from splicesig.resources.result import Result
-from splicesig.resources.rows import gather
-from splicesig.resources.store import Store
+from splicesig.resources.storage.conformity import enforce
+from splicesig.resources.storage.rows import gather
+from splicesig.resources.storage.store import Store
 from splicesig.sql import dictionary
 from splicesig.sql.dictionary import Column
 from tests.platform.stores import ask, published, put, scores

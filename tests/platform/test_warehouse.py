@@ -6,8 +6,8 @@ import duckdb
 import pandas as pd
 import pytest
 
-from splicesig.resources import warehouse
 from splicesig.resources.folder import Folders
+from splicesig.resources.publishing import warehouse
 from splicesig.sql import dictionary
 from tests.studies import EVENTS, build, contents, edit_study, query, splicesig, write_cohort
 

@@ -10,7 +10,7 @@ from splicesig.discovery.training import pool
 from splicesig.errors import InputError
 from splicesig.matrix import Matrix
 from splicesig.signature.scoring import score_samples
-from splicesig.survival.concordance import harrell_c
+from splicesig.stats.metrics.concordance import harrell_c
 from tests.recipes.planted import GENES, PLANTED, cohort, quick_recipe
 
 every_recipe = pytest.mark.parametrize("name", PLANTED)

@@ -103,7 +103,7 @@ def test_pair_scores_survive_an_increasing_distortion_of_each_sample(study, dist
     ],
 )
 def test_each_recipe_has_its_own_figures(study, name, expected, monkeypatch):
-    own = [spec for spec in registered("signature") if spec.draw.__module__.endswith("figures_recipes")]
+    own = [spec for spec in registered("signature") if spec.draw.__module__.endswith("figures.recipes")]
     monkeypatch.setattr("splicesig.report.drawing.registered", lambda scope: own)
     drawn = draw_figures("signature", Place(name), lambda table: query(study, f"FROM {table}"))
     assert {figure.path.rpartition("/")[2] for figure, _ in drawn} == expected

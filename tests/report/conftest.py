@@ -51,7 +51,7 @@ def shape(tmp_path_factory):
         folder = tmp_path_factory.mktemp(name)
         SHAPES[name](folder, *([built("alone").folder] if name == "imported" else []))
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("splicesig.assets.figures.sketches", lambda *_: ())
+            patch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
             build(folder)
         return Built(folder)
 

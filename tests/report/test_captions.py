@@ -8,7 +8,7 @@ import pytest
 
 from splicesig.report import drawing
 from splicesig.report.drawing import Place
-from splicesig.report.forest import forest
+from splicesig.report.plotting.forest import forest
 from splicesig.report.registry import registered
 from splicesig.sql import dictionary
 from tests.report.layout import faults

@@ -3,10 +3,10 @@
 import pandas as pd
 import pytest
 
-from splicesig.readers.psi import read_psi
-from splicesig.report.exon_shapes import from_numbers
-from splicesig.report.figures_exons import shape_of
-from splicesig.report.figures_upset import genes_by_event_type, linked_genes_by_event_type
+from splicesig.analyses.coding.exon_shapes import from_numbers
+from splicesig.analyses.coding.figures import shape_of
+from splicesig.io.psi.read import read_psi
+from splicesig.report.figures.upset import genes_by_event_type, linked_genes_by_event_type
 from splicesig.report.style import styled
 from splicesig.splicing.features import event_tables
 

@@ -5,13 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splicesig.report.figures_discovery import screen
-from splicesig.report.forest import forest
+from splicesig.formatting import interval, p_text, significant
+from splicesig.report.figures.discovery import screen
+from splicesig.report.plotting.forest import forest
+from splicesig.report.plotting.survival_plot import at_risk, draw_curves
+from splicesig.report.plotting.volcano import GRID, thinned
 from splicesig.report.registry import registered
 from splicesig.report.style import canvas, files_of, styled
-from splicesig.report.survival_plot import at_risk, draw_curves
-from splicesig.report.volcano import GRID, thinned
-from splicesig.report.wording import FeatureNames, interval, p_text, shorten, significant
+from splicesig.report.wording import FeatureNames, shorten
 from splicesig.sql import dictionary
 from tests.report.layout import faults
 from tests.report.markup import ENDPOINT, GENE, LEVEL
@@ -27,7 +28,7 @@ def texts(study, figure):
 
 def test_figures_have_captions_distinct_names_and_real_tables():
     specs = registered(*SCOPES)
-    assert len({spec.name for spec in specs}) == len(specs)
+    assert len({spec.name for spec in specs}) == len(specs) > 50
     for spec in specs:
         assert spec.caption.endswith("."), spec.name
         assert spec.reads[0] in dictionary.tables(), spec.name
@@ -81,7 +82,9 @@ def test_a_survival_curve_ends_where_few_patients_are_left(study):
     rows = query(study, "FROM survival_curves WHERE cohort = 'south' AND endpoint IS NULL AND grouping = 'cutoff'")
     axes = canvas()[1]
     draw_curves(axes, rows)
-    for line in (line for line in axes.lines if line.get_label().endswith("risk")):
+    curves = [line for line in axes.lines if line.get_label().endswith("risk")]
+    assert len(curves) == 2
+    for line in curves:
         group = line.get_label().split()[0].lower()
         followed = query(study, f"FROM scored_patients WHERE cohort = 'south' AND risk_group = '{group}'")
         assert max(line.get_xdata()) == followed["time_years"].nlargest(5).min()

@@ -12,10 +12,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from PIL import Image
 
-from splicesig.report import lettering
-from splicesig.report.figures_case_mix import case_mix
+from splicesig.analyses.case_mix.figures import case_mix
+from splicesig.analyses.case_mix.pooling import CohortPatients, pool_case_mix
+from splicesig.report.plotting import lettering
 from splicesig.report.style import canvas, files_of, styled
-from splicesig.validation.case_mix import Members, pool_case_mix
 
 AXES = {
     "plain": lambda axes: None,
@@ -85,17 +85,19 @@ def test_files_do_not_depend_on_earlier_figures_or_formats():
 def test_figures_import_no_statistics():
     code = "import sys; from splicesig.report import drawing; drawing.registered(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "splicesig.report.figures_summary" in loaded
+    assert "splicesig.report.figures.summary" in loaded
     assert not {"scipy.stats", "numba", "sklearn", "statsmodels"} & set(loaded)
 
 
 def test_the_case_mix_shows_the_observed_share_where_all_or_none_count():
     events = {"all": [True] * 68, "none": [False] * 20, "most": [True] * 67 + [False]}
     cohorts = [
-        Members(name, "death", pd.Series(own), pd.DataFrame(index=range(len(own)))) for name, own in events.items()
+        CohortPatients(name, "death", pd.Series(own), pd.DataFrame(index=range(len(own))))
+        for name, own in events.items()
     ]
     tables = pool_case_mix(cohorts, [], pd.DataFrame(columns=["cohort", "sample", "other_cohort", "other_sample"]))
-    figure = case_mix(*(tables[name].assign(level=None) for name in ("case_mix", "case_mix_cohorts")))
+    endpoints = pd.DataFrame({"endpoint": ["death"]})
+    figure = case_mix(*(tables[name].assign(level=None) for name in ("case_mix", "case_mix_cohorts")), endpoints)
     numbers = [text.get_text().split("\N{EM SPACE}")[0] for text in figure.axes[0].texts][1:6:2]
     assert numbers == ["1.00 (0.89 to 1.00)", "0.99 (0.90 to 1.00)", "0.00 (0.00 to 0.29)"]
     assert "half a patient" in figure.get_label()

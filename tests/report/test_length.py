@@ -19,7 +19,7 @@ def printed_pages(page, folder):
 @pytest.mark.slow
 def test_twenty_cohorts_add_at_most_four_pages(tmp_path, page, monkeypatch):
     only_the_reports = lambda scope, *others: sketches(scope, *others) if scope == "primary" else ()  # noqa: E731
-    monkeypatch.setattr("splicesig.assets.figures.sketches", only_the_reports)
+    monkeypatch.setattr("splicesig.assets.report.figures.sketches", only_the_reports)
     write_study(tmp_path, signatures={"main": TOP}, covariates=["age", "stage"], horizons=[1, 3, 5])
     with watching_layout() as faults:
         build(tmp_path)

@@ -16,8 +16,8 @@ from splicesig.privacy import TOO_FEW
 from splicesig.report.disclosure import disclosable
 from splicesig.resources.folder import Folders
 from splicesig.signature.sketches import sketches_of
-from splicesig.validation.baseline import baseline_characteristics
-from splicesig.validation.scoring_input import MatrixFile
+from splicesig.validation.characteristics import baseline_characteristics
+from splicesig.validation.matrix_file import MatrixFile
 from tests.studies import build, edit_study, query, write_cohort, write_study
 
 MARKER = "zyxw"
@@ -53,7 +53,7 @@ FAULTS = {
 def marked(tmp_path_factory):
     """A study with the marker in every id, in rare levels, and in a cell of each faulty cohort."""
     folder = write_study(tmp_path_factory.mktemp("marked"), covariates=["age", "stage", "site"])
-    sizes = {"twins": 40, "single": 1, "three": 3} | dict.fromkeys(FAULTS, 30)
+    sizes = {"twins": 40, "sparse": 40, "single": 1, "three": 3} | dict.fromkeys(FAULTS, 30)
     cohorts = {name: write_cohort(folder, name, seed, size) for seed, (name, size) in enumerate(sizes.items(), 10)}
     validation = {"subgroups": ["site", "stage"], "case_mix": ["site", "age"]}
     edit_study(folder, lambda study: study.update(cohorts=study["cohorts"] | cohorts, validation=validation))
@@ -65,6 +65,11 @@ def marked(tmp_path_factory):
         change(folder / f"{name}.clinical.tsv", with_cell("site", row, level))
         change(folder / f"{name}.clinical.tsv", with_cell("died", row, "1"))
     change(folder / "single.clinical.tsv", lambda rows: rows.assign(**LONELY, died=1, site=f"{MARKER} d"))
+    # Only one patient has an age in a cohort of forty, and one sample has a tissue of no known kind.
+    change(folder / "sparse.clinical.tsv", lambda rows: with_cell("age", 0, "96.4")(rows.assign(age=None)))
+    tissues = np.where(np.arange(120) == 9, f"{MARKER} tissue", "tumour")
+    change(folder / "south.clinical.tsv", lambda rows: rows.assign(tissue=tissues))
+    edit_study(folder, lambda study: study["cohorts"]["south"]["clinical"].update(columns={"tissue": "tissue"}))
     for kind, take in {"psi": lambda rows: rows.iloc[:, :41], "clinical": lambda rows: rows.iloc[:40]}.items():
         shutil.copy(folder / f"north.{kind}.tsv", folder / f"twins.{kind}.tsv")
         change(folder / f"twins.{kind}.tsv", take)
@@ -106,7 +111,7 @@ def test_no_file_that_is_handed_over_has_the_marker(marked):
 @pytest.mark.slow
 def test_a_cohort_of_one_is_counted_but_not_described(marked):
     assert query(marked, "FROM baseline_characteristics WHERE cohort = 'single' AND variable = 'age'").shape[0] == 1
-    assert quoting(marked, r">97\.3\b|>8\.7[67]") == []
+    assert quoting(marked, r">9[67]\.[34]0?\b|>8\.7[67]") == []
     assert quoting(marked, r"\b[123] of [13]\b(?! set| cohort)|\b[123] events|splits single|every patient is") == []
     assert TOO_FEW in (marked / "results/report.html").read_text()
     assert not list(marked.glob("results/figures/main/single-*")) + list(marked.glob("results/figures/main/three-*"))
@@ -139,6 +144,14 @@ def test_rare_levels_are_pooled_and_few_values_are_not_summed_up():
     site = shown[shown["variable"] == "site"].set_index("level")
     assert site["patients"].to_dict() == {"a": 5, "other levels": 6, "missing": 1}
     assert site["share"].sum() == pytest.approx(1) and shown["median"].isna().all()
+
+
+def test_rare_labels_are_counted_together():
+    classes = pd.DataFrame({"value": ["yes", "no", MARKER, "?"], "positive": [True, False, False, False]})
+    classes = classes.assign(signature="main", cohort="north", samples=[9, 8, 1, 2])
+    tables = {"classes": classes, "cohorts": pd.DataFrame({"cohort": ["north"], "patients": [20]})}
+    shown = disclosable(tables.__getitem__)("classes")
+    assert shown.set_index("value")["samples"].to_dict() == {"yes": 9, "no": 8, "other values": 3}
 
 
 def test_a_few_accessions_leave_no_sketch():

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
-from splicesig.readers.gene_lists import read_list
+from splicesig.io.annotation.gene_lists import read_list
 from splicesig.study.ready import FILES, READY, series_named
 from splicesig.study.signature import SignatureSpec
 from splicesig.study.validation import Markers

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sksurv.util import Surv
 
 from splicesig import SignatureModel
-from splicesig.assets.signature_checks import check_signature
+from splicesig.assets.discovery.signature_checks import check_signature
 from splicesig.discovery.adopt import adopt
 from splicesig.discovery.frames import as_matrix, as_outcome, as_training
 from splicesig.discovery.method import STAGES

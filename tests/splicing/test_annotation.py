@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicesig.errors import InputError
-from splicesig.readers import gtf as gtf_reader
+from splicesig.io.annotation import gtf as gtf_reader
 from splicesig.splicing import events as event_rules
 from splicesig.splicing.annotation import load_annotation, write_ioe
 from tests.splicing.files import CASSETTE, SKIPPED, annotate, gtf, seeded, write

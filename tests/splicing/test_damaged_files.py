@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicesig.errors import InputError
-from splicesig.readers.fastq import read_runs
-from splicesig.readers.transcripts import read_transcripts
+from splicesig.io.expression.fastq import read_runs
+from splicesig.io.expression.transcripts import read_transcripts
 from splicesig.splicing.annotation import load_annotation
 from splicesig.splicing.rmats import read_rmats
 from splicesig.study.sequencing import Rmats

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from benchmarks.junction_agreement import disagreement
 from splicesig.errors import InputError
-from splicesig.readers.junctions import junction_files, read_junctions
+from splicesig.io.psi.junctions import junction_files, read_junctions
 from splicesig.splicing.annotation import load_annotation
 from splicesig.splicing.junctions import junction_psi
 from tests.splicing.files import SKIPPED, frame, seeded, write

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from splicesig.errors import InputError
-from splicesig.resources.inputs import sha256
+from splicesig.hashing import sha256
 from splicesig.simulation.genes import EVENT_TYPES, make_gene
 from splicesig.splicing.kallisto import quantify
 from splicesig.study.sequencing import Reads

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicesig.errors import InputError
-from splicesig.readers.names import match_events, match_transcripts
-from splicesig.readers.psi import read_psi
-from splicesig.readers.transcripts import read_transcripts
+from splicesig.io.expression.transcripts import read_transcripts
+from splicesig.io.names import match_events, match_transcripts
+from splicesig.io.psi.read import read_psi
 from splicesig.splicing.psi import compute_psi, gene_expression, write_psi
 from tests.splicing.files import CASSETTE, SKIPPED, abundance, annotate, frame, gtf, matrix, seeded, write
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from splicesig.errors import InputError
-from splicesig.readers.names import match_events
-from splicesig.readers.psi import read_psi
-from splicesig.readers.transcripts import read_transcripts
+from splicesig.io.expression.transcripts import read_transcripts
+from splicesig.io.names import match_events
+from splicesig.io.psi.read import read_psi
 from splicesig.splicing.annotation import load_annotation
 from splicesig.splicing.psi import compute_psi
 from splicesig.splicing.rmats import read_rmats, rmats_genes

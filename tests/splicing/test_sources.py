@@ -9,12 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from splicesig.errors import InputError
-from splicesig.readers.chain import Chain
-from splicesig.readers.coordinates import Event, Place
-from splicesig.readers.junctions import junction_files
-from splicesig.readers.names import match_events, respell
-from splicesig.readers.psi import describe_features, read_psi
-from splicesig.readers.transcripts import read_transcripts
+from splicesig.io.annotation.chain import Chain
+from splicesig.io.expression.transcripts import read_transcripts
+from splicesig.io.names import match_events, respell
+from splicesig.io.psi.coordinates import Event, Place
+from splicesig.io.psi.junctions import junction_files
+from splicesig.io.psi.read import describe_features, read_psi
 from splicesig.splicing.annotation import load_annotation
 from splicesig.splicing.psi import compute_psi
 from splicesig.splicing.rmats import read_rmats

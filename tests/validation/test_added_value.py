@@ -6,19 +6,19 @@ import pytest
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
-from splicesig.classification.auc import roc_auc
 from splicesig.outcome import Labels, Survival
-from splicesig.survival.baseline_hazard import baseline_hazards
-from splicesig.survival.incidence import incidence
-from splicesig.survival.risk import risk_of
-from splicesig.validation.absolute_risk import absolute_risk_tables, decision_curves
-from splicesig.validation.added_value import added_value, auc_curves
-from splicesig.validation.adjusted import adjusted_ratio, adjusted_tests
-from splicesig.validation.clinical_models import lock_models
-from splicesig.validation.combined_model import combined_model
-from splicesig.validation.comparisons import Rival, compare
-from splicesig.validation.markers import Marker, find_genes
-from splicesig.validation.nomogram import nomogram
+from splicesig.stats.cox.baseline_hazard import baseline_hazards
+from splicesig.stats.metrics.incidence import incidence
+from splicesig.stats.metrics.roc_auc import roc_auc
+from splicesig.stats.risk import risk_of
+from splicesig.validation.added_value.absolute_risk import absolute_risk_tables, decision_curves
+from splicesig.validation.added_value.adjusted_tests import adjusted_ratio, adjusted_tests
+from splicesig.validation.added_value.clinical_models import lock_models
+from splicesig.validation.added_value.combined_model import combined_model
+from splicesig.validation.added_value.comparisons import Rival, compare
+from splicesig.validation.added_value.gain import added_value, auc_curves
+from splicesig.validation.added_value.markers import Marker, find_genes
+from splicesig.validation.added_value.nomogram import nomogram
 from tests.validation.patients import COMPETING, OUTCOME, PATIENTS, SCORE, SCORED, SIGNATURE, R, simulate
 
 COVARIATES = ["age", "stage"]

@@ -7,20 +7,20 @@ import pytest
 from pytest import approx
 
 from splicesig.outcome import Survival
-from splicesig.resources.store import conform
-from splicesig.survival.statistic import NotEstimable
-from splicesig.validation.absolute_risk import absolute_risk_tables
-from splicesig.validation.added_value import added_value, auc_curves
-from splicesig.validation.adjusted import adjusted_tests
-from splicesig.validation.baseline import baseline_characteristics
-from splicesig.validation.batches import batch_checks
-from splicesig.validation.clinical_models import lock_models
-from splicesig.validation.comparisons import Rival, compare
-from splicesig.validation.markers import Marker
+from splicesig.resources.storage.store import conform
+from splicesig.stats.statistic import NotEstimable
+from splicesig.validation.added_value.absolute_risk import absolute_risk_tables
+from splicesig.validation.added_value.adjusted_tests import adjusted_tests
+from splicesig.validation.added_value.clinical_models import lock_models
+from splicesig.validation.added_value.comparisons import Rival, compare
+from splicesig.validation.added_value.gain import added_value, auc_curves
+from splicesig.validation.added_value.markers import Marker
+from splicesig.validation.added_value.nomogram import nomogram
+from splicesig.validation.characteristics import baseline_characteristics
 from splicesig.validation.metrics import survival_metrics
-from splicesig.validation.nomogram import nomogram
 from splicesig.validation.risk_groups import risk_group_tables
-from splicesig.validation.subgroups import follow_up_concordance, score_associations, subgroup_effects
+from splicesig.validation.robustness.batches import batch_checks
+from splicesig.validation.robustness.subgroups import follow_up_concordance, score_associations, subgroup_effects
 from tests.validation.patients import COMPETING, OUTCOME, PATIENTS, SCORED, SIGNATURE, R, simulate
 
 

@@ -5,10 +5,10 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from splicesig.outcome import Survival
-from splicesig.survival.time_auc import time_auc, time_roc
-from splicesig.validation.added_value import added_value, pooled_gain
-from splicesig.validation.adjusted import adjusted_tests, univariable_tests
-from splicesig.validation.roc import roc_tables
+from splicesig.stats.metrics.time_auc import time_auc, time_roc
+from splicesig.validation.added_value.adjusted_tests import adjusted_tests, univariable_tests
+from splicesig.validation.added_value.gain import added_value, pooled_gain
+from splicesig.validation.added_value.roc import roc_tables
 from tests.splines import bends
 from tests.validation.patients import OUTCOME, PATIENTS, SCORE, SCORED, simulate
 from tests.validation.test_added_value import COVARIATES, TEST, TRAIN, lock

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from splicesig.survival.brier import brier_score
-from splicesig.survival.concordance import harrell_c, uno_c
-from splicesig.survival.incidence import incidence
-from splicesig.survival.time_auc import time_auc
-from splicesig.validation.pooling import random_effects
+from splicesig.stats.metrics.brier import brier_score
+from splicesig.stats.metrics.concordance import harrell_c, uno_c
+from splicesig.stats.metrics.incidence import incidence
+from splicesig.stats.metrics.time_auc import time_auc
+from splicesig.stats.random_effects import random_effects
 from tests.validation.patients import COMPETING, OUTCOME, PATIENTS, SCORE, R, simulate
 
 

@@ -10,7 +10,7 @@ from pydantic import Field, PositiveFloat
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, register
 from splicesig.outcome import Survival
-from splicesig.survival.neighbour_roc import is_estimable, neighbour_roc
+from splicesig.stats.metrics.neighbour_roc import is_estimable, neighbour_roc
 
 
 @register("cutoff", "roc")

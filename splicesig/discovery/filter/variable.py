@@ -13,9 +13,9 @@ from splicesig.discovery.method import Context, Method, Task, register
 from splicesig.discovery.moments import by_cohort, pooled
 from splicesig.discovery.training import TrainingSet
 from splicesig.errors import InputError, some
+from splicesig.io.psi.read import describe_features
 from splicesig.matrix import Matrix
 from splicesig.phrases import listed
-from splicesig.readers.psi import describe_features
 from splicesig.settings import Settings
 from splicesig.study.event_types import EVENT_TYPES, EventTypes
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from splicesig.classification.models import fit_forest, fit_logistic, fit_svm
-from splicesig.classification.oversampling import Oversampling
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.examples import MIN_PATIENTS, examples, too_few_patients
 from splicesig.discovery.folds import folds
 from splicesig.discovery.method import Context, Method, Task, register
 from splicesig.discovery.training import TrainingSet
 from splicesig.signature.classifier import Classifier, Forest, Input, LogOdds, Voter
+from splicesig.stats.classifiers.models import fit_forest, fit_logistic, fit_svm
+from splicesig.stats.classifiers.oversampling import Oversampling
 
 Kind = Literal["forest", "logistic", "svm"]
 SIGMOID_FOLDS = 5

@@ -14,8 +14,8 @@ from splicesig.discovery.pipeline import advance, begin
 from splicesig.discovery.training import TrainingSet
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.signed_mean import list_coverage
-from splicesig.survival.cox import fit_cox
-from splicesig.survival.screen import score_features
+from splicesig.stats.cox.model import fit_cox
+from splicesig.stats.cox.screen import score_features
 
 FOLDS = 5
 REPEATED: tuple[Stage, ...] = ("transform", "screen", "select")

@@ -9,8 +9,8 @@ from pydantic import Field
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.ranking import rank
-from splicesig.survival.local_fdr import Null, local_fdr
-from splicesig.survival.screen import screen_features
+from splicesig.stats.cox.screen import screen_features
+from splicesig.stats.local_fdr import Null, local_fdr
 
 
 @register("screen", "cox")
@@ -70,6 +70,7 @@ class CoxScreen(Method):
         if draft.kept_by("local FDR") is None:
             return self.describe()
         # Where the estimate had to depart from the settings, the signature's note says how.
-        as_set = not any(note.startswith("Local FDR:") for note in draft.notes)
-        null = f"{self.fdr_null} null; " * as_set
+        screen = draft.tables["screen"]
+        has_departed = local_fdr((screen["coefficient"] / screen["std_error"]).to_numpy(float), self.fdr_null).note
+        null = "" if has_departed else f"{self.fdr_null} null; "
         return f"{self.describe()} Those with a local FDR below {self.local_fdr:g} ({null}Efron 2004) went on."

@@ -7,8 +7,8 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, register
 from splicesig.discovery.moments import standardize
 from splicesig.discovery.screen.cox import CoxScreen
-from splicesig.survival.forest import quantile_levels
-from splicesig.survival.minimal_depth import forest_depths, on_common_clock
+from splicesig.stats.forest.minimal_depth import forest_depths, on_common_clock
+from splicesig.stats.forest.survival_forest import quantile_levels
 
 
 @register("screen", "cox-forest")

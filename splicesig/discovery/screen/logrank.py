@@ -9,8 +9,8 @@ from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.moments import standardize
 from splicesig.matrix import Matrix
 from splicesig.population import strata_of
-from splicesig.survival.median_logrank import combine_fisher, combine_max_p, median_logrank
-from splicesig.survival.minimal_depth import on_common_clock
+from splicesig.stats.forest.minimal_depth import on_common_clock
+from splicesig.stats.median_logrank import combine_fisher, combine_max_p, median_logrank
 
 
 @register("screen", "logrank")

@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from splicesig.classification.boruta import boruta
 from splicesig.discovery.method import register
 from splicesig.discovery.sizing import RankedSelection, Ranking
+from splicesig.stats.classifiers.boruta import boruta
 
 
 @register("select", "boruta")

@@ -10,8 +10,8 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import linear_model
 from splicesig.discovery.loadings import factor_loadings
 from splicesig.discovery.method import Context, Method, register
-from splicesig.survival.distilled_ridge import distilled, response_of, ridges
-from splicesig.survival.threads import serial_blas
+from splicesig.stats.distilled_ridge import distilled, response_of, ridges
+from splicesig.stats.threads import serial_blas
 
 STEP, SPARSE = "stand in for the ridge score", ", which a few dominate"
 

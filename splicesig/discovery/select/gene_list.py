@@ -9,10 +9,10 @@ from pydantic import model_validator
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, Task, register
 from splicesig.errors import some
-from splicesig.readers.gene_lists import read_list
-from splicesig.readers.knowledge import read_gene_list
-from splicesig.readers.names import spelt_as
-from splicesig.readers.psi import describe_features
+from splicesig.io.annotation.gene_lists import read_list
+from splicesig.io.annotation.knowledge import read_gene_list
+from splicesig.io.names import spelt_as
+from splicesig.io.psi.read import describe_features
 from splicesig.settings import InputPath
 
 

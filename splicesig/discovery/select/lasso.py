@@ -9,7 +9,7 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.moments import standardize
 from splicesig.discovery.ranking import distinct, rank
-from splicesig.survival.lasso import cross_validated_lasso
+from splicesig.stats.lasso.path import cross_validated_lasso
 
 
 @register("select", "lasso")

@@ -10,7 +10,7 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import fit_jointly, vif
 from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.ranking import distinct, rank
-from splicesig.survival.forward import robust_forward
+from splicesig.stats.cox.forward_selection import robust_forward
 
 
 @register("select", "robust-forward")

@@ -5,9 +5,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
-from splicesig.classification.svfs import svfs
 from splicesig.discovery.method import register
 from splicesig.discovery.sizing import RankedSelection, Ranking
+from splicesig.stats.classifiers.svfs import svfs
 
 
 @register("select", "svfs")

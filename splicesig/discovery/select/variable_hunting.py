@@ -8,11 +8,11 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.folds import fold_of
 from splicesig.discovery.method import Context, Method, register
 from splicesig.discovery.moments import standardize
-from splicesig.survival.forest import quantile_levels
-from splicesig.survival.minimal_depth import on_common_clock
-from splicesig.survival.statistic import NotEstimable
-from splicesig.survival.threads import map_threads
-from splicesig.survival.variable_hunting import hunt
+from splicesig.stats.forest.minimal_depth import on_common_clock
+from splicesig.stats.forest.survival_forest import quantile_levels
+from splicesig.stats.forest.variable_hunting import hunt
+from splicesig.stats.statistic import NotEstimable
+from splicesig.stats.threads import map_threads
 
 MIN_DRAW = 10
 """Among fewer rivals, being chosen says little about a feature."""

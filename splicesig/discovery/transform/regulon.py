@@ -10,8 +10,8 @@ from pydantic import PositiveInt
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.method import Context, Method, Task, register
 from splicesig.errors import InputError, some
-from splicesig.readers.knowledge import read_network
-from splicesig.readers.names import spelt_as
+from splicesig.io.annotation.knowledge import read_network
+from splicesig.io.names import spelt_as
 from splicesig.settings import InputPath
 from splicesig.signature.transforms import RegulatorActivity, gene_medians
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.formatting import MISSING, interval, number, p_number
 from splicesig.report.blocks import Cell, Row, Section, Table, section
 from splicesig.report.content import Content
 from splicesig.report.cox_terms import SPLINES, cox_sets, term_name
-from splicesig.report.sets import FEW, Patients, of_other_signatures
-from splicesig.report.whom import size, strata_in
-from splicesig.report.wording import MISSING, in_words, interval, number, p_number
+from splicesig.report.patient_sets import FEW, PatientSet, of_other_signatures
+from splicesig.report.populations import size, strata_in
+from splicesig.report.wording import in_words
 
 TITLE = "Univariable and multivariable Cox models"
 _HEADER = ["Univariable HR (95% CI)", "p", "Multivariable HR (95% CI)", "p"]
@@ -35,13 +36,13 @@ def all_cox_terms(content: Content) -> Section:
     return section("cox-terms", "Cox models in full", [_in_full(content, sets, "cox-in-full")] * (len(sets) > FEW))
 
 
-def _sets(content: Content) -> list[Patients]:
+def _sets(content: Content) -> list[PatientSet]:
     return cox_sets(
         *(content.rows(table, signature=content.primary) for table in ("univariable_tests", "adjusted_tests"))
     )
 
 
-def _in_full(content: Content, sets: Sequence[Patients], key: str) -> Table:
+def _in_full(content: Content, sets: Sequence[PatientSet], key: str) -> Table:
     rows = []
     for each in sets:
         rows.append(Row([f"{each.label()} ({size(*each.rows.iloc[0][['patients', 'events']])})"], "heading"))
@@ -60,7 +61,7 @@ def _fits(term: Any) -> list[Cell | str]:
     return cells
 
 
-def _note(content: Content, sets: Sequence[Patients]) -> str:
+def _note(content: Content, sets: Sequence[PatientSet]) -> str:
     populations, terms = content.rows("populations", signature=content.primary), [each.rows for each in sets]
     populations = populations[populations["cohort"].isin([each.cohort for each in sets])]
     strata = strata_in(populations)

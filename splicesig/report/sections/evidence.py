@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import pandas as pd
 
+from splicesig.formatting import MISSING, interval, number, p_number
 from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
+from splicesig.report.populations import how_compared, size
 from splicesig.report.sections.metrics import (
     difference_of,
     horizon_table,
@@ -17,8 +19,7 @@ from splicesig.report.sections.metrics import (
     value_of,
     why_unscored,
 )
-from splicesig.report.whom import how_compared, size
-from splicesig.report.wording import MISSING, RESAMPLED, SUBSETS, in_words, interval, number, p_number, subset_name
+from splicesig.report.wording import RESAMPLED, SUBSETS, in_words, subset_name
 from splicesig.validation.subsets import LEFT_OUT, place
 
 APPARENT = (

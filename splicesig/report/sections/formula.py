@@ -6,12 +6,13 @@ from math import ceil, log10
 import numpy as np
 import pandas as pd
 
+from splicesig.formatting import number, significant
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Block, Row, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.sections.methods_patients import expression_units
-from splicesig.report.whom import alike
-from splicesig.report.wording import number, significant, years
+from splicesig.report.methods.patients import expression_units
+from splicesig.report.populations import grouped_by_description
+from splicesig.report.wording import years
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.transforms import RegulatorActivity
 
@@ -107,7 +108,9 @@ def _values(content: Content, name: str) -> Iterator[str]:
     else:
         yield "Expression is on a log scale, as in the table expression."
         cohorts = content.rows("risk_scores", signature=name)["cohort"].unique()
-        for units, names in alike((cohort, expression_units(content, cohort)) for cohort in cohorts).items():
+        for units, names in grouped_by_description(
+            (cohort, expression_units(content, cohort)) for cohort in cohorts
+        ).items():
             yield f"In {listed(names)} it was {units}."
     if locked.transform is not None:
         yield _DERIVED[locked.transform.kind]

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from splicesig.formatting import MISSING, number
 from splicesig.report.blocks import Row, Section, Table, section
 from splicesig.report.content import Content
-from splicesig.report.sets import FEW, Patients, honest_sets, of_other_signatures
-from splicesig.report.wording import MISSING, number, years
+from splicesig.report.patient_sets import FEW, PatientSet, held_out_patient_sets, of_other_signatures
+from splicesig.report.wording import years
 
 NOT_REACHED = "NR"
 
@@ -24,12 +25,12 @@ def many_groups(content: Content) -> Section:
     return section("groups-in-full", "Outcome by risk group", [_table(content, sets if len(sets) > FEW else [])])
 
 
-def _sets(content: Content) -> list[Patients]:
+def _sets(content: Content) -> list[PatientSet]:
     curves = content.rows("survival_curves", signature=content.primary, grouping="cutoff")
-    return honest_sets(curves[curves["endpoint"].isna()])
+    return held_out_patient_sets(curves[curves["endpoint"].isna()])
 
 
-def _table(content: Content, sets: Sequence[Patients]) -> Table:
+def _table(content: Content, sets: Sequence[PatientSet]) -> Table:
     horizons = content.settings("signature", signature=content.primary).get("horizons") or []
     competes = any((each.rows["estimator"] == "cumulative-incidence").any() for each in sets)
     rows = []

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.formatting import MISSING, interval, number, p_number
 from splicesig.privacy import TOO_FEW
 from splicesig.report.blocks import Cell, Row, Table
-from splicesig.report.whom import alike
-from splicesig.report.wording import MISSING, interval, number, p_number, sentence_case, years
+from splicesig.report.populations import grouped_by_description
+from splicesig.report.wording import sentence_case, years
 
 NAMES = {
     "c_index": "Harrell's C",
@@ -96,7 +97,9 @@ def metric_table(title: str, rows: pd.DataFrame) -> Table:
     """Metrics that are missing for one reason share a row."""
     named = [(metric_name(row.metric, getattr(row, "horizon_years", None)), row) for row in in_order(rows).itertuples()]
     lines = [Row([name, Cell(value_of(row), row.note)]) for name, row in named if pd.notna(row.value)]
-    missing = alike((name, row.note if pd.notna(row.note) else None) for name, row in named if pd.isna(row.value))
+    missing = grouped_by_description(
+        (name, row.note if pd.notna(row.note) else None) for name, row in named if pd.isna(row.value)
+    )
     lines += [Row(["; ".join(names), Cell(number(None), note)]) for note, names in missing.items()]
     return Table(title, ["Measure", "Estimate (95% CI)"], lines)
 

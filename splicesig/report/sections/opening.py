@@ -5,15 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.formatting import number, with_ci
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Answer, Block, Section, Text, section
 from splicesig.report.content import Content
-from splicesig.report.sets import FEW
-from splicesig.report.whom import size
-from splicesig.report.wording import in_words, number, sentence_case
+from splicesig.report.patient_sets import FEW
+from splicesig.report.populations import size
+from splicesig.report.wording import in_words, sentence_case
 from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT
-from splicesig.validation.meanings import MEANINGS
 from splicesig.validation.subsets import CROSS_VALIDATED, held_out
+from splicesig.verdict.meanings import MEANINGS
 
 MOST_WARNINGS = 3
 """More would push the curves off the screen."""
@@ -36,7 +37,8 @@ def opening(content: Content) -> Section:
         )
         blocks += [Answer(HOW_WELL, "", Text(found, see=[drawn.path for drawn in curves.figures]))]
         blocks += [_adds(content, verdict)]
-    return section("summary", "Summary", [*blocks, *_warnings((verdict.warnings or "").splitlines()), curves])
+    warnings = list(content.rows("findings", signature=content.primary, part="warning")["text"])
+    return section("summary", "Summary", [*blocks, *_warnings(warnings), curves])
 
 
 def _validates(content: Content, verdict: Any) -> Answer:
@@ -69,7 +71,7 @@ def _adds(content: Content, verdict: Any) -> Answer:
         answer = f"In cross-validation, {_answer((tests['low'] > 1).all(), gain)}"
         found += [
             f"In {row.cohort} ({size(row.patients, row.events)}), the adjusted hazard ratio per SD is "
-            f"{number(row.hazard_ratio)} (95% CI {number(row.low)} to {number(row.high)})."
+            f"{with_ci(row.hazard_ratio, row.low, row.high)}."
             for row in tests.itertuples()
         ]
     else:

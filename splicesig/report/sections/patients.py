@@ -6,13 +6,14 @@ from typing import Any
 
 import pandas as pd
 
+from splicesig.formatting import MISSING, number, p_number, significant
 from splicesig.phrases import counted, listed
 from splicesig.population import level_key
 from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.report.blocks import Block, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.report.wording import MISSING, SUBSETS, number, p_number, significant
-from splicesig.validation.baseline import MISSING_LEVEL, OTHER_LEVELS
+from splicesig.report.wording import SUBSETS
+from splicesig.validation.characteristics import MISSING_LEVEL, OTHER_LEVELS
 
 MAX_REASONS = 8
 MOST_COLUMNS = MOST_VARIABLES = 5

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from splicesig.identity.training_patients import SUFFIX
 from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
-from splicesig.validation.training_patients import SUFFIX
 
 MAX_FILES = 4
 """More files than this from one step are one for each sample, and are only counted."""
@@ -32,7 +32,7 @@ def _inputs(content: Content) -> Table:
     files = files[~files["path"].str.endswith(SUFFIX)]  # Digests of another study's patients.
     rows: dict[tuple[str, str], None] = {}
     for (asset, cohort), read in files.fillna({"cohort": ""}).groupby(["asset", "cohort"], sort=False):
-        if read["path"].nunique() > MAX_FILES:
+        if read["path"].nunique() > MAX_FILES or _has_few_samples(content, cohort):
             files_read = counted(read["path"].nunique(), "file")
             rows[f"{files_read} of {asset} for {cohort}", "see the table input_files"] = None
         else:
@@ -41,6 +41,12 @@ def _inputs(content: Content) -> Table:
             rows |= dict.fromkeys((file.path.rpartition("/")[2] + whose, file.sha256) for file in read.itertuples())
     lines = [Row([name, Cell("", digest)]) for name, digest in rows]
     return Table("Input files", ["Input", "SHA-256"], lines, text_columns=2)
+
+
+def _has_few_samples(content: Content, cohort: str) -> bool:
+    """Tell whether even a few files could be one for each sample, and named after it."""
+    counts = content.rows("samples", cohort=cohort)[["psi_sample", "expression_sample"]].count()
+    return bool(counts.between(1, MAX_FILES).any())
 
 
 def _notes(content: Content) -> list[Block]:

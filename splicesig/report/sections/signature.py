@@ -2,14 +2,13 @@
 
 import numpy as np
 
+from splicesig.formatting import number
+from splicesig.report.analyses import signature_blocks
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.sections.evidence import in_cohorts, left_out, pooled, resampling, unnamed_variables
 from splicesig.report.sections.formula import formula
-from splicesig.report.sections.gene_sets import gene_sets
 from splicesig.report.sections.metrics import check_name
-from splicesig.report.sections.published import published
-from splicesig.report.wording import number
 
 
 def signature(content: Content, name: str) -> Section:
@@ -34,8 +33,7 @@ def signature(content: Content, name: str) -> Section:
         *in_cohorts(content, name, "external"),
         left_out(content, name),
         unnamed_variables(content, name),
-        gene_sets(content, name),
-        published(content, name),
+        *signature_blocks("supplement", content, name),
         resampling(content, name),
         *in_cohorts(content, name, "test"),
         discovery,

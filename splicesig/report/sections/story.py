@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from splicesig.formatting import MISSING, interval, number, p_text
 from splicesig.phrases import counted, listed
+from splicesig.report.analyses import signature_blocks
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
+from splicesig.report.patient_sets import FEW, firm_areas, held_out_patient_sets
+from splicesig.report.populations import size, strata_in
 from splicesig.report.rows import heaviest
 from splicesig.report.sections.cox_tables import cox_table
-from splicesig.report.sections.gene_sets import gene_set_answers
 from splicesig.report.sections.group_table import group_table
 from splicesig.report.sections.metrics import cell_of, metric_name
-from splicesig.report.sections.published import standings
-from splicesig.report.sets import FEW, firm_areas, honest_sets
-from splicesig.report.whom import size, strata_in
-from splicesig.report.wording import MISSING, FeatureNames, interval, number, p_text, years
+from splicesig.report.wording import FeatureNames, years
 from splicesig.validation.subsets import held_out, place
 
 MOST_NAMED = 5
@@ -64,18 +64,13 @@ def validation(content: Content) -> Section:
         return section("validation", "Validation", [])
     others = content.rows("verdicts", signature=name)["other_findings"].dropna()
     ranking = [Text(" ".join([*others, *_nulls(content)])), *_shown(content, "discrimination", _above_chance(content))]
-    answers = content.rows("expression_answers", signature=name)["summary"]
-    parts = [
+    parts: list[Block] = [
         section("groups-outcome", "Risk groups", _groups(content)),
         section("discrimination", "Discrimination", [*ranking, *_shown(content, "roc", _areas(content))]),
         section("cutoff", "At the cut-off", _calls(content)),
         section("calibration", "Calibration", [*_withheld(content), *_shown(content, "calibration", _ratios(content))]),
         section("added-value", "Beside the clinical variables", _added_value(content)),
-        section(
-            "splicing", "Splicing or expression", (Text(each, see=[f"{name} beside expression"]) for each in answers)
-        ),
-        section("gene-sets", "Beside sets of genes", gene_set_answers(content, name)),
-        section("published", "Among published signatures", standings(content, name)),
+        *signature_blocks("results", content, name),
     ]
     return section("validation", "Validation", parts)
 
@@ -181,7 +176,7 @@ def _added_value(content: Content) -> list[Block]:
 
 def _significant(content: Content) -> str:
     tests = held_out(content.rows("adjusted_tests", signature=content.primary, model="covariates"))
-    sets = honest_sets(tests.dropna(subset="p_value"))
+    sets = held_out_patient_sets(tests.dropna(subset="p_value"))
     if not sets:
         return "Too few held-out patients had every covariate, so the models are partial."
     if len(sets) != 1:
@@ -197,7 +192,7 @@ def _calls(content: Content) -> list[Block]:
     shown = ["recall", "specificity", "precision", "accuracy"]
     rows = [
         Row([each.label(), *(cell_of(each.rows, metric) for metric in shown)])
-        for each in honest_sets(metrics[metrics["metric"].isin(shown)])
+        for each in held_out_patient_sets(metrics[metrics["metric"].isin(shown)])
     ]
     table = Table(
         "Calls at the locked cut-off", ["", *map(metric_name, shown)], rows, "With 95% intervals.", key="calls"
@@ -212,7 +207,7 @@ def other_signatures(content: Content) -> Section:
             rows.append(Row([name, MISSING, "failed", *[MISSING] * 4], "warning"))
             continue
         verdict, locked = verdicts.loc[name], content.signatures[name]
-        warnings = len((verdict["warnings"] or "").splitlines())
+        warnings = len(content.rows("findings", signature=name, part="warning"))
         codes = list(content.rows("findings", signature=name)["code"])
         qualified = _QUALIFIED.get(codes[0], "")
         adds = "not tested" if "no_covariates" in codes or locked.label or not locked.features else "not established"

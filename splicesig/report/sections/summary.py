@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from splicesig.formatting import MISSING, number, p_number
 from splicesig.phrases import counted, listed
 from splicesig.report.blocks import Cell, Row, Section, Table, Text, Verdict, section
 from splicesig.report.content import Content
+from splicesig.report.populations import how_compared, size, with_strata
 from splicesig.report.sections.metrics import cell_of, difference_of, metric_name, why_unscored
-from splicesig.report.whom import how_compared, size, with_strata
-from splicesig.report.wording import MISSING, held_out_sets, number, p_number
-from splicesig.validation.meanings import MEANINGS
+from splicesig.report.wording import held_out_sets
 from splicesig.validation.subsets import LEFT_OUT
 from splicesig.validation.subsets import held_out as honest
+from splicesig.verdict.meanings import MEANINGS
 
 _SURVIVAL = {
     "Patients": "patients",

@@ -29,7 +29,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         study = write_study(Path("study"), covariates=["age"])
         with (
-            patch("splicesig.assets.figures.draw_figures", return_value=[]),
+            patch("splicesig.assets.report.figures.draw_figures", return_value=[]),
             open_build(Folders(study / "study.yaml", study / "results"), Listener()) as build,
         ):
             for node in build.plan.nodes:

@@ -1,0 +1,1 @@
+"""The assets that ask what the splicing and the signatures mean. None of them shapes a signature."""

@@ -1,0 +1,1 @@
+"""The assets that find and lock a signature, from training patients alone."""

@@ -1,0 +1,1 @@
+"""The assets that read each cohort's files: its measurements, its samples and its split."""

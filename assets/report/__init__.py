@@ -1,0 +1,1 @@
+"""The assets that make what users get: figures, pages and signature files."""

@@ -1,0 +1,1 @@
+"""The assets that measure locked signatures in held-out patients, and give the verdicts."""

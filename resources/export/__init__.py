@@ -1,0 +1,1 @@
+"""Reading published results: queries, exports and the manuscript."""

@@ -1,0 +1,1 @@
+"""Deciding which partitions are out of date, and computing one of them."""

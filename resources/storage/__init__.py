@@ -1,0 +1,1 @@
+"""The store, which keeps each partition's result under its fingerprint."""

@@ -1,0 +1,3 @@
+"""Which genes of the signatures are on the user's list of cancer genes."""
+
+POSITION = 140

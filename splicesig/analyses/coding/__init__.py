@@ -1,0 +1,3 @@
+"""What the splicing events of a signature do to the transcript and the protein."""
+
+POSITION = 80

@@ -1,0 +1,3 @@
+"""Gene set enrichment analysis between a signature's risk groups."""
+
+POSITION = 120

@@ -1,0 +1,3 @@
+"""Known interactions between the genes of two signatures."""
+
+POSITION = 130

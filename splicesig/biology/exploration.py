@@ -1,0 +1,13 @@
+"""What an analysis returns."""
+
+from dataclasses import dataclass, field
+
+from splicesig.matrix import Tables
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    summary: str
+    """What was tested and found, or why nothing could be, for the report."""
+    tables: Tables = field(default_factory=dict)
+    graphml: bytes | None = None

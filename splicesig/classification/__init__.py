@@ -1,1 +1,0 @@
-"""Statistics for binary outcomes on plain arrays."""

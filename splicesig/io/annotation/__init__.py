@@ -1,0 +1,1 @@
+"""Reading prior knowledge: gene models, chain files, gene lists and networks."""

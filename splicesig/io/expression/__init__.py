@@ -1,0 +1,1 @@
+"""Reading expression: matrices and their scale, transcript abundances, arrays and copy number."""

@@ -1,0 +1,1 @@
+"""Reading and writing a file as a grid of numbers, before it is known which side holds the samples."""

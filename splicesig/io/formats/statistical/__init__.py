@@ -1,0 +1,1 @@
+"""Reading the files of statistical packages: R, AnnData, SPSS, Stata and SAS."""

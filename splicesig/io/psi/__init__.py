@@ -1,0 +1,1 @@
+"""Reading PSI, and the counts of splice junctions from which it can be computed."""

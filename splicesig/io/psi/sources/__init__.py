@@ -1,0 +1,1 @@
+"""The tools whose PSI is read. Each module declares one `SOURCE`, which `io.psi.registry` finds."""

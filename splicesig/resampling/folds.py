@@ -1,0 +1,136 @@
+"""Discovery repeated without one fold of the patients: on their outcomes, permuted ones, or random features."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from splicesig.discovery.draft import Draft
+from splicesig.discovery.folds import held_out_scores
+from splicesig.discovery.method import HORIZONS, Stage
+from splicesig.discovery.pipeline import advance, begin, lock
+from splicesig.discovery.recipe import Recipe
+from splicesig.discovery.training import TrainingSet
+from splicesig.outcome import Survival
+from splicesig.signature.file import Signature
+from splicesig.stats.cox.baseline_hazard import baseline_hazards
+from splicesig.stats.risk import risk_of
+
+OUTCOME_FREE: tuple[Stage, ...] = ("filter", "transform")
+"""These read no outcome, so one run of them serves every permutation."""
+OUTCOME_LED: tuple[Stage, ...] = ("screen", "select", "fit")
+"""The cut-off is left out, as it changes no score."""
+
+
+class HeldOut(NamedTuple):
+    scores: np.ndarray
+    """In SDs from the mean of the fold's training scores; 0 for no signature."""
+    features: list[str]
+    high: np.ndarray | bool = False
+    """Above the fold's own cut-off. This and `risks` come only from `Fold.in_full`."""
+    risks: np.ndarray | float = np.nan
+    """By sample and horizon."""
+
+
+def prepare(training: TrainingSet, recipe: Recipe, seed: int) -> Draft:
+    return advance(begin(training), recipe, OUTCOME_FREE, seed, diagnostics=False)
+
+
+def with_records(training: TrainingSet, donors: TrainingSet, positions: np.ndarray) -> TrainingSet:
+    """The same measurements under the outcomes and covariates of the `donors` at these positions."""
+    return replace(training, outcome=donors.outcome.take(positions), clinical=donors.clinical.iloc[positions])
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    training: TrainingSet
+    """All patients, in order."""
+    recipe: Recipe
+    held: np.ndarray
+    """A mask of the samples that are only scored."""
+    seed: int
+
+    draws_per_task: ClassVar[int] = 25
+
+    @cached_property
+    def _prepared(self) -> Draft:
+        return prepare(self.training.take(~self.held), self.recipe, self.seed)
+
+    @cached_property
+    def _fitted_on(self) -> np.ndarray:
+        """Positions among all patients. The filter may have left out outliers."""
+        kept, others = self._prepared.training, np.flatnonzero(~self.held)
+        return others if len(others) == len(kept.outcome) else self.training.keys.get_indexer(kept.keys)
+
+    @cached_property
+    def _donors(self) -> TrainingSet:
+        """All patients, with their covariates as the filter recodes them."""
+        step = self.recipe.steps.get("filter")
+        return replace(self.training, clinical=step.method.recoded(self.training.clinical)) if step else self.training
+
+    def observed(self) -> HeldOut:
+        return self.by_size([])[0]
+
+    def in_full(self, horizons: Sequence[float]) -> HeldOut:
+        """With the risk groups and risks of the fold's own signature. Without one, all are low-risk and average."""
+        draft = advance(self._prepared, self.recipe, (*OUTCOME_LED, "cutoff"), self.seed, False, horizons or HORIZONS)
+        signature = lock(draft, self.recipe, self.seed, horizons)
+        if (scores := self._scores(draft, signature)) is None:
+            outcome, scores = draft.training.outcome, np.zeros(self.held.sum())
+            found, none = HeldOut(scores, []), np.zeros(len(outcome))
+            hazards = baseline_hazards(none, outcome, horizons) if isinstance(outcome, Survival) else {}
+        else:
+            high = signature.cutoff is not None and scores > signature.cutoff
+            found = HeldOut(standardized(scores, draft.scores), signature.features, high)
+            hazards = {at.horizon_years: at.cumulative_hazard for at in signature.baseline}
+        risks = [risk_of(scores, hazards.get(horizon, np.nan)) for horizon in horizons]
+        return found._replace(risks=np.reshape(risks, (len(horizons), len(scores))).T)
+
+    def by_size(self, sizes: Sequence[int]) -> list[HeldOut]:
+        """As the recipe has it, and then with at most so many features."""
+        recipes = [self.recipe, *map(self.recipe.capped_at, sizes)]
+        screened = advance(self._prepared, self.recipe, OUTCOME_LED[:1], self.seed, diagnostics=False)
+        return [self._finish(screened, OUTCOME_LED[1:], recipe) for recipe in recipes]
+
+    def permuted(self, orders: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """The held-out scores for each order, where sample i takes the outcome and covariates of sample `order[i]`."""
+        draft = self._prepared
+        trainings = (with_records(draft.training, self._donors, order[self._fitted_on]) for order in orders)
+        return [self._finish(draft.under(training), OUTCOME_LED).scores for training in trainings]
+
+    def at_random(self, draws: Sequence[np.ndarray], candidates: pd.Index, size: int) -> list[np.ndarray]:
+        """The held-out scores from only the stages that weigh features, for each draw of positions in `candidates`."""
+        draft, weighs = self._prepared, self.recipe.weighs_all or "fit" not in self.recipe.steps
+        kept = (draft.features[rows] for rows in self._drawn_rows(draws, candidates, size))
+        drafts = (draft.keep(features, "select", "drawn at random") for features in kept)
+        return [self._finish(each, ("select", "fit") if weighs else ("fit",)).scores for each in drafts]
+
+    def _drawn_rows(self, draws: Sequence[np.ndarray], candidates: pd.Index, size: int) -> Iterator[np.ndarray]:
+        """The first `size` of each draw that pass this fold's filter."""
+        here = self._prepared.features.get_indexer(candidates)
+        for rows in (here[drawn] for drawn in draws):
+            yield np.sort(rows[rows >= 0][:size])
+
+    def _finish(self, draft: Draft, stages: Sequence[Stage], recipe: Recipe | None = None) -> HeldOut:
+        draft = advance(draft, recipe or self.recipe, stages, self.seed, diagnostics=False, calibrate=False)
+        signature = lock(draft, recipe or self.recipe, self.seed, with_landmarks=False)
+        if (scores := self._scores(draft, signature)) is None:
+            return HeldOut(np.zeros(self.held.sum()), signature.features)
+        return HeldOut(standardized(scores, draft.scores), signature.features)
+
+    def _scores(self, draft: Draft, signature: Signature) -> np.ndarray | None:
+        if signature.status == "empty" or not draft.scores.std(ddof=1) > 0:
+            return None
+        return held_out_scores(signature, self.training, np.flatnonzero(self.held))
+
+
+def standardized(scores: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    return np.asarray((scores - fitted.mean()) / fitted.std(ddof=1))
+
+
+def random_size(signature: Signature, recipe: Recipe) -> int:
+    """How many candidates a random signature gets. Where selection itself fits, as of gene pairs, its genes."""
+    return len(signature.features if "fit" in recipe.steps else signature.inputs)

@@ -1,0 +1,1 @@
+"""Fitting classifiers of a binary outcome, and selecting their features."""

@@ -1,0 +1,84 @@
+"""Boruta (Kursa and Rudnicki 2010): the features that a forest finds more useful than shuffled copies."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from boruta import BorutaPy
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
+
+from splicesig.stats.classifiers.oversampling import Oversampler
+from splicesig.stats.classifiers.trees import TreeGrower
+
+
+@dataclass(frozen=True, eq=False)
+class Relevance:
+    """One entry per feature."""
+
+    confirmed: np.ndarray
+    importance: np.ndarray
+    """Mean Gini importance over the rounds, counting 0 once a feature is rejected."""
+
+    @property
+    def order(self) -> np.ndarray:
+        """Positions of all features, best first: the confirmed lead."""
+        return np.lexsort((-self.importance, ~self.confirmed))
+
+
+class _OversampledForest(BaseEstimator):
+    """Oversamples after Boruta has added its shadows.
+
+    Copies made earlier would agree in every real feature and in no shadow, so noise would beat the shadows.
+    """
+
+    def __init__(
+        self,
+        most_trees: int,
+        n_estimators: int = 100,
+        max_depth: int = 7,
+        random_state: np.random.RandomState | None = None,
+    ) -> None:
+        self.most_trees = most_trees
+        self.n_estimators = n_estimators
+        self.max_depth = max_depth
+        self.random_state = random_state
+
+    def fit(self, x: np.ndarray, positive: np.ndarray) -> Self:
+        random = check_random_state(self.random_state)
+        balanced = np.append(np.arange(len(x)), Oversampler(x, positive.astype(bool), "random").draw(random).start)
+        # On a 0/1 outcome squared error is half the Gini impurity, so these are a classifier's splits.
+        grower = TreeGrower(x, positive, self.max_depth, regression=True)
+        trees = min(self.n_estimators, self.most_trees)
+        self.feature_importances_ = np.zeros(x.shape[1])
+        for _ in range(trees):
+            tree = grower.grow(balanced[random.randint(len(balanced), size=len(balanced))], random)
+            self.feature_importances_ += tree.compute_feature_importances() / trees
+        return self
+
+
+def boruta(
+    x: np.ndarray,
+    positive: np.ndarray,
+    rng: np.random.Generator,
+    *,
+    trees: int = 500,
+    rounds: int = 50,
+    alpha: float = 0.01,
+) -> Relevance:
+    """`x` is samples by features, with nothing missing. Do not oversample it first: each round does.
+
+    `trees` is the most that a round grows; later rounds, with fewer features left, need fewer.
+    """
+    selector = BorutaPy(
+        _OversampledForest(trees),
+        n_estimators="auto",
+        alpha=alpha,
+        max_iter=rounds + 1,
+        random_state=int(rng.integers(2**32)),
+    )
+    selector.fit(np.asarray(x, dtype=np.float32), np.asarray(positive, dtype=int))
+    # Where it rejects nothing the package marks even tentative features as supported; its ranks are right.
+    confirmed = selector.ranking_ == 1
+    importance = np.nan_to_num(selector.importance_history_[1:]).mean(axis=0)
+    return Relevance(confirmed, importance)

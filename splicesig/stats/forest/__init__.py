@@ -1,0 +1,1 @@
+"""Random survival forests, and the selection of features with them."""

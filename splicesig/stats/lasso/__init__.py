@@ -1,0 +1,1 @@
+"""The Cox LASSO and its solver."""

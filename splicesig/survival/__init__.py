@@ -1,1 +1,0 @@
-"""Survival statistics on plain arrays."""

@@ -1,0 +1,1 @@
+"""Whether a result holds across batches, subgroups, endpoints and time."""
