@@ -12,6 +12,8 @@ from splicesig.phrases import listed
 from splicesig.resources.planning.plan import Plan, Planned
 
 CHECKS = "checks"
+_OF_LEAKAGE = ("held_out_patients_are_new", "patients_did_not_train_it")
+"""These turn their asset red in the graph when they fail. The others are warnings."""
 
 
 def checks_of(plan: Plan) -> dg.Definitions:
@@ -52,7 +54,7 @@ def result_of(plan: Plan, asset: Planned, name: str) -> dg.AssetCheckResult | No
         asset_key=asset.spec.key,
         check_name=name,
         passed=not failed,
-        severity=dg.AssetCheckSeverity.WARN,
+        severity=dg.AssetCheckSeverity.ERROR if name in _OF_LEAKAGE else dg.AssetCheckSeverity.WARN,
         description=" ".join(sentences),
         metadata={key: check["detail"] for key, check in found.items()},
     )

@@ -3,11 +3,12 @@
 import shutil
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
 from dagster._core.instance.ref import InstanceRef
+from filelock import FileLock, Timeout
 
 from splicesig.orchestration.storage import QuickEventLog, QuickRunStorage
 from splicesig.resources.folder import Folders, move_into_place
@@ -93,24 +94,31 @@ def _delete_log(logs: Path, run_id: str) -> None:
 
 
 def _marks(folders: Folders) -> list[Path]:
-    return list(folders.internal.glob("running/*"))
+    return [path for path in folders.internal.glob("running/*") if not path.suffix]
 
 
 @contextmanager
 def noting_run(folders: Folders, run_id: str) -> Iterator[None]:
-    """Leaves a mark if the process dies, for `close_abandoned_runs`."""
+    """Mark a run as under way. If its process dies the mark stays, but the lock beside it is freed."""
     mark = folders.internal / "running" / run_id
-    mark.parent.mkdir(exist_ok=True)
-    mark.touch()
-    yield
-    mark.unlink()
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(mark.with_suffix(".lock")):
+        mark.touch()
+        yield
+        _remove(mark)
 
 
 def close_abandoned_runs(folders: Folders, instance: dg.DagsterInstance) -> None:
-    """Needs the writer's lock. A killed run would count as under way for ever, and hold up the queue."""
+    """Fail the runs whose processes have died. They would count as under way for ever, and hold up the queue."""
     for mark in _marks(folders):
         # A run that this history does not know is a deployment's, or the command line's, to close.
-        if run := instance.get_run_by_id(mark.name):
-            if not run.is_finished:
-                instance.report_run_failed(run, "The process ended before the run did.")
-            mark.unlink()
+        with suppress(Timeout), FileLock(mark.with_suffix(".lock"), blocking=False):
+            if mark.exists() and (run := instance.get_run_by_id(mark.name)):
+                if not run.is_finished:
+                    instance.report_run_failed(run, "The process ended before the run did.")
+                _remove(mark)
+
+
+def _remove(mark: Path) -> None:
+    mark.unlink()
+    mark.with_suffix(".lock").unlink(missing_ok=True)

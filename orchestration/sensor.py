@@ -72,10 +72,10 @@ def _on_faulty_study(
 
 
 def _is_busy(folders: Folders, instance: dg.DagsterInstance) -> bool:
+    close_abandoned_runs(folders, instance)
     with folders.if_idle() as is_idle:
         if not is_idle:
             return True
-        close_abandoned_runs(folders, instance)
     status = dg.DagsterRunStatus
     if instance.get_runs_count(dg.RunsFilter(statuses=[status.QUEUED])):
         return True

@@ -88,10 +88,9 @@ class StudyResource(dg.ConfigurableResource[Session]):
         collect_seldom()
         folders = Folders(Path(self.study_file), Path(self.results))
         try:
-            with open_session(folders, listener, attended) as (session, inputs):
+            with noting_run(folders, run.run_id), open_session(folders, listener, attended) as (session, inputs):
                 close_abandoned_runs(folders, instance)
-                with noting_run(folders, run.run_id):
-                    yield Runs(session, instance, run), inputs
+                yield Runs(session, instance, run), inputs
         except InputError as error:
             raise dg.Failure(str(error), allow_retries=False) from None
         finally:

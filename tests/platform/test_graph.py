@@ -176,6 +176,7 @@ def test_a_check_fails_if_any_partition_does_and_passes_once_that_is_gone(study)
     assert ui.materialize(study, "duplicates[south]") == [True]
     check = ui.checks(study)["held_out_patients_are_new"]
     assert not check.passed and check.description.startswith("east: 120 held-out samples")
+    assert check.severity.value == "ERROR"  # Only then is the asset red in the graph.
     edit_study(study, lambda settings: settings["cohorts"].pop("east"))
     build(study)
     assert ui.checks(study)["held_out_patients_are_new"].passed

@@ -2,6 +2,7 @@
 
 import os
 
+import dagster as dg
 import pytest
 
 from splicesig.orchestration import history
@@ -17,6 +18,17 @@ def test_a_truncated_history_blocks_nothing(study, built, name, share, capsys):
     assert build(study) == set()
     assert contents(study) == contents(built) and ui.not_green(study) == {}
     assert ("was damaged" in capsys.readouterr().out) == bool(share)
+
+
+def test_a_run_is_closed_only_once_its_process_has_gone(study):
+    with ui.location(study) as (defs, instance):
+        run = instance.create_run_for_job(defs.resolve_job_def("refresh"), status=dg.DagsterRunStatus.STARTED)
+        with pytest.raises(SystemExit), history.noting_run(folders := Folders.of(study), run.run_id):
+            history.close_abandoned_runs(folders, instance)
+            assert not instance.get_run_by_id(run.run_id).is_finished
+            raise SystemExit
+        history.close_abandoned_runs(folders, instance)
+        assert instance.get_run_by_id(run.run_id).is_failure and not list(folders.internal.glob("running/*"))
 
 
 def test_old_runs_are_deleted_but_not_those_that_the_ui_shows(study, monkeypatch):
