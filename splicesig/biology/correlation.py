@@ -8,14 +8,14 @@ MIN_SAMPLES = 10
 
 
 def spearman(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Of each row with the same row of `second`. NaN for a constant, or with too few samples."""
+    """Return Spearman's r of each row of `first` with that of `second`; NaN for a constant or too few samples."""
     both = ~np.isnan(first) & ~np.isnan(second)
     r = (_unit_ranks(np.where(both, first, np.nan)) * _unit_ranks(np.where(both, second, np.nan))).sum(axis=1)
     return np.where(both.sum(axis=1) >= MIN_SAMPLES, r.clip(-1, 1), np.nan)
 
 
 def spearman_table(rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Every feature of `rows` with every one of `columns`: r, its two-sided p-value, and the samples used."""
+    """Return r, its two-sided p-value and the samples used, for every feature of `rows` with each of `columns`."""
     seen_rows, seen_columns = ~np.isnan(rows), ~np.isnan(columns)
     n = (seen_rows.astype(float) @ seen_columns.T).astype(int)
     r = (_unit_ranks(rows) @ _unit_ranks(columns).T).clip(-1, 1)
@@ -29,13 +29,13 @@ def spearman_table(rows: np.ndarray, columns: np.ndarray) -> tuple[np.ndarray, n
 
 
 def centred_ranks(values: np.ndarray) -> np.ndarray:
-    """Each row's mid-ranks less their mean, with 0 for a gap."""
+    """Return each row's mid-ranks less their mean, with 0 for a gap."""
     present = (~np.isnan(values)).sum(axis=1, keepdims=True)
     return np.nan_to_num(pd.DataFrame(values).rank(axis=1).to_numpy() - (present + 1) / 2)
 
 
 def _unit_ranks(values: np.ndarray) -> np.ndarray:
-    """Centred ranks of length 1; all NaN for a constant."""
+    """Return each row's centred ranks, scaled to length 1; all NaN for a constant."""
     ranks = centred_ranks(values)
     with np.errstate(invalid="ignore"):
         return ranks / np.linalg.norm(ranks, axis=1, keepdims=True)

@@ -20,7 +20,7 @@ def in_words(event_type: str) -> str:
 
 
 def genes_by_type(events: pd.DataFrame) -> pd.DataFrame:
-    """Whether each gene has an event of each type, the commonest type first, from rows of `features`.
+    """Return whether each gene has an event of each type, the commonest type first, from rows of `features`.
 
     Both spellings of a type are one column, which is named by those that occur: SE, ES or ES/SE.
     """

@@ -1,4 +1,4 @@
-"""What an analysis returns."""
+"""The result of an analysis of biology: a summary, tables and perhaps a network."""
 
 from dataclasses import dataclass, field
 

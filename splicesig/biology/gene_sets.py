@@ -19,7 +19,7 @@ class Collection:
     sets: GeneSets
 
     def among(self, genes: Set[str], settings: OfGeneSets) -> GeneSets:
-        """The sets that have an allowed number of these genes, and not all of them."""
+        """Return the sets that have an allowed number of these genes, and not all of them."""
         cut = {name: members & genes for name, members in self.sets.items()}
         most = min(settings.max_size, len(genes) - 1)
         return {name: members for name, members in cut.items() if settings.min_size <= len(members) <= most}

@@ -18,7 +18,7 @@ MIN_SHARED = 0.01
 
 
 def parent_genes(features: Iterable[str], described: pd.DataFrame, assay: Assay) -> pd.Series:
-    """Each feature's gene, from rows of the table `features`. An event whose gene is unknown is left out."""
+    """Return each feature's gene, from rows of the table `features`. An event whose gene is unknown is left out."""
     wanted = list(features)
     names = pd.Series(wanted, wanted, dtype=object)
     known = described[described["assay"] == assay].dropna(subset="gene").sort_values("gene").drop_duplicates("feature")
@@ -36,7 +36,10 @@ def parent_genes(features: Iterable[str], described: pd.DataFrame, assay: Assay)
 
 
 def by_gene(expression: Matrix, described: pd.DataFrame) -> Matrix:
-    """Rows under their genes' names, in order. Of several ids with one name, the first stands for it."""
+    """Return the expression with its rows under their genes' names, in order.
+
+    Of several ids with one name, the first stands for it.
+    """
     genes = parent_genes(expression.features, described, "expression")
     first = genes.sort_index().drop_duplicates().sort_values()
     return Matrix(expression.select(first.index).values, pd.Index(first.to_numpy(), dtype=object), expression.samples)
@@ -45,7 +48,7 @@ def by_gene(expression: Matrix, described: pd.DataFrame) -> Matrix:
 def expression_of_events(
     events: Sequence[str], of_psi: Iterable[pd.DataFrame], of_expression: pd.DataFrame
 ) -> list[str | None]:
-    """The expression feature of each event's gene, from rows of `features`.
+    """Return the expression feature of each event's gene, from rows of `features`.
 
     `of_psi` has a table for each cohort that may know an event's gene, in order of trust. The gene in the event's name
     comes first, as an id tells apart the genes that share a symbol.
@@ -69,7 +72,7 @@ def expression_of_events(
 
 
 def _spellings(events: Sequence[str], of_psi: Iterable[pd.DataFrame]) -> Iterator[pd.Series]:
-    """The events' genes, by each source in order of trust."""
+    """Yield the events' genes, by each source in order of trust."""
     for table in of_psi:
         there = table.reset_index(drop=True).reindex(match_events(events, table["feature"]))
         yield describe_features(there["feature"].fillna(""))["gene"]
@@ -78,13 +81,16 @@ def _spellings(events: Sequence[str], of_psi: Iterable[pd.DataFrame]) -> Iterato
 
 
 def signature_genes(signature: Signature, described: pd.DataFrame) -> frozenset[str]:
-    """The parent genes of its events, its genes, both genes of each pair, or its regulators."""
+    """Return a signature's genes: the parents of its events, its own genes, both of each pair, or its regulators."""
     features = signature.inputs if isinstance(signature.transform, GenePairs) else signature.features
     return frozenset(parent_genes(features, described, signature.assay))
 
 
 def in_our_names(path: Path, genes: Iterable[str], ours: Set[str]) -> dict[str, str]:
-    """The study's name for each gene of a knowledge file. Raises an InputError if they have hardly any in common."""
+    """Return the study's name for each gene of a knowledge file.
+
+    Raises an InputError if they have hardly any in common.
+    """
     names = spelt_as(sorted(genes), sorted(ours))
     theirs = set(names.values())
     if len(shared := theirs & ours) < max(1, MIN_SHARED * min(len(theirs), len(ours))):

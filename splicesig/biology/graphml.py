@@ -7,7 +7,10 @@ import pandas as pd
 
 
 def to_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, directed: bool) -> bytes:
-    """The first column of `nodes` is the id, and the first two of `edges` are ids. Others become attributes."""
+    """Return a network as GraphML.
+
+    The first column of `nodes` is the id, and the first two of `edges` are ids. Others become attributes.
+    """
     graph = nx.DiGraph() if directed else nx.Graph()
     for row in nodes.to_dict("records"):
         name = row.pop(nodes.columns[0])

@@ -1,4 +1,4 @@
-"""One patient under two names. Accessions and whole profiles are proof; other evidence is weighed together."""
+"""Finding one patient under two names. Accessions and whole profiles are proof; other evidence is weighed together."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -37,7 +37,7 @@ class _Found(NamedTuple):
 def find_duplicates(
     ours: PatientRecords, theirs: PatientRecords, shared: Mapping[str, Shared] | None = None
 ) -> pd.DataFrame:
-    """Rows of `duplicates`, with each pair's strongest evidence. One cohort twice searches within it.
+    """Return the rows of `duplicates`, with each pair's strongest evidence. One cohort twice searches within it.
 
     `shared` gives, by assay, the rows at which both matrices hold the same features. By default their names do.
     """
@@ -54,7 +54,7 @@ def find_duplicates(
 
 
 def _evidence(comparison: Comparison) -> Iterator[tuple[np.ndarray, _Found]]:
-    """The strongest first."""
+    """Yield pairs of samples with the evidence that they are one patient, the strongest evidence first."""
     yield comparison.sharing("accession"), _Found("accession", True, "the same accession")
     # Tissue by tissue: two normals among tumours resemble each other far more than anybody else.
     for assay in comparison.assays:
@@ -72,14 +72,20 @@ def _same_profiles(comparison: Comparison, assay: str, tissue: str) -> Iterator[
     matches = match_profiles(comparison.profiles(assay, tissue), ours.patients[first], theirs.patients[second])
     pairs = np.array([(first[each.column], second[each.other_column]) for each in matches], np.intp).reshape(-1, 2)
     for match, pair, is_vetoed in zip(matches, pairs, comparison.vetoed(pairs), strict=True):
-        certain = match.correlation >= (SAME_VALUES if is_vetoed else CERTAIN_WITHIN if ours is theirs else 0)
+        if is_vetoed:
+            needed = SAME_VALUES
+        elif ours is theirs:
+            needed = CERTAIN_WITHIN
+        else:
+            needed = 0
+        certain = match.correlation >= needed
         doubt = CONFLICT if is_vetoed else "or a shared artefact"
         note = f"the same {assay} profile" if certain else f"a similar {assay} profile, {doubt}"
         yield pair[None], _Found("profile", certain, note, match.correlation, match.runner_up)
 
 
 def certain_pairs(duplicates: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
-    """Each sample with every sample that is certainly of its patient under another name, in both directions.
+    """Pair each sample with every sample that is certainly of its patient under another name, in both directions.
 
     `samples` has `cohort`, `sample` and `patient`.
     """
@@ -95,7 +101,7 @@ def certain_pairs(duplicates: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFra
 
 
 def persons(keys: pd.MultiIndex, patient: np.ndarray, pairs: pd.DataFrame) -> np.ndarray:
-    """For each sample, the lowest `patient` number among those that `pairs` link to its own, however indirectly.
+    """Return each sample's lowest `patient` number among those that `pairs` link to its own, however indirectly.
 
     `keys` are the samples' cohorts and names. Where A is B by accession and B is C by profile, all three are one.
     """
@@ -107,13 +113,13 @@ def persons(keys: pd.MultiIndex, patient: np.ndarray, pairs: pd.DataFrame) -> np
 
 
 def as_one_patient(training: TrainingSet, pairs: pd.DataFrame) -> TrainingSet:
-    """With one patient's name for the samples that `certain_pairs` links, so that no fold parts them."""
+    """Return the training set with one patient's name for the samples that `pairs` links, so no fold parts them."""
     names, patient = np.unique(training.patient.astype(str), return_inverse=True)
     return replace(training, patient=names[persons(training.keys, patient, pairs)].astype(object))
 
 
 def seen_in_training(pairs: pd.DataFrame, splits: pd.DataFrame) -> pd.DataFrame:
-    """Rows of `exclusions`: held-out samples whose patient is in training under another name."""
+    """Return the rows of `exclusions`: held-out samples whose patient is in training under another name."""
     training = splits["subset"] == "train"
     trained = splits.loc[training, ["cohort", "sample"]].add_prefix("other_")
     leaks = pairs.merge(splits.loc[~training, ["cohort", "sample"]]).merge(trained)

@@ -19,7 +19,7 @@ _TAIL, _SAMPLES = 60, 1500
 
 
 def near_pairs(pair: ProfilePair, within: float) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
-    """On each scale, the positions in either cohort of the nearest pairs, and how many such pairs chance gives."""
+    """Yield, for each scale, the nearest pairs' positions in either cohort, and how many such pairs chance gives."""
     if not MIN_PANEL <= pair.features < MIN_FEATURES:
         return
     for scaled in pair.on_each_scale():
@@ -36,7 +36,10 @@ def near_pairs(pair: ProfilePair, within: float) -> Iterator[tuple[np.ndarray, n
 
 
 def _share_nearer(points: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """The share of a cohort's own pairs within each distance. Below those seen, it falls as a power of the distance."""
+    """Return the share of a cohort's own pairs within each distance.
+
+    Below those seen, it falls as a power of the distance.
+    """
     own = np.sort(pdist(points[:: len(points) // _SAMPLES + 1]))
     tail = np.maximum(own[: min(_TAIL, len(own) // 3)], 1e-6)
     # Hill's estimate of that power, which cannot pass the number of features.

@@ -13,10 +13,13 @@ from splicesig.stats.threads import chunks, map_threads, serial_blas
 
 MAX_COMPONENTS = 5
 MIN_COMPONENT = 5
-"""In samples' worth of variance. Copies of one tumour make a smaller component, which must stay."""
+"""The least variance of a component that is removed, in samples' worth.
+
+Copies of one tumour make a smaller component, which must stay.
+"""
 MIN_CORRELATION = 0.5
 MIN_LEAD = 0.45
-"""Over the runner-up, on Fisher's z scale."""
+"""The least lead of a match over the runner-up, on Fisher's z scale."""
 COPY = 0.9
 MAX_COPIES = 2
 """More rivals than this above `COPY` are a cluster of strangers."""
@@ -34,7 +37,10 @@ class ProfileMatch:
 
 
 def match_profiles(pair: ProfilePair, patients: np.ndarray, other_patients: np.ndarray) -> list[ProfileMatch]:
-    """Mutual best matches far above the runner-up. `patients` and `other_patients` number each sample's patient."""
+    """Return the mutual best matches that are far above the runner-up.
+
+    `patients` and `other_patients` number each sample's patient.
+    """
     if pair.features < MIN_FEATURES:
         return []
     within, names = pair.ours is pair.theirs, pair.ours.matrix.samples
@@ -42,7 +48,7 @@ def match_profiles(pair: ProfilePair, patients: np.ndarray, other_patients: np.n
     lead = max(MIN_LEAD, 4 / np.sqrt(pair.features))
 
     def correlations(samples: np.ndarray, first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
-        """Of each of these samples of `first`, with all of `second`."""
+        """Yield the correlations of each of these samples of `first` with all of `second`."""
         for part in chunks(len(samples), _BLOCK):
             block = first[:, samples[part]].T @ second
             yield from np.where(patients[samples[part], None] == patients, -1, block) if within else block
@@ -69,7 +75,7 @@ def match_profiles(pair: ProfilePair, patients: np.ndarray, other_patients: np.n
 
 
 def _nearest(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Each sample's highest correlation with another. This alone takes time for every pair of samples."""
+    """Return each sample's highest correlation with another. This alone takes time for every pair of samples."""
 
     def among(part: slice) -> np.ndarray:
         found = np.full(ours.shape[1], -1, np.float32)
@@ -86,7 +92,10 @@ def _nearest(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
 
 
 def _strongest(rivals: np.ndarray, best: float) -> float:
-    """A third copy of one tumour must not hide the second."""
+    """Return the strongest rival correlation, passing over a few further copies if the best match is a copy.
+
+    A third copy of one tumour must not hide the second.
+    """
     copies = rivals >= COPY
     return float((rivals[~copies] if best >= COPY and copies.sum() <= MAX_COPIES else rivals).max(initial=0))
 
@@ -96,7 +105,10 @@ def _fisher_z(correlation: float) -> float:
 
 
 def _residuals(z: np.ndarray) -> np.ndarray:
-    """In place: columns whose products are correlations, without the batches and subtypes that make strangers alike."""
+    """Turn `z`, in place, into columns whose products are correlations.
+
+    The batches and subtypes that make strangers alike are removed.
+    """
     z[np.isnan(z)] = 0
     # Two strangers who are extreme in the same few features must not look alike for that alone.
     np.clip(z, -3, 3, out=z)
@@ -109,7 +121,7 @@ def _residuals(z: np.ndarray) -> np.ndarray:
 
 
 def _components(z: np.ndarray) -> np.ndarray:
-    """The large principal components, by subspace iteration (Halko, Martinsson and Tropp 2011, algorithm 4.4)."""
+    """Return the large principal components by subspace iteration (Halko, Martinsson and Tropp 2011, algorithm 4.4)."""
     tall = z if len(z) >= z.shape[1] else z.T
     basis = np.random.RandomState(0).normal(size=(tall.shape[1], MAX_COMPONENTS + _SPARE_COMPONENTS)).astype(z.dtype)
     # With few samples, one product of the whole costs less than many of a few columns.
@@ -123,6 +135,6 @@ def _components(z: np.ndarray) -> np.ndarray:
 
 
 def _unit(columns: np.ndarray) -> np.ndarray:
-    """In place. A column that is no more than rounding error stays near 0."""
+    """Scale the columns to length 1, in place. A column that is no more than rounding error stays near 0."""
     columns /= np.maximum(np.sqrt(np.einsum("ij,ij->j", columns, columns)), 1e-3)
     return columns

@@ -13,9 +13,9 @@ from splicesig.stats.threads import chunks
 
 FEATURES = 2000
 MIN_FEATURES = 30
-"""Fewer are a panel, and no whole profile."""
+"""Fewer features than this are a panel, and no whole profile."""
 MIN_SAMPLES = 10
-"""Fewer cannot say what is usual for a feature."""
+"""Fewer samples than this cannot say what is usual for a feature."""
 _FEATURES_FOR_DISTANCE, _STRANGERS = 100, 30_000
 
 Shared = tuple[np.ndarray, np.ndarray]
@@ -62,7 +62,7 @@ class ProfilePair:
 
     @cached_property
     def _variable(self) -> Shared:
-        """The features on which values can be compared, the most variable first; none with too few samples."""
+        """Return the rows of the features that can be compared, the most variable first; none with too few samples."""
         sides = zip((self.ours, self.theirs), self.shared, strict=True)
         spreads = np.array([each.spread[rows] for each, rows in dict(sides).items() if len(each) >= MIN_SAMPLES])
         chosen = np.zeros(0, np.intp)
@@ -74,11 +74,11 @@ class ProfilePair:
 
     @property
     def features(self) -> int:
-        """How many are compared."""
+        """Return the number of features that are compared."""
         return len(self._variable[0])
 
     def z_scores(self, side: int, features: int = FEATURES, on_one_scale: bool = False) -> np.ndarray:
-        """Features by samples of ours (0) or theirs (1), in float32.
+        """Return the z-scores, features by samples, of our cohort (`side` 0) or theirs (1), in float32.
 
         They are in SDs of the cohort itself, which removes its platform. They are in those of the larger cohort
         `on_one_scale`, and where a cohort has too few samples.
@@ -91,12 +91,12 @@ class ProfilePair:
         return np.asarray(z, np.float32)
 
     def on_each_scale(self, features: int = FEATURES) -> Iterator[list[np.ndarray]]:
-        """Both cohorts' samples by features, in SDs: of the larger cohort, and then each of its own."""
+        """Yield both cohorts' samples by features, in SDs: of the larger cohort, and then each of its own."""
         for on_one_scale in (True, False):
             yield [np.ascontiguousarray(self.z_scores(side, features, on_one_scale).T) for side in (0, 1)]
 
     def distances(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-        """How far apart the samples at these positions are, pair by pair.
+        """Return how far apart the samples at these positions are, pair by pair.
 
         A distance is the root mean square difference in SDs: on one scale, or on each cohort's own if that is less.
         """
@@ -110,7 +110,7 @@ class ProfilePair:
         return found
 
     def other_distances(self, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-        """The sorted `distances` of a random sample of the pairs other than these."""
+        """Return the sorted `distances` of a random sample of the pairs other than these."""
         sizes = len(self.ours), len(self.theirs)
         pairs = sizes[0] * sizes[1]
         drawn = np.random.default_rng(0).choice(pairs, min(pairs, _STRANGERS), replace=False)

@@ -21,10 +21,10 @@ AGE_MARGIN = 2
 
 
 class Facts(NamedTuple):
-    """Those of one kind. A sample may have several, or none."""
+    """A cohort's facts of one kind, such as ages. A sample may have several, or none."""
 
     samples: np.ndarray
-    """Positions in `Records.samples`."""
+    """Positions in `PatientRecords.samples`."""
     values: np.ndarray
 
 
@@ -34,11 +34,11 @@ class PatientRecords:
 
     cohort: str
     samples: pd.DataFrame
-    """`sample`, `patient` and `tissue`."""
+    """A row for each sample, with `sample`, `patient` and `tissue`."""
     facts: pd.DataFrame
     """`sample`, `kind` and `value`, as text: each accession, TCGA barcode, id, day of follow-up, age, sex and so on."""
     matrices: Mapping[str, Matrix] = field(default_factory=dict)
-    """By assay."""
+    """The cohort's matrix of each assay."""
     _profiles: dict[tuple[str, bytes], Profiles] = field(default_factory=dict, init=False, repr=False)
     _sets: dict[str, dict[int, set[str]]] = field(default_factory=dict, init=False, repr=False)
 
@@ -50,7 +50,10 @@ class PatientRecords:
         matrices: Mapping[str, Matrix] | None = None,
         secondary: pd.DataFrame | None = None,
     ) -> Self:
-        """From rows of `samples` and of `secondary_outcomes`: one study's main endpoint may be another's second."""
+        """Build the records from rows of `samples` and of `secondary_outcomes`.
+
+        Both are read, since one study's main endpoint may be another's second.
+        """
         known = samples.reindex(columns=["sample", "patient", "tissue", "time_years", "age", "sex"])
         names = pd.concat([known[["sample"]].assign(value=known[name]) for name in ("patient", "sample")]).dropna()
         # One sample stands for its patient's record. Events are left out, since studies define them anew.
@@ -82,18 +85,18 @@ class PatientRecords:
 
     @cached_property
     def patients(self) -> np.ndarray:
-        """A number for each sample's patient, from 0."""
+        """Return a number for each sample's patient, from 0."""
         return np.asarray(pd.factorize(self.samples["patient"].fillna(self.samples["sample"]))[0])
 
     @cached_property
     def tissues(self) -> dict[str, np.ndarray]:
-        """The positions of each tissue's samples, in the order of their names."""
+        """Return the positions of each tissue's samples, in the order of their names."""
         order = self.names.argsort()
         return {str(tissue): order[at] for tissue, at in self.samples.iloc[order].groupby("tissue").indices.items()}
 
     @cached_property
     def columns(self) -> dict[str, np.ndarray]:
-        """By assay, each sample's column in the matrix, or -1."""
+        """Return, by assay, each sample's column in the matrix, or -1."""
         return {assay: matrix.samples.get_indexer(self.names) for assay, matrix in self.matrices.items()}
 
     @cached_property
@@ -105,7 +108,7 @@ class PatientRecords:
         return self._by_kind.get(kind, Facts(np.zeros(0, np.intp), np.zeros(0, object)))
 
     def values_by_sample(self, kind: str) -> Mapping[int, set[str]]:
-        """The facts of one kind, by each sample's position."""
+        """Return the facts of one kind, by each sample's position."""
         if kind not in self._sets:
             self._sets[kind] = defaultdict(set)
             for sample, value in zip(*self.of_kind(kind), strict=True):
@@ -113,11 +116,11 @@ class PatientRecords:
         return self._sets[kind]
 
     def measured(self, assay: str, tissue: str) -> np.ndarray:
-        """The positions of a tissue's samples that the matrix holds."""
+        """Return the positions of a tissue's samples that the matrix holds."""
         return self.tissues[tissue][self.columns[assay][self.tissues[tissue]] >= 0]
 
     def profiles(self, assay: str, tissue: str | None = None) -> Profiles:
-        """Of the whole matrix, or of the samples that are `measured` in one tissue."""
+        """Return the profiles of the whole matrix, or of the samples that are `measured` in one tissue."""
         matrix = self.matrices[assay]
         every = np.arange(len(matrix.samples))
         columns = every if tissue is None else self.columns[assay][self.measured(assay, tissue)]
@@ -127,7 +130,10 @@ class PatientRecords:
 
 
 def _days(years: pd.Series) -> pd.Series:
-    """Whole days. Some tables give months of 30 days, which shows in their being whole days at that rate."""
+    """Convert years to whole days.
+
+    Some tables give months of 30 days, which shows in their being whole days at that rate.
+    """
 
     def share_whole(days: pd.Series, unit: int = 1) -> float:
         return float(((days - unit * np.rint(days / unit)).abs() < 0.16).mean())

@@ -24,7 +24,7 @@ SUFFIX = ".private"
 TRAINED_IT = "trained the signature"
 """How the reason begins for which such a patient is left out."""
 FEATURES = 300
-"""Of the signature's own features, and as many more of the most variable."""
+"""The most of the signature's own features that are kept, and likewise of the most variable ones."""
 _STEPS_PER_SD = 4
 _LEVELS = np.array(list("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678"))
 _MISSING = "-"
@@ -34,7 +34,7 @@ class Sample(Settings):
     patient: int
     tissue: str
     facts: dict[str, list[str]]
-    """By kind, as `digested` gives them."""
+    """The sample's facts by kind, as `digested` gives them."""
     profile: str
     """A letter for each feature: its distance from the mean, in quarters of an SD."""
 
@@ -51,7 +51,7 @@ class TrainingPatients(Settings):
     version: Literal[1] = 1
     warning: str = "Patient data. Keep this file beside its signature, and do not share it."
     signature: str
-    """Its `identity`, which is also the salt of the digests."""
+    """The signature's `identity`, which is also the salt of the digests."""
     cohorts: dict[str, Cohort]
 
 
@@ -60,19 +60,22 @@ def path_beside(signature_file: Path) -> Path:
 
 
 def telling_features(signature: Signature, candidates: Matrix) -> list[str]:
-    """A cohort that can be scored has the first of these, and most cohorts have the others."""
+    """Return the features by which training patients are recognised: the signature's own, and the most variable.
+
+    A cohort that can be scored has the former, and most cohorts have the latter.
+    """
     variable = candidates.features[np.argsort(-moments(candidates.values).sd, kind="stable")[:FEATURES]]
     return sorted({*signature.inputs[:: len(signature.inputs) // FEATURES + 1], *variable})
 
 
 def digested(records: PatientRecords, salt: str) -> PatientRecords:
-    """With digests in place of ids, ages and follow-up, so that they can be compared but not read."""
+    """Return the records with digests in place of ids, ages and follow-up, which can be compared but not read."""
     values = records.facts["value"].map(lambda value: hashlib.sha256(f"{salt}:{value}".encode()).hexdigest()[:12])
     return replace(records, facts=records.facts.assign(value=values))
 
 
 def describe_training(signature: Signature, cohorts: Sequence[PatientRecords]) -> bytes:
-    """The file's content, from each discovery cohort's training samples."""
+    """Return the content of the file of training patients, from each discovery cohort's training samples."""
     salt = identity(signature)
     described = {records.cohort: _describe(digested(records, salt), signature.assay) for records in cohorts}
     return TrainingPatients(signature=salt, cohorts=described).model_dump_json().encode()
@@ -99,7 +102,7 @@ def _describe(records: PatientRecords, assay: str) -> Cohort:
 
 
 def read_training(path: Path, signature: Signature) -> list[PatientRecords]:
-    """Each training cohort, with `digested` facts, numbered samples and coarse values."""
+    """Read each training cohort, with `digested` facts, numbered samples and coarse values."""
     advice = "Copy the one that lay beside this signature in results/signatures, or remove it."
     try:
         content = TrainingPatients.model_validate_json(path.read_bytes())

@@ -1,4 +1,7 @@
-"""Weighing ids, follow-up, age and a few features together. Each alone may be chance; together they seldom are."""
+"""Weighing ids, follow-up, age and a few features together, as evidence that two samples are of one patient.
+
+Each alone may be chance; together they seldom are.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -35,7 +38,10 @@ class Agreement:
 
 
 class Comparison:
-    """Two cohorts, or one with itself. Pairs are rows of two positions, in our `samples` and in theirs."""
+    """A search for shared patients between two cohorts, or within one.
+
+    Pairs are rows of two positions, in our `samples` and in theirs.
+    """
 
     def __init__(
         self, ours: PatientRecords, theirs: PatientRecords, shared: Mapping[str, Shared] | None = None
@@ -54,13 +60,16 @@ class Comparison:
         return self._profiles.setdefault(both, ProfilePair(*both, self._shared[assay]))
 
     def _coded(self, kind: str) -> tuple[list[tuple[np.ndarray, np.ndarray]], int]:
-        """Either cohort's facts with a number for each value, and how many values there are."""
+        """Return either cohort's facts with a number for each value, and how many values there are."""
         ours, theirs = self.ours.of_kind(kind), self.theirs.of_kind(kind)
         codes, values = pd.factorize(np.concatenate([ours.values, theirs.values]))
         return [(ours.samples, codes[: len(ours.values)]), (theirs.samples, codes[len(ours.values) :])], len(values)
 
     def sharing(self, kind: str) -> np.ndarray:
-        """The pairs with one value of this kind. Within a cohort, each once, and only of different patients."""
+        """Return the pairs that share a value of this kind.
+
+        Within a cohort, each pair comes once, and only if it is of different patients.
+        """
         (sides, count), has = self._coded(kind), []
         if not np.isin(sides[0][1], sides[1][1]).any():
             return np.zeros((0, 2), np.intp)
@@ -74,7 +83,7 @@ class Comparison:
         return pairs[(patients[:, 0] != patients[:, 1]) & (ranks[:, 0] < ranks[:, 1])]
 
     def _compared(self, pairs: np.ndarray, kind: str) -> tuple[np.ndarray, np.ndarray]:
-        """Where both samples have a value of this kind, and where those differ."""
+        """Return masks of the pairs in which both samples have a value of this kind, and in which those differ."""
         if not len(pairs):
             return np.zeros(0, bool), np.zeros(0, bool)
         values = []
@@ -86,17 +95,20 @@ class Comparison:
         return known, known & (values[0] != values[1])
 
     def two_patients(self, pairs: np.ndarray) -> np.ndarray:
-        """TCGA gives a patient one barcode, so two that differ are two patients whatever their records share."""
+        """Return a mask of the pairs whose TCGA barcodes differ.
+
+        TCGA gives a patient one barcode, so these are two patients whatever their records share.
+        """
         return self._compared(pairs, "barcode")[1]
 
     def vetoed(self, pairs: np.ndarray) -> np.ndarray:
-        """Where the records are of two patients, and the values are no copy."""
+        """Return a mask of the pairs whose records are of two patients, and whose values are no copy."""
         found = self._conflicting(pairs)
         found[found] = self._distances(pairs[found]) >= COPY_DISTANCE
         return found
 
     def _conflicting(self, pairs: np.ndarray) -> np.ndarray:
-        """Where the records are of two patients: by barcode, by sex, or by ages that are years apart."""
+        """Return a mask of the pairs whose records are of two patients: by barcode, sex, or ages years apart."""
         has_ages = self._compared(pairs, "possible age")[0]
         ages = self.ours.values_by_sample("age")
         possible = self.theirs.values_by_sample("possible age")
@@ -106,7 +118,7 @@ class Comparison:
         return np.asarray(self.two_patients(pairs) | self._compared(pairs, "sex")[1] | np.array(other_age, bool))
 
     def _distances(self, pairs: np.ndarray) -> np.ndarray:
-        """In the assay in which each pair is nearest; infinite where none compares it."""
+        """Return each pair's distance in the assay in which it is nearest; infinite where none compares it."""
         found = np.full(len(pairs), np.inf)
         for assay in self.assays if len(pairs) else ():
             at = np.array([self.ours.columns[assay][pairs[:, 0]], self.theirs.columns[assay][pairs[:, 1]]])
@@ -115,13 +127,13 @@ class Comparison:
         return found
 
     def _rate(self, kind: str) -> float:
-        """How often two strangers agree."""
+        """Return how often two strangers agree in a fact of this kind."""
         sides, count = self._coded(kind)
         ours, theirs = (np.bincount(codes, minlength=count) / max(1, len(codes)) for _, codes in sides)
         return float((ours * theirs).sum())
 
     def agreements(self) -> Iterator[Agreement]:
-        """The strongest first."""
+        """Yield the ways in which pairs of samples agree, the strongest evidence first."""
         ids, days = self.sharing("identifier"), self.sharing("day")
         days = days[~self.two_patients(days)]
         (has_sex, other_sex), (has_age, other_age) = self._compared(days, "sex"), self._compared(days, "age")
@@ -149,7 +161,7 @@ class Comparison:
         yield from (by_record, by_chance)
 
     def _unlike_the_rest(self, pairs: np.ndarray) -> np.ndarray:
-        """Where most of these pairs have close values, those whose values are as far apart as strangers' are."""
+        """Return a mask of the pairs whose values are as far apart as strangers', if most pairs have close values."""
         nearest = self._distances(pairs)
         known = nearest[np.isfinite(nearest)]
         return np.isfinite(nearest) & (nearest > FAR) & bool(len(known) and (known < NEAR).mean() >= 0.75)
@@ -161,7 +173,7 @@ class Comparison:
             yield np.column_stack(ends), chance
 
     def _close(self, pairs: np.ndarray, assay: str) -> np.ndarray:
-        """Those whose values are near, at a false discovery rate that is measured on all other pairs."""
+        """Return the pairs whose values are near, at a false discovery rate that is measured on other pairs."""
         at = np.array([self.ours.columns[assay][pairs[:, 0]], self.theirs.columns[assay][pairs[:, 1]]])
         measured = (at >= 0).all(axis=0)
         pairs, at, profiles = pairs[measured], at[:, measured], self.profiles(assay)
@@ -175,7 +187,10 @@ class Comparison:
 
 
 def _weighed(pairs: np.ndarray, chance: float, times: float, evidence: str, what: str) -> Agreement:
-    """Leaving out a stranger costs little, so all pairs count once most of them cannot be chance."""
+    """Return these pairs as an agreement, which is certain if they are far more than chance gives.
+
+    Leaving out a stranger costs little, so all pairs count once most of them cannot be chance.
+    """
     count = len(pairs)
     certain = count >= max(3, times * chance) and pdtrc(count - 1, chance) < SURPRISING
     return Agreement(pairs, evidence, certain, f"{what}; {count:,} such pairs, where chance gives about {chance:.0f}")

@@ -25,12 +25,12 @@ from splicesig.validation.scored import ScoredSet
 
 @dataclass(frozen=True, eq=False)
 class CrossValidated:
-    """Each table has a row for each training sample, under its cohort and id."""
+    """The results of one cross-validation. Each table has a row for each training sample, under its cohort and id."""
 
     scores: pd.DataFrame
-    """With `fold`, `score` and, if the recipe has a cut-off, `risk_group`."""
+    """The columns `fold`, `score` and, if the recipe has a cut-off, `risk_group`."""
     risks: pd.DataFrame
-    """By the score alone, for each horizon at which every fold has a baseline."""
+    """The risks by the score alone, for each horizon at which every fold has a baseline."""
     inner: pd.DataFrame
     """For each fold, the scores of the other samples from signatures that saw neither it nor their own fold."""
 
@@ -38,7 +38,7 @@ class CrossValidated:
 def cross_validate(
     training: TrainingSet, recipe: Recipe, seed: int, horizons: Sequence[float], nested: bool
 ) -> CrossValidated:
-    """On the folds and seeds of the first round of `resample`. `inner` is filled only if `nested`."""
+    """Cross-validate on the folds and seeds of the first round of `resample`. `inner` is filled only if `nested`."""
     training = training.in_order()
     first, keys = Round.numbered(training, seed, 0), training.keys.set_names(["cohort", "sample"])
     pairs = list(combinations(range(FOLDS), 2)) if nested else []
@@ -69,7 +69,10 @@ class FoldModels:
     def lock(
         cls, sets: Sequence[ScoredSet], inner: pd.DataFrame, covariates: Sequence[str], horizons: Sequence[float]
     ) -> "FoldModels | str":
-        """Or the reason that there are none. `sets` has each discovery cohort's cross-validated patients."""
+        """Return the clinical models fitted without each fold, or the reason that there are none.
+
+        `sets` has each discovery cohort's cross-validated patients.
+        """
 
         def without(fold: int) -> ClinicalModels:
             others = [scored.take(np.asarray(scored.fold != fold)) for scored in sets]

@@ -20,19 +20,19 @@ from splicesig.stats.cox.baseline_hazard import baseline_hazards
 from splicesig.stats.risk import risk_of
 
 OUTCOME_FREE: tuple[Stage, ...] = ("filter", "transform")
-"""These read no outcome, so one run of them serves every permutation."""
+"""The stages that read no outcome, so that one run of them serves every permutation."""
 OUTCOME_LED: tuple[Stage, ...] = ("screen", "select", "fit")
-"""The cut-off is left out, as it changes no score."""
+"""The stages that read the outcome. The cut-off is left out, as it changes no score."""
 
 
 class HeldOut(NamedTuple):
     scores: np.ndarray
-    """In SDs from the mean of the fold's training scores; 0 for no signature."""
+    """The held-out scores, in SDs from the mean of the fold's training scores; 0 for no signature."""
     features: list[str]
     high: np.ndarray | bool = False
-    """Above the fold's own cut-off. This and `risks` come only from `Fold.in_full`."""
+    """A mask of the samples above the fold's own cut-off. This and `risks` come only from `Fold.in_full`."""
     risks: np.ndarray | float = np.nan
-    """By sample and horizon."""
+    """The predicted risks, by sample and horizon."""
 
 
 def prepare(training: TrainingSet, recipe: Recipe, seed: int) -> Draft:
@@ -40,7 +40,7 @@ def prepare(training: TrainingSet, recipe: Recipe, seed: int) -> Draft:
 
 
 def with_records(training: TrainingSet, donors: TrainingSet, positions: np.ndarray) -> TrainingSet:
-    """The same measurements under the outcomes and covariates of the `donors` at these positions."""
+    """Return the same measurements under the outcomes and covariates of the `donors` at these positions."""
     return replace(training, outcome=donors.outcome.take(positions), clinical=donors.clinical.iloc[positions])
 
 
@@ -61,13 +61,13 @@ class Fold:
 
     @cached_property
     def _fitted_on(self) -> np.ndarray:
-        """Positions among all patients. The filter may have left out outliers."""
+        """Return the positions of the fitted samples among all patients. The filter may have left out outliers."""
         kept, others = self._prepared.training, np.flatnonzero(~self.held)
         return others if len(others) == len(kept.outcome) else self.training.keys.get_indexer(kept.keys)
 
     @cached_property
     def _donors(self) -> TrainingSet:
-        """All patients, with their covariates as the filter recodes them."""
+        """Return all patients, with their covariates as the filter recodes them."""
         step = self.recipe.steps.get("filter")
         return replace(self.training, clinical=step.method.recoded(self.training.clinical)) if step else self.training
 
@@ -75,7 +75,10 @@ class Fold:
         return self.by_size([])[0]
 
     def in_full(self, horizons: Sequence[float]) -> HeldOut:
-        """With the risk groups and risks of the fold's own signature. Without one, all are low-risk and average."""
+        """Return the held-out scores with the risk groups and risks of the fold's own signature.
+
+        Without a signature, all patients are low-risk and average.
+        """
         draft = advance(self._prepared, self.recipe, (*OUTCOME_LED, "cutoff"), self.seed, False, horizons or HORIZONS)
         signature = lock(draft, self.recipe, self.seed, horizons)
         if (scores := self._scores(draft, signature)) is None:
@@ -90,26 +93,32 @@ class Fold:
         return found._replace(risks=np.reshape(risks, (len(horizons), len(scores))).T)
 
     def by_size(self, sizes: Sequence[int]) -> list[HeldOut]:
-        """As the recipe has it, and then with at most so many features."""
+        """Return the held-out results of the recipe as it is, and then with at most each of `sizes` features."""
         recipes = [self.recipe, *map(self.recipe.capped_at, sizes)]
         screened = advance(self._prepared, self.recipe, OUTCOME_LED[:1], self.seed, diagnostics=False)
         return [self._finish(screened, OUTCOME_LED[1:], recipe) for recipe in recipes]
 
     def permuted(self, orders: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """The held-out scores for each order, where sample i takes the outcome and covariates of sample `order[i]`."""
+        """Return the held-out scores for each order.
+
+        In an order, sample i takes the outcome and covariates of sample `order[i]`.
+        """
         draft = self._prepared
         trainings = (with_records(draft.training, self._donors, order[self._fitted_on]) for order in orders)
         return [self._finish(draft.under(training), OUTCOME_LED).scores for training in trainings]
 
     def at_random(self, draws: Sequence[np.ndarray], candidates: pd.Index, size: int) -> list[np.ndarray]:
-        """The held-out scores from only the stages that weigh features, for each draw of positions in `candidates`."""
+        """Return the held-out scores of a random signature for each draw of positions in `candidates`.
+
+        Only the stages that weigh features are run.
+        """
         draft, weighs = self._prepared, self.recipe.weighs_all or "fit" not in self.recipe.steps
         kept = (draft.features[rows] for rows in self._drawn_rows(draws, candidates, size))
         drafts = (draft.keep(features, "select", "drawn at random") for features in kept)
         return [self._finish(each, ("select", "fit") if weighs else ("fit",)).scores for each in drafts]
 
     def _drawn_rows(self, draws: Sequence[np.ndarray], candidates: pd.Index, size: int) -> Iterator[np.ndarray]:
-        """The first `size` of each draw that pass this fold's filter."""
+        """Yield the rows of the first `size` features of each draw that pass this fold's filter."""
         here = self._prepared.features.get_indexer(candidates)
         for rows in (here[drawn] for drawn in draws):
             yield np.sort(rows[rows >= 0][:size])
@@ -132,5 +141,8 @@ def standardized(scores: np.ndarray, fitted: np.ndarray) -> np.ndarray:
 
 
 def random_size(signature: Signature, recipe: Recipe) -> int:
-    """How many candidates a random signature gets. Where selection itself fits, as of gene pairs, its genes."""
+    """Return how many candidates a random signature gets: as many as the real one has features.
+
+    Where selection itself fits, as of gene pairs, its genes are counted.
+    """
     return len(signature.features if "fit" in recipe.steps else signature.inputs)

@@ -29,19 +29,22 @@ class Division:
 
 
 def divisions(training: TrainingSet, pairs: pd.DataFrame) -> Iterator[Division]:
-    """One for each cohort. `pairs` is from `duplicates.certain_pairs`."""
+    """Yield a division of the training samples for each cohort. `pairs` is from `duplicates.certain_pairs`."""
     for cohort in np.unique(training.cohort):
         yield Division(cohort, training.cohort == cohort, apart_from(training, cohort, pairs))
 
 
 def apart_from(training: TrainingSet, cohort: str, pairs: pd.DataFrame) -> np.ndarray:
-    """A mask of the samples that are neither in this cohort nor of its patients."""
+    """Return a mask of the samples that are neither in this cohort nor of its patients."""
     twins = pairs.loc[pairs["cohort"] == cohort, ["other_cohort", "other_sample"]]
     return (training.cohort != cohort) & ~training.keys.isin(list(twins.itertuples(index=False)))
 
 
 def leave_cohorts_out(training: TrainingSet, recipe: Recipe, seed: int, pairs: pd.DataFrame) -> Tables:
-    """Rows of `leave_one_cohort_out` and `left_out_scores`. Not even the names of a cohort's features are read."""
+    """Return the rows of `leave_one_cohort_out` and `left_out_scores`.
+
+    Discovery reads nothing of the cohort that is left out, not even the names of its features.
+    """
     training, rows, parts = training.in_order(), [], []
     for division in divisions(training, pairs):
         signature = _discover(training.take(division.fit), recipe, seed)
@@ -62,7 +65,10 @@ def leave_cohorts_out(training: TrainingSet, recipe: Recipe, seed: int, pairs: p
 
 
 def _discover(training: TrainingSet, recipe: Recipe, seed: int) -> Signature:
-    """No signature where the other cohorts cannot give one. The weights' scale changes no ranking."""
+    """Return the signature of the other cohorts, or an empty one if they cannot give any.
+
+    Its weights are not calibrated, since their scale changes no ranking.
+    """
     try:
         if not training.rarer_patients:
             raise InputError("the other cohorts have no event, or only one class.")

@@ -10,7 +10,7 @@ from splicesig.discovery.training import TrainingSet
 
 
 class Permutations:
-    """Uniform over the arrangements that give every fold of every stratum the events that it had.
+    """Permutations, uniform over the arrangements that give every fold of every stratum the events that it had.
 
     The folds were stratified on the real outcomes. Conditioning on that keeps the test exact, and keeps each
     fold's measurements the same in every permutation. A patient trades all their samples' records with one
@@ -27,7 +27,7 @@ class Permutations:
         self._owner = pd.MultiIndex.from_arrays([strata, training.patient.astype(str)]).factorize()[0]
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
-        """Sample i takes the record of sample `order[i]`."""
+        """Return a random `order`, in which sample i takes the record of sample `order[i]`."""
         # First each record moves to any fold, in exchange for a like one; then to any place in that fold.
         order = np.arange(len(self._owner))
         for block in (*self._by_outcome, *self._by_fold):
@@ -37,7 +37,7 @@ class Permutations:
 
 
 def _blocks(patients: list[np.ndarray], keys: Iterable[Hashable]) -> list[np.ndarray]:
-    """For each key, the positions of its patients' samples: (patients, samples of each)."""
+    """Return, for each key, the positions of its patients' samples: (patients, samples of each)."""
     blocks = defaultdict(list)
     for samples, key in zip(patients, keys, strict=True):
         blocks[key].append(samples)

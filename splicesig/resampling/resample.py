@@ -73,7 +73,7 @@ class Round:
         return [Task(self.fold == at, seed, call) for at, seed in enumerate(self.seeds)]
 
     def joined(self, scores: Sequence[np.ndarray]) -> np.ndarray:
-        """Every sample's held-out score, from those of each fold."""
+        """Return every sample's held-out score, from those of each fold."""
         return np.concatenate(scores)[np.argsort(np.argsort(self.fold, kind="stable"))]
 
 
@@ -168,7 +168,7 @@ def _random_signatures(training: TrainingSet, recipe: Recipe, signature: Signatu
 
 
 def _by_draw(results: Iterator[list[T]], total: int, progress: Progress) -> Iterator[tuple[T, ...]]:
-    """Each draw's results in all folds, from each fold's results for some draws."""
+    """Yield each draw's results in all folds, from each fold's results for some draws."""
     done = 0
     while True:
         folds = []
@@ -183,7 +183,10 @@ def _by_draw(results: Iterator[list[T]], total: int, progress: Progress) -> Iter
 def _cv_tables(
     training: TrainingSet, signature: Signature, folds: np.ndarray, scores: np.ndarray, chosen: list[list[list[str]]]
 ) -> Tables:
-    """All by repeat: the samples' `folds` and `scores`, and the features `chosen` in each fold."""
+    """Return the tables `cv_folds`, `cv_scores` and `selection_frequencies`.
+
+    The samples' `folds` and `scores`, and the features `chosen` in each fold, are all by repeat.
+    """
     rows, strata = [], training.strata
     for repeat, at in np.ndindex(len(folds), FOLDS):
         held = (folds[repeat] == at) & training.has_known_stratum

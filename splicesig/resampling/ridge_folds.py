@@ -27,7 +27,7 @@ WIDEST, BATCH_VALUES = 25, 4_000_000
 
 
 def fold_type(recipe: Recipe) -> type[Fold]:
-    """`RidgeFold` where the ridge alone decides the scores, up to their scale."""
+    """Return `RidgeFold` where the ridge alone decides the scores, up to their scale, and otherwise `Fold`."""
     steps = {stage: step.method for stage, step in recipe.steps.items()}
     screen = steps.get("screen")
     is_shown_only = screen is None or (type(screen) is CoxScreen and not screen.has_threshold)
@@ -36,7 +36,7 @@ def fold_type(recipe: Recipe) -> type[Fold]:
 
 
 class _Scored(NamedTuple):
-    """What turns any weights into scores."""
+    """The standardized values and factors that turn any weights into scores."""
 
     z: np.ndarray
     """(candidates, the fitted samples and then the held-out ones), within the limit; NaN for a gap."""
@@ -44,7 +44,7 @@ class _Scored(NamedTuple):
 
 
 class RidgeFold(Fold):
-    """It gives what `Fold` gives, to rounding."""
+    """A faster fold for the ridge, which gives what `Fold` gives, to rounding."""
 
     draws_per_task: ClassVar[int] = 8 * WIDEST
 
@@ -96,7 +96,10 @@ class RidgeFold(Fold):
         return response_of(self._blocks, self.training.survival.take(donors), design, self._prepared.training.strata)
 
     def _ridges(self, responses: Sequence[Response | None], width: int = 1) -> Iterator[Ridge | None]:
-        """Gaps are filled up to the `width`, since the rounding of a product can depend on its shape."""
+        """Fit a ridge to each response, giving None for a missing one.
+
+        The batch is filled up to the `width`, since the rounding of a product can depend on its shape.
+        """
         spare = next(filter(None, responses), None)
         padded = [each or spare for each in (*responses, *[None] * (width - len(responses)))]
         fits = ridges(self._blocks, self._head_start, list(filter(None, padded))) if spare else []

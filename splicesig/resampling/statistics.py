@@ -1,4 +1,4 @@
-"""What is measured on held-out scores. Patients are compared only within a fold and stratum.
+"""The statistics of cross-validated scores. Patients are compared only within a fold and stratum.
 
 Scores of different folds come from different signatures, and pooling them pulls C below 0.5 on noise.
 """
@@ -18,13 +18,13 @@ from splicesig.validation.subsets import VARIANCE_FACTOR
 
 
 def comparable(training: TrainingSet, fold: np.ndarray) -> np.ndarray:
-    """A code for each fold of each stratum. A patient whose stratum is unknown is compared with nobody."""
+    """Return a code for each fold of each stratum. A patient whose stratum is unknown is compared with nobody."""
     codes = fold if training.strata is None else fold + training.strata * (fold.max() + 1)
     return np.where(training.has_known_stratum, codes, codes.max() + 1 + np.arange(len(codes)))
 
 
 def concordance(scores: np.ndarray, outcome: Outcome, strata: np.ndarray | None) -> float:
-    """Harrell's C or ROC AUC; NaN without a comparable pair."""
+    """Return Harrell's C or the ROC AUC, or NaN without a comparable pair."""
     try:
         return harrell_c(scores, as_survival(outcome), strata).value
     except NotEstimable:
@@ -32,7 +32,7 @@ def concordance(scores: np.ndarray, outcome: Outcome, strata: np.ndarray | None)
 
 
 def cross_validated(training: TrainingSet, folds: np.ndarray, scores: np.ndarray) -> Estimate:
-    """The mean C of the repeats, which are the rows of `folds` and `scores`.
+    """Return the mean C of the repeats, which are the rows of `folds` and `scores`.
 
     Repeats share their patients, so the error comes from each patient's mean influence, not from their spread.
     """
@@ -60,7 +60,7 @@ def statistic_name(training: TrainingSet) -> str:
 
 
 def strength(training: TrainingSet, fold: np.ndarray, scores: np.ndarray, order: np.ndarray | None = None) -> float:
-    """What the null distributions measure, with the records in `order`. Higher is better.
+    """Return the statistic of the null distributions, with the records in `order`. Higher is better.
 
     For survival it is the Cox score test beside the covariates, so a score that only mirrors them earns nothing.
     Where events compete, it is the Wald test of Fine and Gray's model.
@@ -77,6 +77,9 @@ def strength(training: TrainingSet, fold: np.ndarray, scores: np.ndarray, order:
 
 
 def share_as_strong(observed: float, null: np.ndarray) -> Estimate:
-    """The p-value that counts the real analysis among the draws, so it is never 0 (Phipson and Smyth 2010)."""
+    """Return the p-value of `observed` among the draws of a null distribution.
+
+    It counts the real analysis among the draws, so it is never 0 (Phipson and Smyth 2010).
+    """
     reached = int((null >= observed - 1e-9).sum())
     return Estimate((1 + reached) / (1 + len(null)), note=f"{reached:,} of {len(null):,} did as well")

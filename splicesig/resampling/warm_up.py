@@ -17,7 +17,7 @@ _TOY = simulate(Scenario(4, covariates=True), seed=0, patients=30, held_out=1).t
 
 
 def cox() -> None:
-    """These kernels share subroutines, which only the process that has compiled them can reuse."""
+    """Load the Cox kernels together: they share subroutines, which only the process that compiled them can reuse."""
     import_module("splicesig.resampling.workers")
     for kind in (np.float32, np.float64):
         screen_features(_TOY.matrix.values.astype(kind), _TOY.survival, _TOY.design)

@@ -31,7 +31,7 @@ class Task(Generic[T]):
 def run_tasks(
     training: TrainingSet, recipe: Recipe, tasks: Sequence[Task[T]], workers: int | None = None
 ) -> Iterator[T]:
-    """Each task's result, in order. `workers` is joblib's `n_jobs`; by default all, if the work is worth it."""
+    """Yield each task's result, in order. `workers` is joblib's `n_jobs`; by default all, if the work is worth it."""
     matrix = training.matrix
     # The values go as an argument of their own, which joblib maps into memory, or Dask scatters, just once.
     shared = matrix.values, matrix.features, replace(training, matrix=matrix.take(np.arange(0))), recipe

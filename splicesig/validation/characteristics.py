@@ -1,4 +1,4 @@
-"""Who was studied: a paper's first table."""
+"""The patients' baseline characteristics, as in a paper's first table."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ OTHER_LEVELS, MISSING_LEVEL = "other levels", "missing"
 
 
 def baseline_characteristics(clinical: pd.DataFrame, outcome: Survival | None) -> pd.DataFrame:
-    """Rows of `baseline_characteristics` for one subset."""
+    """Return the rows of `baseline_characteristics` for one subset."""
     rows: list[ResultRow] = [{"variable": "patients", "patients": len(clinical)}]
     if outcome is not None and len(outcome):
         rows.append({"variable": "events", "patients": outcome.events})
@@ -29,7 +29,7 @@ def baseline_characteristics(clinical: pd.DataFrame, outcome: Survival | None) -
 
 
 def _follow_up(outcome: Survival) -> ResultRow:
-    """By reverse Kaplan-Meier: how long patients would have been followed without an event."""
+    """Return the quartiles of follow-up by reverse Kaplan-Meier: how long patients would be followed without events."""
     curve = incidence(Survival(outcome.time, ~outcome.event))
     reached = {name: curve.time[curve.risk >= share - 1e-9] for name, share in QUARTILES.items()}
     return {"patients": len(outcome)} | {name: t[0] if len(t) else np.nan for name, t in reached.items()}

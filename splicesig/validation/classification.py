@@ -1,4 +1,4 @@
-"""How a locked classifier does in one subset of a cohort."""
+"""The metrics, confusion matrix and curves of a locked classifier in one subset of a cohort."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,7 +20,7 @@ from splicesig.validation.scored import ScoredSet
 
 
 def classification_metrics(signature: Signature, scored: ScoredSet) -> pd.DataFrame:
-    """Rows of `validation_metrics`. Whatever cannot be computed is missing, with the reason in `note`."""
+    """Return the rows of `validation_metrics`. Whatever cannot be computed is missing, with the reason in `note`."""
     metrics: dict[str, Callable[[ScoredSet], Estimate]] = {
         "samples": lambda scored: Estimate(len(scored), note=scored.unscored_reason),
         "patients": lambda scored: Estimate(len(set(_patients(scored)))),
@@ -42,7 +42,7 @@ def classification_metrics(signature: Signature, scored: ScoredSet) -> pd.DataFr
 
 
 def calls_under(scores: pd.DataFrame, scored: ScoredSet) -> ResultRow:
-    """How the same samples are called by another classifier, whose `scores` have sample, score and risk_group."""
+    """Return how well another classifier calls the same samples. Its `scores` have sample, score and risk_group."""
     own = scores.set_index("sample").reindex(scored.samples)
     other = replace(scored, score=own["score"].to_numpy(float), high=(own["risk_group"] == "high").to_numpy())
     other = other.take(~np.isnan(other.score))
@@ -51,7 +51,7 @@ def calls_under(scores: pd.DataFrame, scored: ScoredSet) -> ResultRow:
 
 
 def classification_tables(scored: ScoredSet) -> Tables:
-    """The confusion matrix and the curves, as far as these samples give them."""
+    """Return the confusion matrix and the curves, as far as these samples give them."""
     tables, positive = {}, scored.labels.positive
     if len(scored) and scored.high is not None:
         counts = confusion_matrix(positive, scored.high, labels=[True, False]).ravel()
@@ -63,7 +63,10 @@ def classification_tables(scored: ScoredSet) -> Tables:
 
 
 def _curves(score: np.ndarray, positive: np.ndarray) -> dict[str, np.ndarray]:
-    """At each distinct score, from the highest. scikit-learn's added point, where nobody is called, is left out."""
+    """Return the ROC and precision-recall curves at each distinct score, from the highest.
+
+    scikit-learn's added point, where nobody is called, is left out.
+    """
     false_rate, true_rate, thresholds = roc_curve(positive, score, drop_intermediate=False)
     precisions, _, _ = precision_recall_curve(positive, score)
     return {
@@ -75,7 +78,7 @@ def _curves(score: np.ndarray, positive: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def auc(scored: ScoredSet) -> Estimate:
-    """The ROC AUC, over the pairs of samples that share a stratum."""
+    """Return the ROC AUC, over the pairs of samples that share a stratum."""
     if scored.strata is not None:
         return _auc_within_strata(scored)
     positive, patient = _both_classes(scored), _patients(scored)
@@ -91,7 +94,7 @@ def auc(scored: ScoredSet) -> Estimate:
 
 
 def _auc_within_strata(scored: ScoredSet) -> Estimate:
-    """The error is that by chance or, if larger, that with each patient as a cluster."""
+    """Return the AUC within strata, with its error by chance or, if larger, that with each patient as a cluster."""
     positive, patient = _both_classes(scored), np.unique(_patients(scored), return_inverse=True)[1]
     outcome = as_survival(scored.outcome)
     mixed = pd.Series(positive).groupby(scored.strata).transform("nunique").to_numpy() > 1
@@ -112,7 +115,7 @@ def accuracy(scored: ScoredSet) -> Estimate:
 
 
 def one_sided(scored: ScoredSet) -> str | None:
-    """A warning where the cut-off misses the scores of both classes, as it can on a new platform."""
+    """Return a warning where the cut-off misses the scores of both classes, as it can on a new platform."""
     if scored.high is None or len(set(scored.labels.positive)) < 2 or len(set(scored.high)) > 1:
         return None
     return f"every sample is called {'positive' if scored.high[0] else 'negative'}, so the cut-off is of no use here"
@@ -144,7 +147,10 @@ def specificity(scored: ScoredSet) -> Estimate:
 
 
 def _share(right: np.ndarray, patient: np.ndarray) -> Estimate:
-    """With Wilson's interval. A patient's samples are not independent, so together they count as one."""
+    """Return the share of right calls, with Wilson's interval.
+
+    A patient's samples are not independent, so together they count as one.
+    """
     value, patients = float(right.mean()), len(set(patient))
     low, high = proportion_confint(value * patients, patients, method="wilson")
     return Estimate(value, low=min(float(low), value), high=max(float(high), value))

@@ -1,4 +1,4 @@
-"""A number with its interval, or the reason that there is none."""
+"""An estimate with its confidence interval, or the reason that it cannot be computed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -39,7 +39,7 @@ class Estimate:
 
     @classmethod
     def ratio(cls, logarithm: float, std_error: float) -> "Estimate":
-        """The standard error stays that of the logarithm."""
+        """Return a ratio from its logarithm. The standard error stays that of the logarithm."""
         on_log = cls.wald(logarithm, std_error)
         with np.errstate(over="ignore"):
             low, high = np.exp([on_log.low, on_log.high])
@@ -53,14 +53,17 @@ class Estimate:
 
     @classmethod
     def share(cls, statistic: Statistic, events: int) -> "Estimate":
-        """For C, AUC and the Brier score, which lie between 0 and 1."""
+        """Return the estimate of a statistic that lies between 0 and 1: C, AUC or the Brier score."""
         if events >= MIN_EVENTS and statistic.std_error < 1e-12:
             return cls(statistic.value, note=UNANIMOUS)
         return replace(cls.difference(statistic, events), p_value=nan).within_unit()
 
     @classmethod
     def against_chance(cls, value: float, chance_std_error: float) -> "Estimate":
-        """For C: Wilson's interval at the number of pairs that has this error at 0.5. It inverts the test of 0.5."""
+        """Return C with Wilson's interval, at the number of pairs that has this error at 0.5.
+
+        The interval inverts the test that C is 0.5.
+        """
         k = (2 * Z * chance_std_error) ** 2
         centre, half = (value + k / 2) / (1 + k), sqrt(k * value * (1 - value) + k * k / 4) / (1 + k)
         return replace(cls.wald(value, chance_std_error, 0.5), low=centre - half, high=centre + half).within_unit()
@@ -76,12 +79,12 @@ class Estimate:
         return replace(self, note="; ".join(filter(None, dict.fromkeys((self.note, note)))) or None)
 
     def row(self, name: str = "value", *more: str) -> ResultRow:
-        """The value under `name`, with its interval, its note and any `more` fields."""
+        """Return the value under `name`, with its interval, its note and any `more` fields."""
         return {name: self.value} | {field: getattr(self, field) for field in (*more, "low", "high", "note")}
 
 
 def attempt(compute: Callable[P, Estimate], *arguments: P.args, **keywords: P.kwargs) -> Estimate:
-    """The estimate, or an empty one that says why these patients cannot give it."""
+    """Return the estimate that `compute` gives, or an empty one that says why these patients cannot give it."""
     try:
         return compute(*arguments, **keywords)
     except NotEstimable as reason:
@@ -89,14 +92,14 @@ def attempt(compute: Callable[P, Estimate], *arguments: P.args, **keywords: P.kw
 
 
 def stack(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """The rows of all parts, of which there may be none."""
+    """Concatenate the rows of all parts, of which there may be none."""
     filled = [part.dropna(axis=1, how="all") for part in parts if len(part)]
     columns = list(dict.fromkeys(name for part in parts for name in part))
     return pd.concat(filled, ignore_index=True).reindex(columns=columns) if filled else pd.DataFrame(columns=columns)
 
 
 def stack_tables(parts: Iterable[Tables]) -> Tables:
-    """Table by table."""
+    """Concatenate the parts' tables that have the same name."""
     by_name = defaultdict(list)
     for part in parts:
         for name, rows in part.items():

@@ -29,19 +29,19 @@ def fit_effects(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = No
 
 
 def ratio_of(fit: CoxFit, column: int = -1, widening: float = 1.0) -> Estimate:
-    """The hazard ratio of one column. A fault in another, such as a stage without events, leaves it valid."""
+    """Return the hazard ratio of one column. A fault in another, such as a stage without events, leaves it valid."""
     if (status := str(fit.column_status[column])) != "ok":
         return Estimate(note=f"no estimate: {FAULTS[status]}")
     return Estimate.ratio(float(fit.coefficients[column]), widening * float(fit.std_errors[column]))
 
 
 def hazard_ratio(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Estimate:
-    """Per unit of `x`, or of its last column."""
+    """Return the hazard ratio per unit of `x`, or of its last column."""
     return ratio_of(fit_effects(x, outcome, strata))
 
 
 def group_test(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Estimate:
-    """The p-value that all groups fare alike within each stratum: the log-rank test's, or Gray's."""
+    """Return the p-value that all groups fare alike within each stratum: the log-rank test's, or Gray's."""
     if not outcome.events:
         raise NotEstimable("no events")
     # A group that has left before the first event adds nothing, and makes the variance singular.

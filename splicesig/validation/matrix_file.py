@@ -1,4 +1,4 @@
-"""A matrix that comes without a study: the patients to score, or the reference that sets their platform's scale."""
+"""Reading a matrix that comes without a study: the patients to score, or a reference for their platform's scale."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,7 +25,7 @@ from splicesig.splicing.sources import Naming, for_signature
 
 @dataclass(frozen=True)
 class MatrixFile:
-    """What the user says of a matrix's form."""
+    """How to read a matrix file: its expression scale, and the files that translate its features' names."""
 
     scale: Scale | None = None
     probes: Path | None = None
@@ -34,7 +34,10 @@ class MatrixFile:
     chain: Path | None = None
 
     def read(self, path: Path, signature: Signature, scaling: Scaling | None) -> Measured:
-        """Under the signature's names. As in a study, normal tissue has no prognosis and no part in a scale."""
+        """Read a matrix under the signature's feature names.
+
+        As in a study, a prognostic signature leaves out normal tissue, which has no prognosis and no part in a scale.
+        """
         measured: Measured
         if signature.assay == "psi":
             measured = for_signature(
@@ -63,7 +66,10 @@ class MatrixFile:
         return replace(measured, matrix=matrix.take(columns=~normal), notes=(*measured.notes, note))
 
     def frozen(self, signature: Signature, reference: Path, say: Callable[[str], object]) -> Signature:
-        """On the scale of a reference matrix, or of one that was saved. Says how the matrix was read."""
+        """Return the signature on the scale of a reference matrix, or of a saved reference.
+
+        Notes on how the matrix was read are passed to `say`.
+        """
         if signature.is_scale_free:
             say("This signature compares genes within each sample, so it needs no reference.")
             return signature
@@ -83,7 +89,7 @@ class MatrixFile:
 
 
 def _is_normal(measured: Measured, path: Path) -> np.ndarray:
-    """By the samples' names or, where the file describes its samples as a series matrix does, by that."""
+    """Return a mask of the normal samples, by the file's description of them, as in a series matrix, or by name."""
     samples = list(measured.matrix.samples)
     described: dict[str, str | None] = {}
     if measured.describes_samples:

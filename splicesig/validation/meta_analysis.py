@@ -1,4 +1,4 @@
-"""One signature's evidence, pooled over the cohorts that had no part in making it."""
+"""A meta-analysis of one signature over the cohorts that had no part in making it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, VARIANCE_FAC
 Measure = Callable[[ScoredSet], Estimate]
 SMALLEST_GROUP = 0.1
 DISCORDANT_P = 0.1
-"""For Cochran's Q, which has little power with few cohorts."""
+"""Cohorts disagree below this p-value of Cochran's Q, which has little power with few cohorts."""
 
 
 def pool_cohorts(
@@ -30,7 +30,7 @@ def pool_cohorts(
     pairs: pd.DataFrame,
     failed: Sequence[str] = (),
 ) -> Tables:
-    """Rows of `meta_analysis` and `meta_analysis_cohorts`.
+    """Return the rows of `meta_analysis` and `meta_analysis_cohorts`.
 
     `pairs` is from `duplicates.certain_pairs`, and `failed` names the validation cohorts that have no result.
     """
@@ -50,7 +50,7 @@ def pool_cohorts(
 
 
 def held_out_sets(sets: Sequence[ScoredSet], pairs: pd.DataFrame) -> dict[str, list[tuple[ScoredSet, str | None]]]:
-    """By subset, the sets that may be pooled with each patient counted once, and a note on any who were repeated.
+    """Return by subset the sets that may be pooled, each patient counted once, with a note on any who were repeated.
 
     A discovery cohort that chose neither features nor weights is external to the signature, test split and all.
     """
@@ -68,22 +68,25 @@ def held_out_sets(sets: Sequence[ScoredSet], pairs: pd.DataFrame) -> dict[str, l
 
 
 def variance_factor(subset: str) -> float:
-    """Cohorts that train each other's scores are not independent, any more than folds are."""
+    """Return the factor by which a subset's variance is widened.
+
+    Cohorts that train each other's scores are not independent, any more than folds are.
+    """
     return VARIANCE_FACTOR if subset in (LEFT_OUT, CROSS_VALIDATED) else 1.0
 
 
 def ranking_of(scored: ScoredSet) -> Estimate:
-    """Harrell's C, or a classifier's ROC AUC."""
+    """Return Harrell's C, or a classifier's ROC AUC."""
     return _roc_auc(scored) if isinstance(scored.outcome, Labels) else c_against_chance(scored)
 
 
 def cohort_row(measure: Measure, scored: ScoredSet) -> ResultRow:
-    """One cohort's estimate with its own counts, as `pooled_row` takes it."""
+    """Return one cohort's estimate with its own counts, as `pooled_row` takes it."""
     return {"cohort": scored.cohort} | scored.counts | attempt(measure, scored).row("value", "std_error")
 
 
 def _estimates(sets: Sequence[ScoredSet], covariates: Sequence[str]) -> dict[str, list[ResultRow]]:
-    """For each metric, a row for each of these sets."""
+    """Return, for each metric, a row for each of these sets."""
     measures: dict[str, Measure] = {
         "c_index": ranking_of,
         "hazard_ratio_per_sd": per_sd,
@@ -131,7 +134,7 @@ def _has_lopsided_groups(scored: ScoredSet) -> bool:
 
 
 def is_lopsided(high: int, low: int) -> bool:
-    """Whether a cut-off leaves too few on one side to call it a comparison of groups."""
+    """Tell whether a cut-off leaves too few on one side to call it a comparison of groups."""
     return min(high, low) < SMALLEST_GROUP * (high + low)
 
 
@@ -149,7 +152,10 @@ def _roc_auc(scored: ScoredSet) -> Estimate:
 def count_once(
     sets: Sequence[ScoredSet], apparent: Sequence[ScoredSet], pairs: pd.DataFrame
 ) -> Iterator[tuple[ScoredSet, str | None]]:
-    """Largest cohort first; each loses the patients whom an earlier one has, or who helped to make the signature."""
+    """Yield the sets from the largest, each with a note on any repeated patients whom it loses.
+
+    A set loses the patients whom an earlier one has, or who helped to make the signature.
+    """
     counted = {(scored.cohort, sample) for scored in apparent for sample in scored.samples}
     for scored in sorted(sets, key=lambda scored: (-len(scored), scored.cohort)):
         repeated = already_counted(scored.cohort, scored.samples, counted, pairs)
@@ -160,7 +166,7 @@ def count_once(
 
 
 def already_counted(cohort: str, samples: pd.Index, counted: set[tuple[str, str]], pairs: pd.DataFrame) -> np.ndarray:
-    """Which samples are of a patient who is among `counted` (cohort and sample), or here under an earlier name."""
+    """Return a mask of the samples whose patient is in `counted` (cohort and sample), or here under an earlier name."""
     repeats = set()
     for pair in pairs[pairs["cohort"] == cohort].itertuples():
         within = pair.other_cohort == cohort and pair.other_sample in samples
@@ -170,7 +176,7 @@ def already_counted(cohort: str, samples: pd.Index, counted: set[tuple[str, str]
 
 
 def pooled_row(rows: list[ResultRow], failed: Sequence[str], metric: str, widening: float) -> ResultRow:
-    """The pooled row. Adds each cohort's weight to its own."""
+    """Return the row that pools the cohorts' `rows` by random effects, and add each cohort's weight to its own row."""
     is_ratio, usable = "hazard_ratio" in metric, [row for row in rows if row["std_error"] > 0]
     counts = {name: sum(row[name] for row in usable) for name in ("patients", "events")}
     counts["cohorts"] = len(usable)

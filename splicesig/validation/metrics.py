@@ -25,7 +25,7 @@ OF_INCIDENCE = "of the cumulative incidence, since events compete"
 def survival_metrics(
     signature: Signature, scored: ScoredSet, horizons: Sequence[float], endpoint: str | None = None
 ) -> pd.DataFrame:
-    """Rows of `validation_metrics`. Whatever cannot be computed is missing, with the reason in `note`."""
+    """Return the rows of `validation_metrics`. Whatever cannot be computed is missing, with the reason in `note`."""
     rows = ranking_rows(signature, scored, horizons)
     for metric, compute in (("observed_over_expected", observed_over_expected), ("brier", brier)):
         for horizon in horizons:
@@ -35,14 +35,18 @@ def survival_metrics(
                 rows[-1]["note"] = "; ".join(filter(None, (rows[-1]["note"], mismatch)))
     rows.append(_row(signature, scored, "coverage", None, coverage))
     has_slope = signature.recalibration is not None and signature.recalibration.slope is not None
-    for row in rows if scored.gave_baseline and not scored.apparent else ():
-        if row["metric"] in ("observed_over_expected", "brier", *["calibration_slope"] * has_slope):
-            row |= {"apparent": True, "note": row["note"] or CALIBRATED_HERE}
+    if scored.gave_baseline and not scored.apparent:
+        calibrated = ["observed_over_expected", "brier"]
+        if has_slope:
+            calibrated.append("calibration_slope")
+        for row in rows:
+            if row["metric"] in calibrated:
+                row |= {"apparent": True, "note": row["note"] or CALIBRATED_HERE}
     return pd.DataFrame(rows).astype({"horizon_years": float})
 
 
 def ranking_rows(signature: Signature, scored: ScoredSet, horizons: Sequence[float]) -> list[ResultRow]:
-    """The metrics that need no absolute risk, and so hold for any endpoint."""
+    """Return the rows of the metrics that need no absolute risk, and so hold for any endpoint."""
     untimed = {
         "patients": lambda scored: Estimate(len(scored), note=scored.unscored_reason),
         "events": lambda scored: Estimate(scored.outcome.events),
@@ -80,14 +84,14 @@ def _row(
 
 
 def c_index(scored: ScoredSet) -> Estimate:
-    """With the standard error of R's `concordance`, and the interval of `c_against_chance`."""
+    """Return Harrell's C, with the standard error of R's `concordance` and the interval of `c_against_chance`."""
     tested = c_against_chance(scored)
     std_error = harrell_c(scored.score, scored.survival, scored.strata).std_error if tested.std_error > 0 else np.nan
     return replace(tested, std_error=std_error, p_value=np.nan)
 
 
 def c_against_chance(scored: ScoredSet) -> Estimate:
-    """Harrell's C with the error that it has by chance, whose test holds its level from 10 events."""
+    """Return Harrell's C with the error that it has by chance, whose test holds its level from 10 events."""
     scored.require_events()
     scored.require_spread()
     statistic = harrell_c(scored.score, scored.survival, scored.strata)
@@ -116,7 +120,7 @@ def _noting_competition(estimate: Estimate, scored: ScoredSet) -> Estimate:
 
 
 def per_sd(scored: ScoredSet) -> Estimate:
-    """The hazard ratio per SD of these patients' scores, which rests on no cut-off."""
+    """Return the hazard ratio per SD of these patients' scores, which rests on no cut-off."""
     fit = hazards.fit_effects(scored.standardized(), scored.survival, scored.strata)
     return _noting_competition(hazards.ratio_of(fit, widening=scored.widening), scored)
 
@@ -130,7 +134,7 @@ def between_groups_p(scored: ScoredSet) -> Estimate:
 
 
 def calibration_slope(scored: ScoredSet) -> Estimate:
-    """The Cox coefficient of the score: 1 is ideal, and less means that the score exaggerates."""
+    """Return the Cox coefficient of the score: 1 is ideal, and less means that the score exaggerates."""
     scored.require_spread()
     fit = hazards.fit_effects(scored.score, scored.survival, scored.strata)
     if fit.status != "ok":

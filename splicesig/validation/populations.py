@@ -1,4 +1,4 @@
-"""Who is behind a subset's figures, who could not be counted, and whether those fared worse."""
+"""The patients behind a subset's results, those who were omitted, and whether the omitted fared worse."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from splicesig.validation.scored import ScoredSet
 
 
 def population_tables(scored: ScoredSet) -> dict[str, pd.DataFrame]:
-    """Rows of `populations` and `omitted_patients`."""
+    """Return the rows of `populations` and `omitted_patients`."""
     omitted = []
     for cause, theirs in scored.omitted.items():
         row = scored.key | {"cause": cause, "patients": len(theirs), "events": theirs.events}
@@ -25,7 +25,10 @@ def population_tables(scored: ScoredSet) -> dict[str, pd.DataFrame]:
 
 
 def _compared(omitted: Survival, counted: Survival) -> ResultRow:
-    """The log-rank test decides, since it also works where the hazard ratio is 0 or infinite."""
+    """Compare the survival of the omitted patients with that of the counted ones.
+
+    The log-rank test decides, since it also works where the hazard ratio is 0 or infinite.
+    """
     is_omitted, everyone = np.repeat([False, True], [len(counted), len(omitted)]), concatenate([counted, omitted])
     ratio = attempt(hazards.hazard_ratio, is_omitted, everyone)
     p_value = attempt(hazards.group_test, is_omitted, everyone).value

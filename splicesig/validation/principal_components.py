@@ -21,7 +21,7 @@ ROUNDING = 1e-5
 def cohort_components(
     signature: Signature, cohorts: Mapping[str, Matrix], quantile: bool = False
 ) -> pd.DataFrame | None:
-    """Rows of `cohort_pca`, over every feature that the signature reads; None where there is no plane."""
+    """Return the rows of `cohort_pca`, over every feature that the signature reads, or None if there is no plane."""
     measured = {name: _by_name(cohorts[name].reindex(signature.inputs)) for name in sorted(cohorts)}
     views = {"measured": _pooled(measured)}
     if isinstance(signature.transform, MinMax):
@@ -34,7 +34,7 @@ def cohort_components(
 
 
 def quantile_normalize(values: np.ndarray) -> np.ndarray:
-    """Gives every sample (row) the mean of all samples' sorted values. Ties take the value at their mean rank."""
+    """Give every sample (row) the mean of all samples' sorted values. Ties take the value at their mean rank."""
     common = np.sort(values, axis=1).mean(axis=0, dtype=np.float64)
     return np.interp(rankdata(values, axis=1), np.arange(1, len(common) + 1), common)
 
@@ -44,7 +44,10 @@ def _by_name(matrix: Matrix) -> Matrix:
 
 
 def _pooled(cohorts: Mapping[str, Matrix]) -> pd.DataFrame:
-    """Samples by features. A gap counts as its cohort's mean; a feature that a whole cohort lacks is left out."""
+    """Return all cohorts as one table of samples by features.
+
+    A gap counts as its cohort's mean; a feature that a whole cohort lacks is left out.
+    """
     filled = {}
     for name, matrix in cohorts.items():
         frame = pd.DataFrame(matrix.values.T, matrix.samples).dropna(how="all")

@@ -1,4 +1,4 @@
-"""A signature's risks updated on a new population. The order of patients does not change."""
+"""Recalibrating a signature's risks on a new population. The order of patients does not change."""
 
 from typing import Any
 
@@ -28,7 +28,10 @@ def recalibrated(
     horizons: list[float],
     with_slope: bool,
 ) -> Signature:
-    """From one cohort's scores, by sample, and its covariates as the combined model codes them, if it has them."""
+    """Return the signature recalibrated on one cohort.
+
+    `score` is by sample. `clinical` has the covariates as the combined model codes them, if the cohort has them.
+    """
     assert isinstance(signature.model, Linear)
     needed = MIN_EVENTS_FOR_SLOPE if with_slope else MIN_EVENTS
     if outcome.events < needed:
@@ -55,7 +58,7 @@ def recalibrated(
         update={
             "model": signature.model.model_copy(update={"terms": terms}),
             "cutoff": None if signature.cutoff is None else slope * signature.cutoff,
-            "quartiles": signature.quartiles and tuple(slope * each for each in signature.quartiles),
+            "quartiles": None if signature.quartiles is None else tuple(slope * each for each in signature.quartiles),
             "percentiles": {rank: slope * each for rank, each in signature.percentiles.items()},
             "combined": combined,
             "recalibration": record,
@@ -74,7 +77,10 @@ def _slope(predictor: np.ndarray, outcome: Survival, otherwise: str) -> float:
 
 
 def _baselines(predictor: np.ndarray, outcome: Survival, horizons: list[float], with_slope: bool) -> dict[str, Any]:
-    """Cox's baseline gives the right mean risk only under the right slope."""
+    """Return the baseline hazards at the horizons and along the curve.
+
+    Cox's baseline gives the right mean risk only under the right slope.
+    """
     times = {"baseline": horizons, "curve": curve_times(outcome, horizons)}
     return {key: baselines(baseline_hazards(predictor, outcome, at, not with_slope)) for key, at in times.items()}
 
@@ -88,7 +94,10 @@ def _combined(
     score_slope: float,
     with_slope: bool,
 ) -> Combined | None:
-    """It has a slope of its own, and reads a score that has been multiplied by `score_slope`."""
+    """Return the combined model recalibrated, or None if too few patients or events have its covariates.
+
+    It has a slope of its own, and reads a score that has been multiplied by `score_slope`.
+    """
     predictor = model.predictor(score, clinical)
     known = ~np.isnan(predictor)
     predictor, outcome = predictor[known], outcome.take(known)

@@ -15,16 +15,16 @@ from splicesig.validation.estimate import Estimate, ResultRow, attempt, stack
 from splicesig.validation.scored import ScoredSet
 
 Grouping = tuple[str, list[str], np.ndarray]
-"""Its name, the names of its groups from the lowest, and each patient's position among those."""
+"""A grouping's name, the names of its groups from the lowest, and each patient's position among those."""
 
 
 def risk_group_tables(signature: Signature, scored: ScoredSet, endpoint: str | None = None) -> Tables:
-    """Rows of `survival_curves` and `risk_groups`."""
+    """Return the rows of `survival_curves` and `risk_groups`."""
     return grouped_outcomes(scored, _groupings(signature, scored), endpoint)
 
 
 def grouped_outcomes(scored: ScoredSet, groupings: Iterable[Grouping], endpoint: str | None = None) -> Tables:
-    """Rows of `survival_curves` and `risk_groups`, for any ways of grouping these patients."""
+    """Return the rows of `survival_curves` and `risk_groups`, for any ways of grouping these patients."""
     curves, rows = [], []
     for grouping, names, codes in groupings:
         logrank = attempt(_logrank, scored, codes)
@@ -66,7 +66,7 @@ def _against_lowest(scored: ScoredSet, codes: np.ndarray, code: int) -> Estimate
 
 
 def curve_of(outcome: Survival) -> pd.DataFrame:
-    """The steps of Kaplan-Meier's curve, or of the cumulative incidence where events compete."""
+    """Return the steps of Kaplan-Meier's curve, or of the cumulative incidence where events compete."""
     curve, competes = incidence(outcome), outcome.competing is not None
     risk, low, high = (np.r_[0, np.where(np.isnan(each), curve.risk, each)] for each in (curve.risk, *curve.interval()))
     return pd.DataFrame(

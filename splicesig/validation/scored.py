@@ -1,4 +1,4 @@
-"""What every validation analysis starts from: locked scores beside outcomes."""
+"""The scored set, from which every validation analysis starts: locked scores beside outcomes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ class ScoredSet(Population):
     subset: str
     score: np.ndarray
     high: np.ndarray | None = None
-    """Above the locked cut-off; None where the signature has none, or it does not apply."""
+    """A mask of the patients above the locked cut-off; None where the signature has none, or it does not apply."""
     coverage: float | None = None
     """The mean share of the signature's weight that was measured, those left unscored included."""
     apparent: bool = False
@@ -29,15 +29,15 @@ class ScoredSet(Population):
     """Why absolute risk does not carry to these patients."""
     cohort: str = "cohort"
     patient: np.ndarray | None = None
-    """Whose each sample is; a classifier may score several of one patient."""
+    """The patient of each sample; a classifier may score several samples of one patient."""
     unscored_reason: str | None = None
     """Why anybody in the subset has no score."""
     gave_baseline: bool = False
     """Whether their outcomes calibrated a signature that came from elsewhere. Only its risks are apparent here."""
     fold: np.ndarray | None = None
-    """In cross-validation. Each fold has a signature of its own, so scores are compared within folds."""
+    """Each patient's cross-validation fold. Each fold has its own signature, so scores are compared within folds."""
     risks: pd.DataFrame | None = None
-    """Their risks by sample and horizon, where those do not follow from the locked signature."""
+    """The patients' risks by sample and horizon, where those do not follow from the locked signature."""
 
     @property
     def _origin(self) -> np.ndarray | None:
@@ -45,7 +45,7 @@ class ScoredSet(Population):
 
     @property
     def widening(self) -> float:
-        """The factor on the score's standard errors, since cross-validated patients train each other's scores."""
+        """Return the factor on the score's standard errors, as cross-validated patients train each other's scores."""
         return 1.0 if self.fold is None else VARIANCE_FACTOR**0.5
 
     def widened(self, statistic: Statistic) -> Statistic:
@@ -57,17 +57,17 @@ class ScoredSet(Population):
 
     @property
     def key(self) -> ResultRow:
-        """The columns that say whom a row of results is about."""
+        """Return the columns that say whom a row of results is about."""
         return {"subset": self.subset, "apparent": self.apparent}
 
     @property
     def design_columns(self) -> ResultRow:
-        """The columns that say how these patients were compared."""
+        """Return the columns that say how these patients were compared."""
         competing = int((self.survival.ended & ~self.survival.event).sum()) if self.has_competing else 0
         return {"stratified_by": ", ".join(self.stratified_by) or None, "competing_events": competing}
 
     def cause_specific(self) -> "ScoredSet":
-        """The same patients with competing events counted as censoring."""
+        """Return the same patients with competing events counted as censoring."""
         return replace(self, outcome=self.survival.cause_specific())
 
     def keep(self, patients: np.ndarray, otherwise: str) -> "ScoredSet":
@@ -82,7 +82,7 @@ class ScoredSet(Population):
         return replace(self.take(np.zeros(len(self), bool)), unscored_reason=TOO_FEW, omitted={})
 
     def effective_events(self, horizon: float) -> int:
-        """The cases or the controls at this horizon, whichever are fewer. An interval rests on them."""
+        """Count the cases or the controls at this horizon, whichever are fewer. An interval rests on them."""
         time = self.survival.time
         return int(min((self.survival.event & (time <= horizon)).sum(), (time > horizon).sum()))
 
@@ -101,12 +101,12 @@ class ScoredSet(Population):
             raise NotEstimable("the score is the same for every patient")
 
     def standardized(self) -> np.ndarray:
-        """The score in SDs of these patients, which makes hazard ratios comparable between signatures."""
+        """Return the score in SDs of these patients, which makes hazard ratios comparable between signatures."""
         self.require_spread()
         return np.asarray((self.score - self.score.mean()) / self.score.std(ddof=1))
 
     def risk_groups(self) -> np.ndarray:
-        """`high`, where it splits these patients in two."""
+        """Return the mask of high-risk patients. Raises NotEstimable unless it splits these patients in two."""
         self.require_patients()
         if self.high is None:
             raise NotEstimable("the signature has no cut-off for these patients")
@@ -116,7 +116,7 @@ class ScoredSet(Population):
 
 
 def joined(parts: Sequence[ScoredSet], subset: str) -> ScoredSet:
-    """The subsets of one cohort under one signature, as one."""
+    """Join the subsets of one cohort under one signature into one set."""
 
     def whole(name: str) -> np.ndarray | None:
         return None if getattr(parts[0], name) is None else np.concatenate([getattr(part, name) for part in parts])

@@ -7,17 +7,17 @@ LEFT_OUT, CROSS_VALIDATED = "left out", "cross-validated"
 
 
 def held_out(table: pd.DataFrame) -> pd.DataFrame:
-    """Without the patients who helped to make the signature."""
+    """Return the rows that are not apparent, leaving out the patients who helped to make the signature."""
     return table[~table["apparent"].astype(bool)]
 
 
 def names_in(lists: pd.Series) -> list[str]:
-    """The distinct names in a column that lists them, such as `stratified_by`."""
+    """Return the distinct names in a column that lists them, such as `stratified_by`."""
     return list(dict.fromkeys(name for text in lists.dropna() for name in text.split(", ")))
 
 
 def place(cohort: str, subset: str) -> str:
-    """One subset of a cohort, as a sentence names it."""
+    """Return the words by which a sentence names one subset of a cohort."""
     return {"train": f"the training patients of {cohort}", "test": f"the test split of {cohort}"}.get(subset, cohort)
 
 

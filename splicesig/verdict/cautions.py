@@ -1,4 +1,4 @@
-"""What a reader has to know beside a verdict, from the same tables."""
+"""The warnings that accompany a verdict, drawn from the same tables."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ _SET = ["cohort", "subset"]
 
 
 def cautions(rows: Rows) -> list[Finding]:
-    """From the signature's own tables."""
+    """Return the warnings that go with a signature's verdict, from its own tables."""
     signatures, populations = rows("signatures"), rows("populations").set_index(_SET)
     notes = signatures.loc[signatures["recipe"].isin([SIGNED_MEAN, "gene-list"]), "note"].dropna()
     return [
@@ -57,7 +57,10 @@ def _omitted(omitted: pd.DataFrame, populations: pd.DataFrame, classifies: bool)
 
 
 def changes_with_time(effects: pd.DataFrame, populations: pd.DataFrame) -> Iterator[Finding]:
-    """Each set's test is adjusted for the number of sets, or one of many would always fail."""
+    """Yield a finding for each set in which the score's effect turns, fades or grows over follow-up.
+
+    Each set's test is adjusted for the number of sets, or one of many would always fail.
+    """
     effects = effects.dropna(subset=["p_value", "early_low", "late_low"]).sort_values(_SET)
     for row in effects[effects["p_value"] * len(effects) < ALPHA].itertuples():
         early = [row.early_hazard_ratio, row.early_low, row.early_high]

@@ -1,4 +1,4 @@
-"""Is this signature real, and does it add to what is known of a patient?"""
+"""Deciding each signature's verdict: whether it is validated, and whether it adds to the clinical covariates."""
 
 from collections.abc import Sequence
 from math import isnan, nan
@@ -16,7 +16,7 @@ from splicesig.verdict.words import findings_table, summary_columns
 
 
 def judge(evidence: Sequence[Evidence], order: Sequence[str], covariates: Sequence[str]) -> Tables:
-    """Rows of `verdicts` and `findings`.
+    """Return the rows of `verdicts` and `findings`.
 
     The first signature of `order` is tested alone, and the others pay for all of the study's. One that was promoted
     pays for its whole family, by Bonferroni's rule.
@@ -42,13 +42,16 @@ def _p(figure: HeldOutResult | None) -> float:
 
 
 def _adjusted_in(evidence: Evidence) -> HeldOut | None:
-    """Added value is judged externally, or else in the test split, or else in the cohorts left out."""
+    """Return the results in which added value is judged: external, or else the test split, or else cohorts left out."""
     places = (evidence.external, evidence.test, evidence.left_out)
     return next((each for each in places if not isnan(_p(each.adjusted))), None)
 
 
 def _p_values(evidence: Evidence) -> dict[str, float]:
-    """The training patients give one test, so that chance gets one try: permutations, cohorts left out, or folds."""
+    """Return the p-value of each test of a signature, before adjustment for other signatures.
+
+    The training patients give one test, so that chance gets one try: permutations, cohorts left out, or folds.
+    """
     if evidence.is_empty:
         evidence = Evidence(evidence.signature, evidence.is_classifier, True, None)
     left_out = _p(evidence.left_out.ranking) if isnan(evidence.permutation_p) else nan
@@ -64,7 +67,7 @@ def _p_values(evidence: Evidence) -> dict[str, float]:
 
 
 def decide(p: ResultRow) -> str:
-    """The verdict that these p-values give. NaN stands for a test that was not made."""
+    """Return the verdict that these p-values give. NaN stands for a test that was not made."""
     internal = [p[name] for name in ("test_p", "permutation_p", "left_out_p", "cv_p")]
     if p["external_p"] < ALPHA:
         return "validated"

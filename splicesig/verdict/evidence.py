@@ -1,4 +1,4 @@
-"""The figures that a verdict may rest on, each with its own patients. Apparent ones never get in."""
+"""The held-out results that a verdict may rest on, each with its own patients. Apparent ones never get in."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +28,7 @@ class HeldOutResult:
     patients: int
     events: int
     p_value: float = nan
-    """Two-sided, but 1 where the effect points the wrong way."""
+    """The two-sided p-value, but 1 where the effect points the wrong way."""
     members: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The rows of `meta_analysis_cohorts` that it pools, by cohort."""
     disagree: bool = False
@@ -42,7 +42,7 @@ class HeldOutResult:
 
     @property
     def place(self) -> dict[str, Any]:
-        """Who these patients are, as a finding's values."""
+        """Return who these patients are, as a finding's values."""
         return {"subset": self.subset, "cohorts": self.cohorts, "patients": self.patients, "events": self.events}
 
 
@@ -55,7 +55,7 @@ class HeldOut:
     per_sd: HeldOutResult | None = None
     cause_specific: HeldOutResult | None = None
     adjusted: HeldOutResult | None = None
-    """Beside every covariate."""
+    """The hazard ratio per SD beside every covariate."""
     partly_adjusted: HeldOutResult | None = None
     note: str | None = None
     """What `ranking` mixes or leaves out, or why there is none."""
@@ -93,13 +93,13 @@ class Evidence:
 
     @property
     def lead(self) -> HeldOutResult | None:
-        """The figure that the verdict quotes first."""
+        """Return the figure that the verdict quotes first."""
         figures = self.external.ranking, self.left_out.ranking, self.cross_validated, self.test.ranking
         return next(filter(None, figures), None)
 
 
 def gather_evidence(rows: Rows) -> Evidence:
-    """From the signature's rows of the tables of validation, resampling and the meta-analysis."""
+    """Gather a signature's evidence from its rows of the tables of validation, resampling and the meta-analysis."""
     signature, metrics = rows("signatures").iloc[0], rows("validation_metrics")
     is_classifier = signature["task"] == "classification"
     metric = "roc_auc" if is_classifier else "c_index"
@@ -165,7 +165,10 @@ def _held_out(rows: Rows, subset: str, ranking: str) -> HeldOut:
 
 
 def _opposed(members: pd.DataFrame, null: float) -> tuple[str, ...]:
-    """The range test of a qualitative interaction (Piantadosi and Gail 1993), at the level of a 95% interval."""
+    """Return the two cohorts that clearly point the right way and the wrong way, or nothing.
+
+    This is the range test of a qualitative interaction (Piantadosi and Gail 1993), at the level of a 95% interval.
+    """
     if len(members) < 2:
         return ()
     effects = np.log(members["value"]) if null == 1 else members["value"] - null

@@ -23,7 +23,10 @@ SUPPORTED = ("validated", "internal evidence only")
 def findings_of(
     evidence: Evidence, verdict: str, p: ResultRow, adjusted: HeldOut | None, covariates: Sequence[str]
 ) -> Iterator[Placed]:
-    """In the order of the summary. `p` has the adjusted p-values, and `adjusted` is where added value was tested."""
+    """Yield a signature's findings in the order of the summary.
+
+    `p` has the adjusted p-values, and `adjusted` is where added value was tested.
+    """
     if evidence.is_empty:
         yield "opening", Finding.of("no_signature", note=evidence.note)
         return
@@ -38,7 +41,7 @@ def findings_of(
 
 
 def detectable(figure: HeldOutResult, is_classifier: bool) -> float:
-    """The effect with 80% power: a hazard ratio between halves (Schoenfeld), or a ROC AUC (Noether).
+    """Return the effect with 80% power: a hazard ratio between halves (Schoenfeld), or a ROC AUC (Noether).
 
     It is unknown where the cohorts disagree, since their number then limits the power, and not that of the events.
     """
@@ -64,11 +67,14 @@ def _competes(figure: HeldOutResult) -> bool:
 
 
 def _opening(evidence: Evidence, verdict: str) -> Finding:
-    """A verdict in the signature's favour is qualified by whatever would make it mislead."""
+    """Return the opening finding.
+
+    A verdict in the signature's favour is qualified by whatever would make it mislead.
+    """
     within = _within_unnamed(evidence)
     if verdict in SUPPORTED and within is not None and not within["low"] > 0.5:
         own = _cohort_rows(evidence, within)
-        is_everywhere = evidence.lead and set(own["cohort"]) >= set(evidence.lead.cohorts)
+        is_everywhere = evidence.lead is not None and set(own["cohort"]) >= set(evidence.lead.cohorts)
         about = {"variable": within["variable"], "has_levels": own["levels"].notna().all()}
         return Finding.of(
             "only_between_levels", verdict=verdict, **about, cohorts=None if is_everywhere else list(own["cohort"])
@@ -81,7 +87,7 @@ def _opening(evidence: Evidence, verdict: str) -> Finding:
 
 
 def _by_basis(evidence: Evidence, p: ResultRow) -> list[tuple[HeldOutResult | None, list[Finding]]]:
-    """The findings on each kind of held-out patients, with the figure that they rest on."""
+    """Return the findings on each kind of held-out patients, with the figure that they rest on."""
     external = list(_held_out(evidence, evidence.external, p["external_p"]))
     if evidence.unused and evidence.external.ranking:
         external.append(Finding.of("counts_as_external", cohorts=evidence.unused))
@@ -110,7 +116,7 @@ def _held_out(evidence: Evidence, held_out: HeldOut, adjusted_p: float) -> Itera
         place=found.place,
         classifies=evidence.is_classifier,
         ranking=_interval(found),
-        ratio=ratio and _interval(ratio),
+        ratio=_interval(ratio) if ratio else None,
         ratio_place=ratio.place if ratio and ratio.cohorts != found.cohorts else None,
         competes=_competes(found),
         ending=ending,
@@ -236,7 +242,7 @@ def _tries(evidence: Evidence) -> Iterator[Finding]:
 
 
 def _within_unnamed(evidence: Evidence) -> pd.Series | None:
-    """The pooled row of `unnamed_variables` that leaves the score least, in the patients of the leading figure."""
+    """Return the pooled row of `unnamed_variables` that leaves the score least, in the leading figure's patients."""
     rows = evidence.unnamed
     if rows.empty or not evidence.lead:
         return None
@@ -245,7 +251,7 @@ def _within_unnamed(evidence: Evidence) -> pd.Series | None:
 
 
 def _cohort_rows(evidence: Evidence, pooled: pd.Series) -> pd.DataFrame:
-    """The rows of `unnamed_variables` behind a pooled one."""
+    """Return the rows of `unnamed_variables` behind a pooled one."""
     rows = evidence.unnamed.dropna(subset="cohort").sort_values("cohort")
     return rows[(rows["subset"] == pooled["subset"]) & (rows["variable"] == pooled["variable"])]
 

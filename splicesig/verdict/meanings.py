@@ -1,4 +1,4 @@
-"""The verdicts in words. It imports nothing, so that a model card is quick to write."""
+"""The meaning of each verdict. This module imports nothing, so that a model card is quick to write."""
 
 MEANINGS = {
     "validated": "the 95% interval in external cohorts lies above chance, after any correction for multiple tests",

@@ -16,11 +16,11 @@ from splicesig.validation.scored import ScoredSet
 
 Mark = Mapping[str, str]
 ROLES = ("primary", "secondary", "ranked")
-"""From the role whose tests are adjusted least."""
+"""A signature's roles, from the one whose tests are adjusted least."""
 
 
 def judgment(scored: ScoredSet, identity: str) -> dict[str, str]:
-    """The mark that these held-out patients have judged the signature with this identity."""
+    """Return the mark that these held-out patients have judged the signature with this identity."""
     patients = "\n".join(scored.samples).encode() + scored.outcome.classes.tobytes()
     # Another machine or release may round the same signature's numbers differently.
     ranking = patients + np.unique(scored.score, return_inverse=True)[1].tobytes()
@@ -28,12 +28,12 @@ def judgment(scored: ScoredSet, identity: str) -> dict[str, str]:
 
 
 def list_digest(genes: Iterable[str]) -> str:
-    """The same for one list of genes, however it is then weighted."""
+    """Return a digest that is the same for one list of genes, however it is then weighted."""
     return _digest("\n".join(sorted(set(gene_keys(genes)))).encode())
 
 
 def count_tries(history: Sequence[Mark], current: Sequence[Mark]) -> dict[str, dict[str, Any]]:
-    """For each signature with a `current` mark: how many each held-out cohort has `tried`, and its `family`.
+    """Return how many signatures each held-out cohort has `tried`, and the `family`, by each `current` mark's name.
 
     The family is the number of signatures that it was promoted from among, and 1 if it never was.
     """
@@ -56,7 +56,7 @@ def _share(mark: Mark, other: Mark, *keys: str) -> bool:
 
 
 def _distinct(marks: Iterable[Mark]) -> int:
-    """Marks are of one signature if they share its numbers, or its ranking of the patients."""
+    """Count the distinct signatures: marks are of one if they share its numbers, or its ranking of the patients."""
     groups: dict[str, set[str]] = {}
     for mark in marks:
         own = {mark[key] for key in ("signature", "ranking") if key in mark}

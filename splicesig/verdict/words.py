@@ -33,12 +33,12 @@ def _templates() -> Any:
 
 
 def sentence_of(finding: Finding) -> str:
-    """One line, however the template is wrapped."""
+    """Return a finding's text on one line, however its template is wrapped."""
     return " ".join(getattr(_templates(), finding.code)(**finding.values).split())
 
 
 def findings_table(findings: Iterable[tuple[str, Finding]]) -> pd.DataFrame:
-    """Rows of `findings`, from each finding with its part of the summary."""
+    """Return the rows of `findings`, from each finding with its part of the summary."""
     return pd.DataFrame(
         {"position": at, "part": part, "code": each.code, "details": each.values_as_json(), "text": sentence_of(each)}
         for at, (part, each) in enumerate(findings, 1)
@@ -46,7 +46,7 @@ def findings_table(findings: Iterable[tuple[str, Finding]]) -> pd.DataFrame:
 
 
 def summary_columns(findings: pd.DataFrame) -> ResultRow:
-    """The columns of `verdicts` that are text, from one signature's rows of `findings`."""
+    """Return the columns of `verdicts` that are text, from one signature's rows of `findings`."""
 
     def joined(part: str, separator: str = " ") -> str | None:
         return separator.join(findings.loc[findings["part"] == part, "text"]) or None

@@ -1,4 +1,4 @@
-"""Is it splicing, or just expression? The tests beside expression, pooled over held-out patients and put in words."""
+"""Pooling the tests beside expression over held-out patients, and saying whether it is splicing or just expression."""
 
 from collections.abc import Sequence
 from operator import attrgetter
@@ -32,7 +32,7 @@ def cannot_tell(why: str) -> Tables:
 
 
 def conclude(score_rows: Sequence[ResultRow], event_rows: Sequence[ResultRow]) -> Tables:
-    """The rows of `beside_expression` for every set of patients as tables, with pooled rows and the answer."""
+    """Return the rows of `beside_expression` for all sets of patients as tables, with pooled rows and the answer."""
     from scipy.stats import false_discovery_control  # Slow to import, and the report needs only the wording here.
 
     score, events = _framed(score_rows, _SCORE), _framed(event_rows, _EVENT)
@@ -77,7 +77,10 @@ def _pooled_ratio(rows: pd.DataFrame, prefix: str = "") -> Estimate:
 
 
 def _pooled(rows: pd.DataFrame) -> ResultRow:
-    """Without a cohort. It counts the patients of the cohorts that have an estimate, if any has."""
+    """Return the pooled row, which names no cohort.
+
+    It counts the patients of the cohorts that have an estimate, if any has.
+    """
     rows = rows[rows["std_error"] > 0] if (rows["std_error"] > 0).any() else rows
     shares = rows.dropna(subset="explained")
     return {
@@ -98,7 +101,7 @@ def _pooled_event(rows: pd.DataFrame) -> ResultRow:
 
 
 def _pooled_score(rows: pd.DataFrame) -> pd.DataFrame:
-    """Each row names only what every cohort was adjusted for."""
+    """Return a pooled row for each model of the score, which names only what every cohort was adjusted for."""
 
     def in_all(lists: pd.Series) -> str | None:
         first, *others = (text.split(", ") for text in lists.astype(object).where(lists.notna(), ""))
@@ -130,10 +133,15 @@ def _answer(alone: pd.Series, beside: pd.Series) -> str:
 
 
 def rivals_in_words(names: str) -> str:
-    """The column `expression_signatures`, as a sentence gives it."""
+    """Return a value of the column `expression_signatures` as a sentence gives it."""
     named = [name for name in names.split(", ") if name != STAND_IN]
-    own = [f"the expression signature{'s' * (len(named) > 1)} {listed(named)}"] * bool(named)
-    return listed([*own, *["an expression signature from the default recipe"] * (STAND_IN in names)])
+    phrases = []
+    if named:
+        noun = "signatures" if len(named) > 1 else "signature"
+        phrases.append(f"the expression {noun} {listed(named)}")
+    if STAND_IN in names:
+        phrases.append("an expression signature from the default recipe")
+    return listed(phrases)
 
 
 def _ratio(row: pd.Series) -> str:
@@ -141,10 +149,11 @@ def _ratio(row: pd.Series) -> str:
 
 
 def _sentence(answer: str, alone: pd.Series, beside: pd.Series, each: pd.DataFrame) -> str:
-    """`each` has the row beside all expression of each cohort that the answer rests on."""
+    """Return the answer in words. `each` has the row beside all expression of each cohort that the answer rests on."""
     cohorts = each["cohort"].tolist()
-    kind = "external cohort" if beside["subset"] == "external" else "test split"
-    where = f"the {kind}{'s' * (len(cohorts) > 1)} {'of ' * (kind == 'test split')}{listed(cohorts)}"
+    plural = "s" if len(cohorts) > 1 else ""
+    kind = f"external cohort{plural}" if beside["subset"] == "external" else f"test split{plural} of"
+    where = f"the {kind} {listed(cohorts)}"
     where += f" ({counted(beside['patients'], 'patient')} with both assays, {counted(beside['events'], 'event')})"
     adjusted = f", adjusted for {listed(names.split(', '))}," if isinstance(names := alone["adjusted_for"], str) else ""
     found = f"in {where}, the hazard ratio per SD{adjusted} is {_ratio(alone)}"
@@ -153,7 +162,8 @@ def _sentence(answer: str, alone: pd.Series, beside: pd.Series, each: pd.DataFra
 
     genes = "its gene" if beside["genes"] == 1 else f"its {beside['genes']:,.0f} genes"
     if beside["weight_with_gene"] < 1 - 1e-9:
-        genes = f"{'at least ' * (each['genes'].nunique() > 1)}{beside['genes']:,.0f} of its genes"
+        at_least = "at least " if each["genes"].nunique() > 1 else ""
+        genes = f"{at_least}{beside['genes']:,.0f} of its genes"
     rivals = beside["expression_signatures"]
     others = f"the expression of {genes}"
     if isinstance(rivals, str):

@@ -24,9 +24,9 @@ MIN_FREEDOM = 5
 @dataclass(frozen=True, eq=False)
 class Remainder:
     values: np.ndarray
-    """0 for a patient in whom PSI or the gene is missing, so that missingness is never credited to splicing."""
+    """The residuals; 0 where PSI or the gene is missing, so that missingness is never credited to splicing."""
     inflation: float
-    """Times this, they have the spread of errors, which fitting has shrunk. 0 if nothing could be fitted."""
+    """The factor that gives the residuals the spread of errors, which fitting has shrunk. 0 if nothing was fitted."""
 
     @property
     def errors(self) -> np.ndarray:
@@ -34,7 +34,7 @@ class Remainder:
 
 
 def remainder(values: np.ndarray, design: np.ndarray) -> Remainder:
-    """Least-squares residuals, in the patients who have the value and every column."""
+    """Return least-squares residuals, in the patients who have the value and every column."""
     known = np.isfinite(values) & np.isfinite(design).all(axis=1)
     residuals, count = np.zeros(len(values)), int(known.sum())
     if count <= MIN_FREEDOM or np.ptp(values[known]) == 0:
@@ -50,7 +50,7 @@ def remainder(values: np.ndarray, design: np.ndarray) -> Remainder:
 
 
 def curve(values: np.ndarray) -> np.ndarray:
-    """A cubic spline basis with knots at quantiles, patients in rows. It is NaN where a value is missing."""
+    """Return a cubic spline basis with knots at quantiles, patients in rows. It is NaN where a value is missing."""
     known = np.isfinite(values)
     if not known.any() or np.ptp(values[known]) == 0:
         return np.where(known, 1.0, np.nan)[:, None]
@@ -62,7 +62,7 @@ def curve(values: np.ndarray) -> np.ndarray:
 
 
 def components(genes: np.ndarray) -> np.ndarray:
-    """The leading principal components of genes by patients: all of them, where patients are many."""
+    """Return the leading principal components of genes by patients: all of them, where patients are many."""
     genes = np.ma.masked_invalid(genes)
     standard = ((genes - genes.mean(axis=1, keepdims=True)) / genes.std(axis=1, keepdims=True)).filled(0.0)
     _, sizes, axes = np.linalg.svd(standard, full_matrices=False)
@@ -71,12 +71,12 @@ def components(genes: np.ndarray) -> np.ndarray:
 
 
 def explained(before: np.ndarray, after: np.ndarray) -> float:
-    """The share of variance that a regression accounts for, from the `errors` without and with it."""
+    """Return the share of variance that a regression accounts for, from the `errors` without and with it."""
     return float(max(1 - after @ after / (before @ before), 0)) if before.any() else np.nan
 
 
 def error_contrast(explained: float, fitted: float) -> np.ndarray:
-    """Weights under which the coefficients of a score's remainder and predicted part cancel if only expression acts.
+    """Return weights that cancel the coefficients of a score's remainder and predicted part if only expression acts.
 
     Where ERROR of measured expression is error, the remainder is a second measurement of the true expression. Its
     coefficient is then that of the predicted part, times the odds of `explained` and of ERROR. A regression has

@@ -39,9 +39,9 @@ class BothAssays:
     """By feature: the score's change per unit of PSI (`weight`) and its size per SD (`share`), the PSI that stands in
     for a `gap`, and the `gene`, which is a row of `expression` or None."""
     psi: Matrix
-    """Those events, in that order."""
+    """The PSI of the events of `events`, in that order."""
     expression: Matrix
-    """Of the samples that have any."""
+    """The genes' expression, in the samples that have any."""
     rivals: Mapping[str, pd.Series]
     """The scores of each expression signature, by sample."""
     example: str | None = None
@@ -51,7 +51,7 @@ class BothAssays:
 def beside_expression(
     scored: ScoredSet, assays: BothAssays, covariates: Sequence[str]
 ) -> tuple[list[ResultRow], list[ResultRow]]:
-    """Rows of `score_beside_expression`, and of `events_beside_expression`."""
+    """Return the rows of `score_beside_expression`, and of `events_beside_expression`."""
     scored = scored.keep(scored.samples.isin(assays.expression.samples), "no scored patient has expression")
     covariates = usable_covariates(scored, covariates)
     scored = complete_cases(scored, covariates)
@@ -71,7 +71,7 @@ def beside_expression(
 
 
 class _Tests:
-    """On one set of patients, who all have every covariate and every rival's score."""
+    """The tests beside expression in one set of patients, who all have every covariate and every rival's score."""
 
     def __init__(
         self, scored: ScoredSet, assays: BothAssays, covariates: Sequence[str], rivals: Mapping[str, pd.Series]
@@ -83,14 +83,13 @@ class _Tests:
         rows = zip(measured.features, measured.values.astype(np.float64), strict=True)
         self.genes = {gene: values for gene, values in rows if np.isfinite(values).any()}
         if not self.genes:
-            named = (
-                f". The expression has names such as {assays.example}: if the events name genes in another way, "
-                "give the `annotation` or `probes` that links the two"
-            )
-            raise NotEstimable(
-                f"no expression was found for the gene of any event, such as {self.events.index[0]}"
-                + named * bool(assays.example)
-            )
+            reason = f"no expression was found for the gene of any event, such as {self.events.index[0]}"
+            if assays.example:
+                reason += (
+                    f". The expression has names such as {assays.example}: if the events name genes in another way, "
+                    "give the `annotation` or `probes` that links the two"
+                )
+            raise NotEstimable(reason)
         self.curves = {gene: curve(values) for gene, values in self.genes.items()}
         self.rivals = {name: scores[scored.samples].to_numpy(float) for name, scores in rivals.items()}
         self.design = Adjustment.of(scored, covariates).design if covariates else np.empty((len(scored), 0))
@@ -129,7 +128,7 @@ class _Tests:
     def _beyond_error(
         self, terms: Sequence[Remainder], whole: np.ndarray, score: np.ndarray, share: float
     ) -> ResultRow:
-        """The remainder's ratio per SD of the score, less what error in measuring expression could have left."""
+        """Return the remainder's ratio per SD of the score, less what error in measuring expression could have left."""
         if np.isnan(share) or not whole.any() or self.scored.outcome.events < MIN_EVENTS:
             return {}
         left = np.sum([term.values for term in terms], axis=0)
@@ -142,9 +141,11 @@ class _Tests:
         return {"beyond_error_hazard_ratio": ratio, "beyond_error_std_error": np.sqrt(variance)}
 
     def _terms(self, shared: np.ndarray, own_gene: bool = True) -> list[Remainder]:
-        """Each weighted event's remainder. One whose gene was not found has none, so it earns no credit."""
+        """Return each weighted event's remainder. One whose gene was not found has none, so it earns no credit."""
+        # A curve of zeros predicts nothing, but keeps its gaps, so that the same patients are used either way.
+        curve_factor = 1 if own_gene else 0
         return [
-            remainder(event.weight * psi, np.hstack([shared, self.curves[event.gene] * own_gene]))
+            remainder(event.weight * psi, np.hstack([shared, self.curves[event.gene] * curve_factor]))
             for event, psi in zip(self.events.itertuples(), self.psi, strict=True)
             if event.gene in self.genes
         ]
@@ -181,7 +182,7 @@ class _Tests:
     def _ratio(
         self, values: np.ndarray, beside: Sequence[np.ndarray] = (), patients: np.ndarray | None = None
     ) -> Estimate:
-        """Per SD of these patients."""
+        """Return the hazard ratio of `values` per SD of these patients, beside the covariates and `beside`."""
         here = np.ones(len(values), bool) if patients is None else patients
         x = np.column_stack([self.design, *beside, values])[here]
         outcome, strata = self.scored.survival.take(here), self.strata

@@ -33,17 +33,21 @@ def splicing_or_expression(content: Content) -> Section:
         answer, anchor = answers.loc[name], f"{content.anchor(name)}-expression"
         events = _shown(content.rows("events_beside_expression", signature=name), answer)
         detail = [_score(name, content.rows("score_beside_expression", signature=name)), _events(content, events)]
+        sentences = [answer["summary"]] if name != content.primary else []
+        sentences.extend(_events_that_hold(events))
         parts: list[Block] = [
-            Text(" ".join([answer["summary"]] * (name != content.primary) + [*_events_that_hold(events)])),
+            Text(" ".join(sentences)),
             section(f"{anchor}-tests", "The score and each event beside expression", detail, folded=True),
         ]
         blocks.append(section(anchor, name, parts))
     aside = "These answers shape no verdict, and are not adjusted for the number of signatures."
-    return section("expression", "Is it splicing, or just expression?", [*blocks, Text(aside * bool(blocks), "aside")])
+    return section(
+        "expression", "Is it splicing, or just expression?", [*blocks, Text(aside if blocks else "", "aside")]
+    )
 
 
 def _shown(events: pd.DataFrame, answer: pd.Series) -> pd.DataFrame:
-    """The rows of the patients whom the answer rests on; without any, the apparent ones."""
+    """Return the rows of the patients whom the answer rests on or, without any, the apparent ones."""
     if answer["subset"] is None:
         return events[events["apparent"]]
     events = events[events["subset"] == answer["subset"]]
@@ -60,7 +64,7 @@ def _events_that_hold(events: pd.DataFrame) -> Iterator[str]:
 
 
 def _by_patients(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Titled groups: held-out patients first, and pooled rows before their cohorts."""
+    """Yield the rows in titled groups: held-out patients first, and pooled rows before their cohorts."""
     rows = rows.assign(cohort=rows["cohort"].fillna(""), rank=rows["subset"].map(list(SUBSETS).index))
     for _, own in rows.groupby(["apparent", "rank", "cohort"]):
         first = own.iloc[0]
@@ -77,9 +81,11 @@ def _ratio(row: pd.Series) -> list[Cell | str]:
 
 
 def _model(row: pd.Series, among: pd.DataFrame) -> str:
-    """Empty where the row repeats that of the genes."""
+    """Return the label of a row's model, which is empty where the row repeats that of the genes."""
     if row["model"] == "all":
-        return "Beside all of these" if row["expression_signatures"] else "Beside expression" * (len(among) == 1)
+        if row["expression_signatures"]:
+            return "Beside all of these"
+        return "Beside expression" if len(among) == 1 else ""
     if row["model"] == "signature":
         return f"Beside {rivals_in_words(row['expression_signatures'])}"
     if row["model"] == "alone":
@@ -96,7 +102,7 @@ def _score(name: str, tests: pd.DataFrame) -> Table:
         for _, row in own.iterrows():
             if model := _model(row, own):
                 cells = [model, number(row["patients"], 0), number(row["events"], 0)]
-                rows.append(Row([*cells, *_ratio(row)], "apparent" * row["apparent"]))
+                rows.append(Row([*cells, *_ratio(row)], "apparent" if row["apparent"] else ""))
     header = ["Model", "Patients", "Events", "Explained", "HR per SD (95% CI)", "p"]
     note = (
         "Explained is the share of the score's variance, beyond covariates and strata, that this expression predicts."
@@ -112,7 +118,8 @@ def _events(content: Content, events: pd.DataFrame) -> Table:
         for name, (_, row) in zip(names(own["feature"], 48), own.iterrows(), strict=True):
             risk = {1: "higher", -1: "lower"}.get(row["direction"], MISSING)
             alone = [number(row["patients"], 0), number(row["gene_hazard_ratio"]), number(row["alone_hazard_ratio"])]
-            rows.append(Row([name, risk, *alone, *_ratio(row), p_number(row["fdr"])], "apparent" * row["apparent"]))
+            style = "apparent" if row["apparent"] else ""
+            rows.append(Row([name, risk, *alone, *_ratio(row), p_number(row["fdr"])], style))
     header = ["Event", "Risk", "Patients", "Gene alone", "PSI alone", "Explained", "PSI beside its gene"]
     note = "Hazard ratios per SD, with the score's covariates. Risk is what the signature makes of more PSI."
     return Table("Each event beside its gene", [*header, "p", "FDR"], rows, note, 2)

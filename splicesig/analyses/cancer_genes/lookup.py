@@ -9,7 +9,10 @@ from splicesig.phrases import counted
 
 
 def mark_genes(signatures: Mapping[str, Set[str]], intermediaries: Set[str], listed: Set[str]) -> Exploration:
-    """A look-up without a test: being listed says that a gene is known, not that a signature is right."""
+    """Look up each gene in the list.
+
+    There is no test: being listed says that a gene is known, not that a signature is right.
+    """
     lists: list[tuple[str | None, Set[str]]] = [*signatures.items(), (None, intermediaries)]
     rows = [(name, gene, gene in listed) for name, genes in lists for gene in sorted(genes)]
     if not rows:

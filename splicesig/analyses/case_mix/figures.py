@@ -1,4 +1,4 @@
-"""How the cohorts differ in their patients."""
+"""The forest and funnel plots of how the cohorts differ in their patients."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ MOST_PANELS = 9
 
 
 def _pooled(case_mix: pd.DataFrame, cohorts: pd.DataFrame, fewest: int) -> list[tuple[Any, pd.DataFrame]]:
-    """Each estimate from at least so many cohorts, with their rows."""
+    """Return each pooled estimate of at least `fewest` cohorts, with those cohorts' rows."""
     rows = case_mix[case_mix["cohorts"] >= fewest]
     return [(row, cohorts.merge(case_mix.loc[[row.Index], ["variable", "level"]])) for row in rows.itertuples()]
 
@@ -33,7 +33,7 @@ def _what(row: Any, share: str = "Share with") -> str:
 
 
 def _observed(row: Any) -> dict[str, float]:
-    """A cohort's own estimate, without the half patients that the table adds to a share of 0 or 1."""
+    """Return a cohort's own estimate, without the half patients that the table adds to a share of 0 or 1."""
     if row.measure == "mean" or pd.isna(row.value):
         return {"value": row.value, "low": row.low, "high": row.high}
     share = round(row.value * row.patients) / row.patients

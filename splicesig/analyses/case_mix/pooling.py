@@ -33,7 +33,7 @@ class CohortPatients:
 
 
 def pool_case_mix(cohorts: Sequence[CohortPatients], variables: Sequence[str], pairs: pd.DataFrame) -> Tables:
-    """Rows of `case_mix` and `case_mix_cohorts`. `pairs` is from `duplicates.certain_pairs`."""
+    """Return the rows of `case_mix` and `case_mix_cohorts`. `pairs` is from `duplicates.certain_pairs`."""
     cohorts = sorted(_count_once(cohorts, pairs), key=lambda each: each.cohort)
     pooled: list[ResultRow] = []
     members: list[ResultRow] = []
@@ -68,7 +68,7 @@ def pool_case_mix(cohorts: Sequence[CohortPatients], variables: Sequence[str], p
 
 
 def _count_once(cohorts: Sequence[CohortPatients], pairs: pd.DataFrame) -> Iterator[CohortPatients]:
-    """Largest cohort first; each loses the patients whom an earlier one has."""
+    """Yield the cohorts from the largest, each without the patients whom an earlier one has."""
     counted = set[tuple[str, str]]()
     for each in sorted(cohorts, key=lambda each: (-len(each.event), each.cohort)):
         new = ~already_counted(each.cohort, each.event.index, counted, pairs)
@@ -77,7 +77,7 @@ def _count_once(cohorts: Sequence[CohortPatients], pairs: pd.DataFrame) -> Itera
 
 
 def _is_number(values: Values) -> bool:
-    """A number with only two values, such as 0 and 1, is a factor."""
+    """Tell whether a variable is a number. One with only two values, such as 0 and 1, is a factor."""
     return any(is_numeric_dtype(own) and own.nunique() > 2 for own in values.values())
 
 
@@ -86,7 +86,7 @@ def _as_level(value: float | str) -> str:
 
 
 def _shared_levels(values: Values) -> list[str]:
-    """The levels of the commonest coding. A cohort that writes 1 and 2 for sex does not have 0% men."""
+    """Return the levels of the commonest coding. A cohort that writes 1 and 2 for sex does not have 0% men."""
     codings = [set(own) for own in values.values() if len(own)]
     alike = ([other for other in codings if other & own] for own in codings)
     return sorted(set().union(*max(alike, key=len, default=[])))
@@ -109,10 +109,11 @@ def _share_at(level: str, known: Sequence[str], values: pd.Series) -> Estimate:
 
 
 def _log_odds(has: pd.Series) -> Estimate:
-    """As metafor's measure PLO, which adds a half to both counts if one is 0."""
+    """Return the log odds of a share, as metafor's measure PLO, which adds a half to both counts if one is 0."""
     _require(has)
     counts = np.array([has.sum(), (~has).sum()], float)
-    counts += 0.5 * (counts.min() == 0)
+    if counts.min() == 0:
+        counts += 0.5
     return Estimate.wald(float(np.log(counts[0] / counts[1])), float(np.sqrt((1 / counts).sum())))
 
 
@@ -127,7 +128,7 @@ def _row(estimate: Estimate, measure: str) -> ResultRow:
 
 
 def _pooled(estimates: dict[str, Estimate], measure: str, note: str | None) -> tuple[ResultRow, dict[str, float]]:
-    """The pooled row, and each usable cohort's weight."""
+    """Return the pooled row, and each usable cohort's weight."""
     usable = {cohort: estimate for cohort, estimate in estimates.items() if estimate.std_error > 0}
     if not usable:
         return {"cohorts": 0, "note": "no cohort gives an estimate"}, {}

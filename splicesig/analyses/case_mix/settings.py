@@ -21,7 +21,7 @@ class ValidationKeys(Settings):
     @field_validator("case_mix")
     @classmethod
     def _without_repeats(cls, names: list[str] | None) -> list[str] | None:
-        return names and [name for name in dict.fromkeys(names) if name != "event"]
+        return None if names is None else [name for name in dict.fromkeys(names) if name != "event"]
 
     def clinical_variables(self) -> list[str]:
         return self.case_mix or []

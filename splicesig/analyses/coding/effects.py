@@ -24,7 +24,7 @@ _COLUMNS = ["feature", "effect", "detail", "nucleotides", "transcript", "elsewhe
 
 @dataclass(frozen=True)
 class _Transcript:
-    """From 5' to 3'."""
+    """An annotated transcript, with its positions running from 5' to 3'."""
 
     row: dict[str, Any]
 
@@ -47,7 +47,10 @@ class _Transcript:
 
     @property
     def has_start(self) -> bool:
-        """A coding sequence that runs to the transcript's edge without a codon there is incomplete."""
+        """Tell whether the coding sequence has its start.
+
+        One that runs to the transcript's edge without a codon there is incomplete.
+        """
         return bool(self.row["start_codon"] or self.cds[0] > self.exons[0][0])
 
     @property
@@ -60,7 +63,7 @@ class _Transcript:
 
     @property
     def rank(self) -> tuple[Any, ...]:
-        """The least is the best."""
+        """Return the key by which transcripts are sorted, the best first."""
         return self.row["doubtful"], not self.row["canonical"], not self.is_sound, -self.bases(*self.cds), self.name
 
     def within(self, first: float, last: float) -> list[Span]:
@@ -72,7 +75,7 @@ class _Transcript:
 
 
 def coding_effects(events: Iterable[str], models: pl.DataFrame | None) -> pd.DataFrame:
-    """Rows of `event_effects`. `models` is from `read_transcript_models`, or None without a GTF."""
+    """Return the rows of `event_effects`. `models` is from `read_transcript_models`, or None without a GTF."""
     if models is None or models["cds_start"].is_null().all():
         why = "the annotation is not a GTF" if models is None else "the GTF has no CDS lines"
         return pd.DataFrame({"feature": list(events), "effect": UNKNOWN, "detail": why}, columns=_COLUMNS)
@@ -106,7 +109,7 @@ def _describe(forms: Forms | None, gene: str, models: pl.DataFrame) -> dict[str,
 
 
 def _carriers(forms: Forms, gene: str, models: pl.DataFrame) -> tuple[list[_Transcript], list[_Transcript]]:
-    """The transcripts with the counted form, and those with the other: of the event's own gene, if it has any."""
+    """Return the transcripts with the counted form, and those with the other: of the event's gene, if it has any."""
     site = abs(forms.before if forms.before > -inf else forms.after)
     near = models.filter(pl.col("first") <= site, pl.col("last") >= site)
     near = near.filter(chromosome=plain_chromosome(forms.chromosome), strand=forms.strand)
@@ -117,7 +120,10 @@ def _carriers(forms: Forms, gene: str, models: pl.DataFrame) -> tuple[list[_Tran
 
 
 def _with_form(forms: Forms, piece: Span | None, transcripts: Sequence[_Transcript]) -> list[_Transcript]:
-    """Releases and tools disagree on where a first exon begins or a last one ends, so the junction alone may do."""
+    """Return the transcripts that have the form with this piece.
+
+    Releases and tools disagree on where a first exon begins or a last one ends, so the junction alone may do.
+    """
     wanted = [site for exon in forms.exons(piece) for site in exon]
     found = [(t, [site for exon in t.within(forms.before, forms.after) for site in exon]) for t in transcripts]
     inner = slice(int(forms.before == -inf), -1 if forms.after == inf else None)
@@ -134,7 +140,7 @@ def _without_protein(carriers: Sequence[_Transcript], models: pl.DataFrame) -> t
 
 
 def _touches_start(forms: Forms, transcript: _Transcript) -> bool:
-    """Whether the start codon lies in the transcript's own piece, or across the place of the event."""
+    """Tell whether the start codon lies in the transcript's own piece, or across the place of the event."""
     start = transcript.cds[0]
     return transcript.has_start and start < forms.after and transcript.bases(start, forms.before) < 3
 
@@ -147,7 +153,10 @@ def _touches_stop(forms: Forms, transcript: _Transcript) -> bool:
 def _effect(
     forms: Forms, transcript: _Transcript, gained: Span | None, peers: Sequence[_Transcript]
 ) -> tuple[str, str]:
-    """Of giving a transcript the other form, whose piece is `gained`. `peers` have that form, the best first."""
+    """Return the effect, and its detail, of giving a transcript the other form, whose piece is `gained`.
+
+    `peers` have that form, the best first.
+    """
     start, end = transcript.cds
     if _touches_start(forms, transcript):
         return START, "only one form has the start codon"
@@ -158,7 +167,13 @@ def _effect(
     reader = next((peer for peer in peers if _enters_in_step(forms, transcript, peer)), None)
     is_leader = start >= forms.after
     # A minor transcript's own start does not outweigh a main one that leaves the piece untranslated, or reads it.
-    for peer in peers[:1] if is_leader else peers if gained and not reader else ():
+    if is_leader:
+        may_start = peers[:1]
+    elif gained and not reader:
+        may_start = peers
+    else:
+        may_start = ()
+    for peer in may_start:
         if not peer.row["doubtful"] and _touches_start(forms, peer):
             return START, f"the other form has a start codon of its own, in {peer.name}"
     if is_leader:
@@ -178,7 +193,7 @@ def _effect(
 
 
 def _enters_in_step(forms: Forms, transcript: _Transcript, peer: _Transcript) -> bool:
-    """Whether the peer's coding sequence reaches the event in the same frame, as far as can be told."""
+    """Tell whether the peer's coding sequence reaches the event in the same frame, as far as can be told."""
     if not peer.cds[0] <= forms.before < peer.cds[1]:
         return False
     ours, theirs = (each.bases(each.cds[0], forms.before) % 3 for each in (transcript, peer))

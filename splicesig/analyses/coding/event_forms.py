@@ -13,7 +13,7 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True)
 class Forms:
-    """Between two bases that both forms have, each has a piece of its own, or none."""
+    """An event's two forms. Between two bases that both forms have, each has a piece of its own, or none."""
 
     gene_id: str
     event_type: str
@@ -28,7 +28,7 @@ class Forms:
     other: Span | None
 
     def exons(self, piece: Span | None) -> list[Span]:
-        """One form, from the last shared base to the next."""
+        """Return the exons of the form with this piece, from the last shared base to the next."""
         shared = [(at, at) for at in (self.before, self.after) if abs(at) < inf]
         return joined([*shared, *filter(None, [piece])])
 
@@ -38,7 +38,7 @@ def length(piece: Span | None) -> int:
 
 
 def joined(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch made one."""
+    """Return the spans in order, with those that touch made one."""
     result: list[Span] = []
     for start, end in sorted(spans):
         if result and start <= result[-1][1] + 1:
@@ -53,7 +53,7 @@ def oriented(span: Span, strand: str) -> Span:
 
 
 def forms_of(name: str) -> Forms | None:
-    """None unless the name is SUPPA's, with coordinates that make an event of its type."""
+    """Return an event's two forms, or None unless its name is SUPPA's, with coordinates that fit its type."""
     if not (parsed := Event.parse(name)):
         return None
     gene, event = parsed
@@ -62,12 +62,13 @@ def forms_of(name: str) -> Forms | None:
     gaps = pairwise([(shared[0], shared[0]), *pieces, (shared[1], shared[1])])
     if any(start > end for start, end in pieces) or any(left[1] >= right[0] for left, right in gaps):
         return None
-    counted, other = oriented(counted, strand), other and oriented(other, strand)
+    counted = oriented(counted, strand)
+    other = oriented(other, strand) if other else None
     return Forms(gene, event.kind, event.chromosome, strand, *oriented(shared, strand), counted, other)
 
 
 def _layout(event: Event) -> tuple[Span, Span, Span | None]:
-    """The shared bases, the counted piece and the other, along the genome."""
+    """Return the shared bases, the counted piece and the other, along the genome."""
     at = event.points
     if event.segment:
         return (at[1], at[2]) if event.kind == "RI" else (at[0], at[-1]), event.segment, None

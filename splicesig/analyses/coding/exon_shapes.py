@@ -44,7 +44,7 @@ class _Piece:
     role: Role
     width: float
     gap: float
-    """Before it: 0 where it goes on from the last piece."""
+    """The space before the piece: 0 where it goes on from the last one."""
     label: str = ""
 
 
@@ -63,7 +63,10 @@ def _laid_out(pieces: Sequence[_Piece], place: str, spliced: bool = True) -> Sha
 
 
 def from_coordinates(forms: Forms) -> Shape:
-    """A longer piece or intron is drawn longer, though far less than in proportion."""
+    """Return the diagram of an event that has coordinates.
+
+    A longer piece or intron is drawn longer, though far less than in proportion.
+    """
     spans: list[tuple[Span, Role]] = [((at, at), "shared") for at in (forms.before, forms.after) if abs(at) < inf]
     spans.append((forms.counted, "counted"))
     if forms.other:
@@ -79,7 +82,10 @@ def from_coordinates(forms: Forms) -> Shape:
 
 
 def _numbers(text: object) -> list[Exon]:
-    """In order; none unless the text is SpliceSeq's list, such as 5.2:6.1. Part 10 comes after part 9."""
+    """Return the exons of SpliceSeq's list, such as 5.2:6.1, in order, or none for other text.
+
+    Part 10 comes after part 9.
+    """
     if not isinstance(text, str) or not re.fullmatch(r"\d{1,6}(\.\d{1,6})?(:\d{1,6}(\.\d{1,6})?)*", text):
         return []
     return sorted({(int(exon), int(part or 0)) for exon, _, part in (each.partition(".") for each in text.split(":"))})
@@ -91,11 +97,12 @@ def _named(exons: Sequence[Exon]) -> str:
 
 
 def _in_words(exons: Sequence[Exon]) -> str:
-    return f"exon{'s' * (len(exons) > 1)} {_named(exons)}"
+    noun = "exons" if len(exons) > 1 else "exon"
+    return f"{noun} {_named(exons)}"
 
 
 def from_numbers(event_type: str, exons: object, before: object, after: object) -> Shape:
-    """A SpliceSeq event between two exons. Without usable numbers, the plain shape of its type."""
+    """Return the diagram of a SpliceSeq event between two exons or, without usable numbers, that of its type."""
     first, _, second = exons.partition("|") if isinstance(exons, str) else ("", "", "")
     counted, other, flanks = _numbers(first), _numbers(second), _numbers(before) + _numbers(after)
     roles: dict[Exon, Role] = dict.fromkeys(flanks, "shared")
@@ -119,14 +126,17 @@ def from_numbers(event_type: str, exons: object, before: object, after: object) 
 
 
 def among_ends(event_type: str, exons: object, siblings: Iterable[object]) -> Shape:
-    """A SpliceSeq promoter (AP) or terminator (AT), among the gene's others. Their junctions are not known."""
+    """Return the diagram of a SpliceSeq promoter (AP) or terminator (AT), among the gene's others.
+
+    Their junctions are not known.
+    """
     own = _numbers(exons)
     ends: list[tuple[Exon, ...]]
     ends = sorted({tuple(each) for each in map(_numbers, [exons, *siblings]) if each}) if own else [()]
     pieces = [_Piece("counted" if list(end) == own else "other", _FLANK, 6, _named(end) if end else "") for end in ends]
     if len(pieces) > 8:
         pieces = [piece if piece.role == "counted" else _Piece("other", _FLANK, 6) for piece in pieces]
-    body = _Piece("shared", 2 * _FLANK, 6 * (event_type == "AP"))
+    body = _Piece("shared", 2 * _FLANK, 6 if event_type == "AP" else 0)
     pieces = [body, *pieces] if event_type == "AT" else [replace(pieces[0], gap=0), *pieces[1:], body]
     place = _in_words(own) if own else ""
     if len(ends) > 1:

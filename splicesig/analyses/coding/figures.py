@@ -1,4 +1,4 @@
-"""What each splicing event of a signature does to its transcript."""
+"""The exon diagrams of a signature's splicing events."""
 
 from dataclasses import replace
 from itertools import islice
@@ -24,7 +24,7 @@ _COLOURS = {"shared": PALE, "counted": ORANGE, "other": "white"}
 
 
 def shape_of(feature: str, features: pd.DataFrame) -> tuple[str, Shape] | None:
-    """The event's type and its diagram, if its name or its row of `features` gives one."""
+    """Return the event's type and its diagram, if its name or its row of `features` gives one."""
     if forms := forms_of(feature):
         shape = from_coordinates(forms)
         return forms.event_type, replace(shape, place=f"{shorten(forms.chromosome, 10)}:{shape.place}")
@@ -69,7 +69,8 @@ def exon_diagrams(
                 axes.text(x + sum(box.span) / 2, y + lift - 0.005, box.label, ha="center", va="center", size=6)
         solid += [_junction(span, x, y, 1) for span in shape.counted_junctions]
         dashed += [_junction(span, x, y, -1) for span in shape.other_junctions]
-        dotted += [[(x, y), (x + 1, y)]] * (not shape.counted_junctions and not shape.other_junctions)
+        if not shape.counted_junctions and not shape.other_junctions:
+            dotted.append([(x, y), (x + 1, y)])
         risk = "" if pd.isna(term.coefficient) else f"more PSI, {'higher' if term.coefficient > 0 else 'lower'} risk"
         axes.text(x, y + 0.44, name, weight="bold", size=7)
         axes.text(x + 1, y + 0.44, risk, ha="right", size=6.5)

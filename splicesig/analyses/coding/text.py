@@ -49,7 +49,7 @@ def _table(content: Content, signature: str, effects: pd.DataFrame) -> Table:
             [
                 Cell(name, row.feature if name != row.feature else None),
                 Cell(row.effect, row.detail),
-                Cell(row.transcript or MISSING, row.elsewhere and f"in others: {row.elsewhere}"),
+                Cell(row.transcript or MISSING, f"in others: {row.elsewhere}" if row.elsewhere else None),
                 number(row.nucleotides, 0),
             ]
         )

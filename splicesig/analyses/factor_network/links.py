@@ -30,7 +30,10 @@ def link_factors(
     settings: FactorNetwork,
     seed: int = 0,
 ) -> Exploration:
-    """`factors` is their expression, and `genes` gives each event's gene. Patients are in one order throughout."""
+    """Return the network of survival-related splicing factors and events.
+
+    `factors` is the factors' expression, and `genes` gives each event's gene. Patients are in one order throughout.
+    """
     patients = f"{len(outcome):,} patients with both PSI and expression"
     if outcome.events < MIN_EVENTS:
         return Exploration(f"Only {outcome.events} of the {patients} had an event; the network needs {MIN_EVENTS}.")
@@ -69,7 +72,7 @@ def _varying(matrix: Matrix, min_present: float, min_sd: float = 0, min_mean: fl
 
 
 def _shallow(psi: Matrix, outcome: Survival, trees: int, seed: int) -> pd.Index:
-    """The events that split a random survival forest's trees nearer the root than by chance."""
+    """Return the events that split a random survival forest's trees nearer the root than by chance."""
     psi = psi.take(psi.features.argsort())
     levels = quantile_levels(standardize(psi.values))
     depths = forest_depths(levels, outcome, trees, LEAF_SIZE, np.random.default_rng(seed))

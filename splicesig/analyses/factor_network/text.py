@@ -15,7 +15,7 @@ from splicesig.report.sections.biology import Columns, first_rows
 def describe(content: Content) -> Iterator[str]:
     if cohorts := list(content.rows("factor_nodes")["cohort"].unique()):
         used, covariates = itemgetter("settings", "covariates")(content.settings("factor_network", cohorts[0]))
-        adjusted = f" adjusted for {listed(covariates)}" * bool(covariates)
+        adjusted = f" adjusted for {listed(covariates)}" if covariates else ""
         yield (
             f"In {listed(cohorts)}, splicing factors (p < {used['factor_p']:g}) and events (p < {used['event_p']:g}) "
             f"were related to the outcome in unstratified Cox models{adjusted}, and linked where Spearman's |r| "

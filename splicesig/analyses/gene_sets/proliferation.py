@@ -8,4 +8,4 @@ GENES = (
 )
 """Well-known genes of DNA replication and mitosis, chosen without any cohort's data."""
 FEWEST = 3
-"""They move together so closely that this many give a score."""
+"""The fewest of these genes that give a score. So few will do because they move together closely."""

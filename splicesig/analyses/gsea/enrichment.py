@@ -27,7 +27,10 @@ def compare_risk_groups(
     settings: Gsea,
     seed: int,
 ) -> Exploration:
-    """`own_genes` are the signature's. Samples are permuted, not genes, since genes of one set correlate."""
+    """Run GSEA between the risk groups.
+
+    `own_genes` are the signature's. Samples are permuted, not genes, since genes of one set correlate.
+    """
     compared = f"{high.sum():,} high-risk and {(~high).sum():,} low-risk samples"
     if min(high.sum(), (~high).sum()) < MIN_GROUP:
         return Exploration(f"There are {compared} with expression; GSEA needs {MIN_GROUP} of each.")
@@ -91,7 +94,7 @@ def _enrich(
 
 
 def _curve(detail: dict, ranked: np.ndarray) -> pd.DataFrame:
-    """The running score falls in a straight line between the set's genes, so its corners describe it."""
+    """Return the corners of a set's running score, which falls in a straight line between the set's genes."""
     hits = np.array(detail["hits"])
     corners = np.unique(np.concatenate([[0, len(ranked) - 1], hits, hits[hits > 0] - 1]))
     return pd.DataFrame(

@@ -25,10 +25,13 @@ def interaction_network(
     fig, grid = canvas(
         PAGE if len(parts) > 1 else PAGE * 0.6, 3, 1, len(parts), squeeze=False, gridspec_kw={"wspace": 0.12}
     )
-    add_caption(fig, "The first signature's genes are blue, and the second's red." * bool(len(second)))
-    add_caption(fig, "Up to ten intermediaries with the most links are drawn." * ("intermediary" in parts))
+    if len(second):
+        add_caption(fig, "The first signature's genes are blue, and the second's red.")
+    if "intermediary" in parts:
+        add_caption(fig, "Up to ten intermediaries with the most links are drawn.")
     known = set(cancer_genes.loc[cancer_genes["listed"], "gene"]) if len(cancer_genes) else set()
-    add_caption(fig, "An asterisk marks a gene on the list of cancer genes." * bool(known & set(genes.index)))
+    if known & set(genes.index):
+        add_caption(fig, "An asterisk marks a gene on the list of cancer genes.")
     rows = []
     if "direct" in parts:
         rows.append(_direct(grid.flat[0], parts["direct"], first, second, known))
@@ -49,11 +52,12 @@ def _busiest(links: pd.DataFrame, end: str, most: int = MAX_FEATURES) -> pd.Data
 
 
 def _gene(name: str, known: Set[str]) -> str:
-    return shorten(name, 16) + "*" * (name in known)
+    label = shorten(name, 16)
+    return f"{label}*" if name in known else label
 
 
 def _direct(axes: Axes, links: pd.DataFrame, first: pd.Index, second: pd.Index, known: Set[str]) -> int:
-    """Returns the length of the longest column, as does `_through`."""
+    """Draw the direct links, and return the length of the longest column, as `_through` does."""
     as_given = links["gene"].isin(first) & (links["partner"].isin(second) | second.empty)
     links = links.assign(
         gene=links["gene"].where(as_given, links["partner"]), partner=links["partner"].where(as_given, links["gene"])

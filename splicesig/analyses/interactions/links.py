@@ -10,7 +10,10 @@ from splicesig.biology.graphml import to_graphml
 
 
 def connect(signatures: Mapping[str, Set[str]], interactions: pd.DataFrame, min_score: float = 0.0) -> Exploration:
-    """`interactions` has the columns `first`, `second` and maybe `score`. One signature is connected with itself."""
+    """Return the network of known interactions between the signatures' genes.
+
+    `interactions` has the columns `first`, `second` and maybe `score`. One signature is connected with itself.
+    """
     for name, genes in signatures.items():
         if not genes:
             return Exploration(f"The signature '{name}' has no genes to connect.")

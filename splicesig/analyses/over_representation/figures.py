@@ -36,7 +36,7 @@ def over_representation(over_representation: pd.DataFrame) -> Figure | None:
 
 
 def _list_panels(lists: Sequence[tuple[object, pd.DataFrame]]) -> tuple[Figure, list[Axes]]:
-    """A panel for each list of genes, with room for its rows of `over_representation`."""
+    """Return a figure with a panel for each list of genes, with room for its rows of `over_representation`."""
     sizes = [len(rows) for _, rows in lists]
     height = 0.6 + ROW_INCHES * sum(sizes) + 0.4 * len(lists)
     fig, grid = canvas(PAGE, height, len(lists), squeeze=False, sharex=True, height_ratios=sizes)

@@ -13,7 +13,7 @@ _SET = ["collection", "gene_set"]
 
 
 def kappa_scores(sets: Sequence[Set[str]], genes: int) -> np.ndarray:
-    """Cohen's kappa between every two sets, as agreement on which of a list's `genes` they hold.
+    """Return Cohen's kappa between every two sets, as agreement on which of a list's `genes` they hold.
 
     scikit-learn's takes one pair at a time, which is too slow for hundreds of sets.
     """
@@ -27,12 +27,15 @@ def kappa_scores(sets: Sequence[Set[str]], genes: int) -> np.ndarray:
 
 
 def _alike(one: set[int], other: set[int]) -> bool:
-    """Half of the smaller group is not enough: a large one then swallows its neighbours, one after another."""
+    """Tell whether one group holds the other, or they share half of the larger.
+
+    Half of the smaller group is not enough: a large one then swallows its neighbours, one after another.
+    """
     return one <= other or other <= one or 2 * len(one & other) >= max(len(one), len(other))
 
 
 def merge_groups(linked: np.ndarray) -> list[list[int]]:
-    """Each set starts a group with those linked to it. Groups merge while two are alike."""
+    """Return groups of gene sets: each set starts one with those linked to it, and groups merge while two are alike."""
     groups: list[set[int]] = []
     for row in linked:
         group = set(np.flatnonzero(row).tolist())
@@ -44,7 +47,10 @@ def merge_groups(linked: np.ndarray) -> list[list[int]]:
 
 
 def group_sets(tested: pd.DataFrame, hits: pd.Series, kappa: float, fdr: float) -> Exploration:
-    """`tested` has rows of `over_representation`, and `hits` the list's genes in each, under the same index."""
+    """Group the enriched sets by the genes that they share.
+
+    `tested` has rows of `over_representation`, and `hits` the list's genes in each, under the same index.
+    """
     enriched = tested[(tested["fdr"] < fdr) & (tested["overlap"] > 0)].sort_values(["p_value", *_SET])
     if enriched.empty:
         return Exploration(f"No set has an FDR below {fdr:g}, so none was grouped.")

@@ -1,4 +1,4 @@
-"""Whether a list of genes holds more of a gene set than the genes that were tested do."""
+"""Testing whether gene sets are over-represented in a list of genes, against all the genes that were tested."""
 
 from collections.abc import Mapping, Sequence, Set
 
@@ -13,7 +13,7 @@ from splicesig.biology.gene_sets import Collection, GeneSets, none_in_range
 
 
 def screened_genes(genes: pd.Series, p_values: pd.Series, threshold: float) -> frozenset[str]:
-    """The genes whose features' p-values, combined by Simes's rule, are below the threshold.
+    """Return the genes whose features' p-values, combined by Simes's rule, are below the threshold.
 
     Taking each gene's best event instead would favour genes with many events, and the sets that hold them.
     """
@@ -50,7 +50,10 @@ def over_represent(
 
 
 def _fisher(genes: Set[str], tested: int, sets: GeneSets) -> pd.DataFrame:
-    """The one-sided test. Sets without any of the genes were tested too, so they count towards the FDR."""
+    """Return Fisher's one-sided test of each set.
+
+    Sets without any of the genes were tested too, so they count towards the FDR.
+    """
     hits = [sorted(members & genes) for members in sets.values()]
     overlap, size = np.array([len(found) for found in hits]), np.array([len(members) for members in sets.values()])
     p = hypergeom.sf(overlap - 1, tested, size, len(genes)).clip(0, 1)

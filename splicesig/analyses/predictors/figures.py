@@ -1,4 +1,4 @@
-"""Signatures and single covariates side by side, in one cohort's held-out patients."""
+"""The figures of signatures and single covariates side by side, in one cohort's held-out patients."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -17,7 +17,7 @@ _WHO = ["kind", "predictor"]
 
 
 def _lines(fig: Figure, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]]:
-    """Each predictor's rows and look, as far as there are colours. Says in the caption whom they are of."""
+    """Yield each predictor's rows and line style, as far as there are colours, and name the patients in the caption."""
     predictors = rows.groupby(_WHO, sort=False)
     add_caption(fig, f"The patients are those of {places(rows)}; each signature has all whom it scored.")
     if "covariate" in set(rows["kind"]):
@@ -25,7 +25,11 @@ def _lines(fig: Figure, rows: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict
     if predictors.ngroups > len(PALETTE):
         add_caption(fig, f"The first {len(PALETTE)} of {predictors.ngroups} are drawn.")
     for ((kind, name), own), colour in zip(predictors, PALETTE, strict=False):
-        label = shorten(name, 20) + " (covariate)" * (kind == "covariate") + ", apparent" * bool(own["apparent"].any())
+        label = shorten(name, 20)
+        if kind == "covariate":
+            label += " (covariate)"
+        if own["apparent"].any():
+            label += ", apparent"
         yield own, {"label": label, "color": colour, "ls": "--" if kind == "covariate" else "-", "lw": 1}
 
 
@@ -47,7 +51,8 @@ def landmark_concordance(landmark_concordance: pd.DataFrame) -> Figure | None:
     axes.set_xticks(range(len(first)), [f"{r.landmark_years:g}\n{r.patients}\n{r.events}" for r in first.itertuples()])
     axes.set(xlabel="Landmark in years, patients left, and their events", ylabel="Harrell's C")
     axes.locator_params(axis="y", nbins=5)
-    add_caption(fig, "Counts are those of the first predictor at each landmark." * (len(lines) > 1))
+    if len(lines) > 1:
+        add_caption(fig, "Counts are those of the first predictor at each landmark.")
     shared_legend(fig)
     return fig
 

@@ -1,4 +1,4 @@
-"""A signature among published ones."""
+"""The figure of a signature's rank among published ones."""
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -35,5 +35,6 @@ def published_ranking(published_ranking: pd.DataFrame, signatures: pd.DataFrame)
         lines[AT_EACH_END:-AT_EACH_END] = [{"label": f"{hidden} more", "heading": True}]
     name = shorten(rows["signature"].iloc[0], 20)
     fig = forest(pd.DataFrame(lines), f"{measure} of {name} minus that of each,\nin {BASES[basis]}", 0.0)
-    add_caption(fig, "Of the rankings, this one has most events." * (ranked["basis"].nunique() > 1))
+    if ranked["basis"].nunique() > 1:
+        add_caption(fig, "Of the rankings, this one has most events.")
     return fig

@@ -1,4 +1,4 @@
-"""Many gene lists at once, each scored as it would be as a signature of its own."""
+"""Scoring many published gene lists at once, each as it would be scored as a signature of its own."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,10 @@ from splicesig.stats.metrics.concordance import as_survival
 
 
 def weighted(lists: Mapping[str, Sequence[str]], training: TrainingSet) -> dict[str, Signature]:
-    """By the recipe `gene-list`, whose filter runs once for all of them. A positive label counts as an early event."""
+    """Return a signature for each list by the recipe `gene-list`, whose filter runs once for all of them.
+
+    A positive label counts as an early event.
+    """
     training = replace(training, outcome=as_survival(training.outcome))
     recipe = load_recipe("gene-list", training.assay, {"select": {"genes": ["any"]}})
     prepared, found = prepare(training, recipe, 0), {}
@@ -40,7 +43,7 @@ class CohortExpression:
     """A mask of the samples that give its centre and scale."""
 
     def scores(self, parts: Sequence[tuple[Signature, pd.Index]], samples: pd.Index) -> RivalScores:
-        """Of these samples, each by the signature whose part it is in."""
+        """Return the scores of these samples, each by the signature whose part it is in."""
         score, measured, reason = pd.Series(np.nan, samples), 0, None
         for signature, own in parts:
             found = score_samples(signature, self.matrix, "cohort", self.reference)

@@ -25,7 +25,7 @@ class RivalScores:
     """A published signature's scores in one set of patients."""
 
     score: np.ndarray
-    """In the order of the set; NaN where there is none."""
+    """The scores in the order of the set's patients; NaN where there is none."""
     measured: int
     """How many of its features the cohort has."""
     reason: str | None = None
@@ -40,7 +40,7 @@ class Comparison:
 
 
 def published_tables(contests: Sequence[Comparison]) -> Tables:
-    """Rows of `published_cohorts` and `published_ranking`."""
+    """Return the rows of `published_cohorts` and `published_ranking`."""
     cohorts = pd.DataFrame([row for each in contests for row in _pairs(each)])
     ranking = (
         [_ranked(str(basis), rows) for basis, rows in cohorts.groupby("basis", sort=False)] if len(cohorts) else []
@@ -57,7 +57,10 @@ def _both_scored(ours: ScoredSet, theirs: RivalScores) -> tuple[ScoredSet, np.nd
 
 
 def _pairs(contest: Comparison) -> Iterator[ResultRow]:
-    """With `own_std_error`, by which the verdict weighs our figure in these patients."""
+    """Yield a row that compares our signature with each published one in a cohort.
+
+    It has `own_std_error`, by which the verdict weighs our figure in these patients.
+    """
     errors: dict[bytes, float] = {}
     for name, theirs in contest.theirs.items():
         ours, score = _both_scored(contest.ours, theirs)
@@ -90,7 +93,10 @@ def _pool(basis: str, effects: np.ndarray, std_errors: np.ndarray) -> tuple[floa
 
 
 def _ranked(basis: str, cohorts: pd.DataFrame) -> pd.DataFrame:
-    """A list may not be measured everywhere, so each is ranked by its distance from ours where both are."""
+    """Return the rows of `published_ranking` for one basis.
+
+    A list may not be measured everywhere, so each is ranked by its distance from ours where both are.
+    """
     rows = []
     for name, own in cohorts.reindex(columns=list(dict.fromkeys([*cohorts, "difference", "note"]))).groupby(
         "published"
@@ -117,13 +123,13 @@ def _ranked(basis: str, cohorts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _lacking(cohorts: pd.DataFrame) -> str | None:
-    """Those that gave no figure, by reason."""
+    """Return a note that names the cohorts that gave no figure, by reason."""
     by_reason = cohorts["cohort"].groupby(cohorts["note"].fillna("no standard error").astype(str).str.split(":").str[0])
     return "; ".join(f"not in {listed(names)} ({reason})" for reason, names in by_reason) or None
 
 
 def beside_gene_set(contests: Sequence[Comparison], name: str) -> Iterator[ResultRow]:
-    """Each cohort's model of the score and one set's score, and for each basis a pooled row without a cohort."""
+    """Yield each cohort's model of the score and one set's score, and for each basis a pooled row without a cohort."""
     for basis in dict.fromkeys(each.ours.subset for each in contests):
         rows = [_adjusted(each.ours, each.theirs[name]) for each in contests if each.ours.subset == basis]
         yield from rows

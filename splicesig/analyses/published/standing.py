@@ -8,13 +8,13 @@ ALPHA = 0.05
 
 
 def is_first(ranking: pd.DataFrame) -> bool:
-    """Whether it is clearly ahead of every other, from one basis's rows of `published_ranking`."""
+    """Tell whether the signature is clearly ahead of every other, from one basis's rows of `published_ranking`."""
     ranked = ranking.dropna(subset="difference")
     return bool(len(ranked) and ((ranked["difference"] > 0) & (ranked["holm_p_value"] < ALPHA)).all())
 
 
 def standing(name: str, where: str, measure: str, ranking: pd.DataFrame) -> str:
-    """Its rank, and how much of that is more than chance."""
+    """Return sentences that give the signature's rank, and how much of that is more than chance."""
     ranked = ranking.dropna(subset="difference")
     if ranked.empty:
         return f"In {where}, no published signature could be compared with {name} ({ranking['note'].iloc[0]})."

@@ -1,4 +1,4 @@
-"""The locked risk groups within named subgroups, and after landmarks."""
+"""The figures of the locked risk groups within named subgroups, and after landmarks."""
 
 import pandas as pd
 from matplotlib.figure import Figure

@@ -15,7 +15,7 @@ class ValidationKeys(Settings):
     @field_validator("subgroups", mode="before")
     @classmethod
     def _allow_bare_names(cls, given: Any) -> Any:
-        """A variable may stand without cuts, as in `[chemotherapy, age: 65]`."""
+        """Let a variable stand without cuts, as in `[chemotherapy, age: 65]`."""
         entries = (entry if isinstance(entry, dict) else {str(entry): None} for entry in as_list(given or []))
         return {name: cuts for entry in entries for name, cuts in entry.items()}
 

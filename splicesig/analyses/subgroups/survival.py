@@ -17,7 +17,7 @@ from splicesig.validation.scored import ScoredSet
 
 
 def within_subgroups(scored: ScoredSet, cuts: Cuts, endpoint: str | None) -> Iterator[Tables]:
-    """Rows of `subgroup_risk_groups` and `subgroup_curves` for each variable of `cuts`, in their order."""
+    """Yield rows of `subgroup_risk_groups` and `subgroup_curves` for each variable of `cuts`, in their order."""
     for variable in cuts:
         key: ResultRow = {"endpoint": endpoint, "variable": variable}
         groups = groups_of(scored.clinical[variable], cuts[variable]) if variable in scored.clinical else {}
@@ -34,7 +34,10 @@ def within_subgroups(scored: ScoredSet, cuts: Cuts, endpoint: str | None) -> Ite
 
 
 def after_landmarks(scored: ScoredSet, landmarks: Sequence[float]) -> Iterator[Tables]:
-    """The same for the patients who are still followed and free of the event after each of these years."""
+    """Yield rows of `subgroup_risk_groups` and `subgroup_curves` for each landmark, in years.
+
+    They are of the patients who are still followed and free of the event after it.
+    """
     for years in landmarks:
         later = from_landmark(scored, years)
         yield from _tables(later, {"landmark_years": years}, attempt(_ratio, later))

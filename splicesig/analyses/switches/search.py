@@ -18,7 +18,10 @@ NEIGHBOURS = 5
 
 
 def find_switches(psi: Matrix, tumour: np.ndarray, genes: pd.Series, settings: Switches, seed: int) -> Exploration:
-    """`tumour` is False for normal tissue, and `genes` gives each event's gene."""
+    """Return the splicing switches between normal tissue and tumours.
+
+    `tumour` is False for normal tissue, and `genes` gives each event's gene.
+    """
     compared = f"{tumour.sum():,} tumours and {(~tumour).sum():,} normal samples"
     if min(tumour.sum(), (~tumour).sum()) < MIN_SAMPLES:
         return Exploration(f"There are {compared}, by `tissue`; switches need {MIN_SAMPLES} of each.")
@@ -48,7 +51,10 @@ def find_switches(psi: Matrix, tumour: np.ndarray, genes: pd.Series, settings: S
 
 
 def _candidates(psi: Matrix, tumour: np.ndarray, genes: pd.Series, settings: Switches) -> np.ndarray:
-    """Rows in order of name. Choosing them by their difference would give chance a head start over the shadows."""
+    """Return the rows of the events to test, in order of name.
+
+    Choosing them by their difference would give chance a head start over the shadows.
+    """
     present = [(~np.isnan(psi.values))[:, group].mean(axis=1) for group in (tumour, ~tumour)]
     _, mean, sd = moments(psi.values)
     events = pd.DataFrame({"feature": psi.features, "gene": genes.reindex(psi.features).to_numpy(), "sd": sd.round(6)})
@@ -63,7 +69,7 @@ def _with_partner(events: pd.DataFrame) -> pd.DataFrame:
 
 
 def _compare(psi: Matrix, tumour: np.ndarray) -> pd.DataFrame:
-    """On measured values only."""
+    """Compare each event's PSI between tumours and normal tissue, on measured values only."""
     tumours, normals = (psi.values[:, group].astype(np.float64) for group in (tumour, ~tumour))
     p = mann_whitney(psi.values, tumour)
     return pd.DataFrame(
@@ -78,7 +84,7 @@ def _compare(psi: Matrix, tumour: np.ndarray) -> pd.DataFrame:
 
 
 def mann_whitney(values: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Each row's two-sided p-value, by the normal approximation with corrections for ties and continuity."""
+    """Return each row's two-sided p-value, by the normal approximation with corrections for ties and continuity."""
     # scipy's test takes one row at a time if any value is missing.
     ranks, present = centred_ranks(values), ~np.isnan(values)
     inside, n = present[:, group].sum(axis=1), present.sum(axis=1)
@@ -89,7 +95,10 @@ def mann_whitney(values: np.ndarray, group: np.ndarray) -> np.ndarray:
 
 
 def _opposed_pairs(events: pd.DataFrame, values: np.ndarray, correlation: float) -> pd.DataFrame:
-    """`events` is indexed by the rows of `values`."""
+    """Return the pairs of one gene's events that change in opposite directions and correlate negatively enough.
+
+    `events` is indexed by the rows of `values`.
+    """
     events = events.assign(change=events["mean_tumour"] - events["mean_normal"], row=events.index)
     pairs = events[events["change"] > 0].merge(events[events["change"] < 0], on="gene", suffixes=("_up", "_down"))
     switches = pd.DataFrame(

@@ -1,1 +1,1 @@
-"""Whether a score adds to the clinical covariates and to known markers."""
+"""Testing whether a score adds to the clinical covariates and to known markers."""

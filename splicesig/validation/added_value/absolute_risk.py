@@ -1,4 +1,4 @@
-"""Whether predicted risks are right, and whether acting on them would do more good than harm."""
+"""Calibration and decision curves: whether predicted risks are right, and whether acting on them would help."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ MAX_BINS = 5
 def absolute_risk_tables(
     signature: Signature, models: Models | None, scored: ScoredSet, horizons: Sequence[float]
 ) -> Tables:
-    """Rows of `calibration` and `decision_curves`. Where a horizon has none, its Brier score says why."""
+    """Return the rows of `calibration` and `decision_curves`. Where a horizon has none, its Brier score says why."""
     usable = models.usable(scored) if models else scored
     if not len(usable):
         models, usable = None, scored
@@ -49,7 +49,7 @@ def absolute_risk_tables(
 
 
 def calibration(risk: np.ndarray, outcome: Survival, horizon: float) -> Iterator[ResultRow]:
-    """Predicted beside observed risk, in groups of about equal size. Equal risks share a group."""
+    """Yield predicted beside observed risk, in groups of about equal size. Equal risks share a group."""
     incidence(outcome).step_at(horizon)  # Raises where nobody is followed that long.
     count = int(np.clip(len(risk) // PATIENTS_PER_BIN, 2, MAX_BINS))
     groups = np.searchsorted(np.quantile(risk, np.arange(1, count) / count), risk)
@@ -65,7 +65,10 @@ def calibration(risk: np.ndarray, outcome: Survival, horizon: float) -> Iterator
 
 
 def decision_curves(risks: dict[str, np.ndarray], outcome: Survival, horizon: float) -> pd.DataFrame:
-    """Net benefit (Vickers and Elkin 2006). Censoring weights keep it defined however few patients are treated."""
+    """Return each strategy's net benefit at each threshold (Vickers and Elkin 2006).
+
+    Censoring weights keep it defined however few patients are treated.
+    """
     fates, curves = Fates(outcome, horizon), []
     for strategy, risk in ({"all": np.ones(len(outcome))} | risks).items():
         treated = risk > THRESHOLDS[:, None]

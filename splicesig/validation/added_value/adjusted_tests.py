@@ -17,12 +17,15 @@ from splicesig.validation.scored import ScoredSet
 
 
 def adjusted_ratio(scored: ScoredSet, covariates: Sequence[str]) -> Estimate:
-    """The score's hazard ratio per SD beside all these covariates, in the patients who have them all."""
+    """Return the score's hazard ratio per SD beside all these covariates, in the patients who have them all."""
     return Adjustment.of(scored, covariates).score_ratio()
 
 
 def adjusted_tests(scored: ScoredSet, covariates: Sequence[str], markers: Mapping[str, Marker]) -> pd.DataFrame:
-    """Rows of `adjusted_tests`. Where too few patients have every covariate, a `partial` model has the others."""
+    """Return the rows of `adjusted_tests`.
+
+    Where too few patients have every covariate, a `partial` model has the others.
+    """
     rows = list(_rows("unadjusted", scored, []))
     usable = usable_covariates(scored, covariates)
     if covariates:
@@ -36,7 +39,7 @@ def adjusted_tests(scored: ScoredSet, covariates: Sequence[str], markers: Mappin
 
 
 def univariable_tests(scored: ScoredSet, covariates: Sequence[str]) -> pd.DataFrame:
-    """Rows of `univariable_tests`: each variable of the model with covariates by itself, in the same patients."""
+    """Return the rows of `univariable_tests`: each variable of the adjusted model by itself, in the same patients."""
     try:
         whole = Adjustment.of(scored, usable_covariates(scored, covariates))
         rows = [{"term": "score"} | per_sd(whole.patients).row("hazard_ratio", "p_value")]

@@ -21,7 +21,7 @@ from splicesig.validation.estimate import MIN_EVENTS, MIN_EVENTS_FOR_VERDICT, Es
 from splicesig.validation.scored import ScoredSet
 
 EVENTS_PER_COEFFICIENT = 2
-"""With fewer, there is no test."""
+"""With fewer events than this for each coefficient, there is no test."""
 EVENTS_PER_BEND = 5
 """Numbers bend only as far as leaves the model this many events for each coefficient."""
 MOST_FREEDOM = 5
@@ -29,14 +29,14 @@ MOST_FREEDOM = 5
 
 
 def complete_cases(scored: ScoredSet, covariates: Sequence[str]) -> ScoredSet:
-    """The patients who have every one of these covariates."""
+    """Return the patients who have every one of these covariates."""
     absent = [name for name in covariates if not scored.has_all([name]).any()]
     reason = f"no patient has {listed(absent, 'or')}" if absent else f"no patient has all of {listed(covariates)}"
     return scored.keep(scored.has_all(covariates), reason)
 
 
 def usable_covariates(scored: ScoredSet, covariates: Sequence[str]) -> list[str]:
-    """All of them, where enough patients have them all for a test; and otherwise those that half the patients have."""
+    """Return all covariates if enough patients have them all for a test, or else those that half the patients have."""
     try:
         if Adjustment.of(scored, covariates).patients.outcome.events >= MIN_EVENTS_FOR_VERDICT:
             return list(covariates)
@@ -54,7 +54,10 @@ class Adjustment:
 
     @classmethod
     def of(cls, scored: ScoredSet, covariates: Sequence[str]) -> "Adjustment":
-        """Raises NotEstimable where these patients cannot carry the covariates and a score."""
+        """Encode the covariates in the patients who have them all.
+
+        Raises NotEstimable where these patients cannot carry the covariates and a score.
+        """
         patients = complete_cases(scored, covariates)
         patients.require_events()
         # A stratum leaves nothing for the same variable to explain.
@@ -74,14 +77,17 @@ class Adjustment:
 
     @cached_property
     def _bends(self) -> Mapping[Column, np.ndarray]:
-        """For each number, the columns beyond its straight line. It gets fewer where a model of them fails."""
+        """Return each number's columns beyond its straight line. It gets fewer where a model of them fails."""
         numbers = {part: own for part, own in zip(self.encoding.parts, self._linear.T, strict=True) if not part.known}
         spare = self.patients.outcome.events // EVENTS_PER_BEND - len(self.encoding.parts) - 1
         most = min(MOST_FREEDOM, 1 + max(spare // max(len(numbers), 1), self._has_room_for_one_bend(len(numbers))))
         return {part: self._bends_that_converge(values, most) for part, values in numbers.items()}
 
     def _has_room_for_one_bend(self, numbers: int) -> bool:
-        """A U-shape is the commonest departure from a line, so it is allowed for wherever a test can be made."""
+        """Tell whether the events allow a test with one bend in each number.
+
+        A U-shape is the commonest departure from a line, so it is allowed for wherever a test can be made.
+        """
         return self.patients.outcome.events >= EVENTS_PER_COEFFICIENT * (len(self.encoding.parts) + numbers + 1)
 
     def _bends_that_converge(self, values: np.ndarray, most: int) -> np.ndarray:
@@ -94,15 +100,15 @@ class Adjustment:
 
     @cached_property
     def design(self) -> np.ndarray:
-        """Patients by columns: those of `encoding`, and then the bends."""
+        """Return the design matrix, patients by columns: those of `encoding`, and then the bends."""
         return np.hstack([self._linear, *self._bends.values()])
 
     def freedom(self, part: Column) -> int:
-        """The degrees of freedom of a column with its bends."""
+        """Return the degrees of freedom of a column with its bends."""
         return 1 + self._bends[part].shape[1] if part in self._bends else 1
 
     def only(self, covariate: str) -> "Adjustment":
-        """One of the covariates, in the same patients."""
+        """Return the adjustment for just one of the covariates, in the same patients."""
         return replace(self, encoding=Encoding(tuple(p for p in self.encoding.parts if p.covariate == covariate)))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What a Cox model of covariates needs in order to predict: finite coefficients, and bends where numbers have them."""
+"""Fitting a Cox model of covariates for prediction, with finite coefficients and splines where numbers need them."""
 
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ BEND_P = 0.05
 
 
 def with_bends(encoding: Encoding, clinical: pd.DataFrame, outcome: Survival, strata: np.ndarray | None) -> Encoding:
-    """Turns a number into a linear spline where that fits the training patients clearly better than a line."""
+    """Return the encoding with a linear spline for each number that it fits clearly better than a line in training."""
     for number in [part for part in encoding.parts if not part.known]:
         values = number.apply(clinical[number.covariate])
         spare = outcome.events // EVENTS_PER_COEFFICIENT - len(encoding.parts) - 1
@@ -36,7 +36,7 @@ def with_bends(encoding: Encoding, clinical: pd.DataFrame, outcome: Survival, st
 
 
 def finite_coefficients(x: np.ndarray, outcome: Survival, strata: np.ndarray, copies: int = 1) -> np.ndarray:
-    """Cox coefficients, with a mild penalty on any that would be infinite, such as that of a level without events.
+    """Return Cox coefficients, with a mild penalty on any that would be infinite, as for a level without events.
 
     The penalty is a log-F(2, 2) prior (Greenland and Mansournia 2015), which is worth one event at either end of the
     column's range. It is fitted as pairs of made-up patients. `copies` is how often each real patient is in `x`.

@@ -43,12 +43,12 @@ class Models(Protocol):
 @dataclass(frozen=True)
 class Locked:
     coefficients: tuple[float, ...]
-    """Of the encoded covariates, then of the score per training SD."""
+    """The coefficients of the encoded covariates, then that of the score per training SD."""
     centre: float
     """The mean linear predictor in training, at which `hazards` hold."""
     hazards: dict[float, float]
     curve: dict[float, float] = field(default_factory=dict)
-    """The same at more times."""
+    """The cumulative baseline hazard at more times than the horizons of `hazards`."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,11 @@ class ClinicalModels:
 
     @property
     def fitted(self) -> list[str]:
-        """The covariates that have a term."""
+        """Return the covariates that have a term."""
         return self.encoding.covariates
 
     def usable(self, scored: ScoredSet) -> ScoredSet:
-        """The patients who have every covariate, at a level that training has seen."""
+        """Return the patients who have every covariate, at a level that training has seen."""
         complete = complete_cases(scored, self.fitted)
         known = ~np.isnan(self.encoding.apply(complete.clinical)).any(axis=1)
         return complete.keep(known, "no patient has covariates coded as they are in training")
@@ -78,7 +78,10 @@ class ClinicalModels:
         return np.asarray((design * self.models[which].coefficients).sum(axis=1) - self.models[which].centre)
 
     def part(self, covariate: str, scored: ScoredSet) -> np.ndarray:
-        """One covariate's terms in the model without the score, so that training decides which way it points."""
+        """Return the sum of one covariate's terms in the model without the score.
+
+        Training thus decides which way the covariate points.
+        """
         own = np.array([part.covariate == covariate for part in self.encoding.parts], bool)
         coefficients = np.array(self.models["clinical"].coefficients[:-1])
         return np.asarray((self.encoding.apply(scored.clinical) * coefficients)[:, own].sum(axis=1))
@@ -90,7 +93,7 @@ class ClinicalModels:
         return risk_of(self.predictor(which, scored), self.models[which].hazards[horizon])
 
     def table(self) -> pd.DataFrame:
-        """Rows of `clinical_models`."""
+        """Return the rows of `clinical_models`."""
         rows = [
             {"model": which, "term": term, "coefficient": coefficient, "note": self.note if is_score else None}
             for which, model in self.models.items()
@@ -109,7 +112,7 @@ def lock_models(
     cv_scores: pd.DataFrame,
     fitted_here: bool = True,
 ) -> ClinicalModels:
-    """From each discovery cohort's training subset and the rows of `cv_scores`, if there are any.
+    """Lock both models on each discovery cohort's training subset and the rows of `cv_scores`, if there are any.
 
     The scores of patients who helped to fit a signature flatter it, so its weight is learned from their
     cross-validated scores. `fitted_here` is False for a signature that owes these patients nothing.
@@ -138,7 +141,7 @@ def lock_models(
 def fit_models(
     training: Sequence[ScoredSet], covariates: Sequence[str], horizons: Sequence[float], scores: np.ndarray
 ) -> ClinicalModels:
-    """For scores in training SDs. `scores` has a column of them for each repeat of cross-validation."""
+    """Fit both models to scores in training SDs. `scores` has a column for each repeat of cross-validation."""
     clinical = stack_covariates([scored.clinical.reindex(columns=list(covariates)) for scored in training])
     if clinical.columns.empty:
         raise NotEstimable(f"no training patient has {listed(covariates, 'or')}")
@@ -169,7 +172,7 @@ def fit_models(
 def _lock(
     design: np.ndarray, scores: np.ndarray, outcome: Survival, cohort: np.ndarray, horizons: Sequence[float]
 ) -> Locked:
-    """One fit over all columns of `scores`, in which each repeat of each stratum is a stratum."""
+    """Fit one Cox model over all columns of `scores`, in which each repeat of each stratum is a stratum."""
     patients, repeats = scores.shape
     again = np.tile(np.arange(patients), repeats)
     x = np.column_stack([design[again], scores.T.ravel()])

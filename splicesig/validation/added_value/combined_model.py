@@ -53,7 +53,7 @@ def known_values(training: Sequence[ScoredSet], covariate: str) -> np.ndarray:
 
 
 def round_ticks(values: np.ndarray) -> np.ndarray:
-    """Round numbers that span the values, or the values themselves where they are few."""
+    """Return round numbers that span the values, or the values themselves where they are few."""
     from matplotlib.ticker import MaxNLocator
 
     if len(distinct := np.unique(values)) <= 4:

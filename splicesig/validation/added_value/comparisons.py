@@ -1,4 +1,4 @@
-"""Two signatures on the same held-out patients."""
+"""Comparing two signatures on the same held-out patients."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Rival:
 
 
 def compare(first: Rival, second: Rival, horizons: Sequence[float]) -> pd.DataFrame:
-    """Rows of `signature_comparisons`: the scores alone, then each within its combined model."""
+    """Return the rows of `signature_comparisons`: the scores alone, then each within its combined model."""
     ours, theirs = _shared(first.scored, second.scored)
     if isinstance(ours.outcome, Labels):
         rows = [_classifiers(ours, theirs)]
@@ -64,7 +64,10 @@ def _classifiers(ours: ScoredSet, theirs: ScoredSet) -> ResultRow:
 
 
 def _roc_auc(scored: ScoredSet) -> Statistic:
-    """It is Harrell's C where cases come before controls. A patient's samples have one influence together."""
+    """Return the ROC AUC, as Harrell's C where cases come before controls.
+
+    A patient's samples have one influence together.
+    """
     scored.require_patients()
     positive = scored.labels.positive
     if positive.all() or not positive.any():

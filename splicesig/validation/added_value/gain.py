@@ -21,7 +21,7 @@ CURVE_POINTS = 25
 
 
 def added_value(models: Models | str, scored: ScoredSet, horizons: Sequence[float]) -> pd.DataFrame:
-    """Rows of `added_value`. Text in place of the models is the reason that there are none."""
+    """Return the rows of `added_value`. Text in place of the models is the reason that there are none."""
     metrics = [("c_index", None), *((metric, horizon) for metric in ("auc", "brier") for horizon in horizons)]
     usable = scored if isinstance(models, str) else models.usable(scored)
     rows = []
@@ -44,7 +44,7 @@ def _measure(models: Models, scored: ScoredSet, metric: str, horizon: float | No
 
 
 def pooled_gain(models: Models, sets: Sequence[ScoredSet]) -> pd.DataFrame:
-    """The row of `pooled_gains` for these sets of one kind, if any gives Harrell's C under both models."""
+    """Return the row of `pooled_gains` for these sets of one kind, if any gives Harrell's C under both models."""
     each = stack([added_value(models, scored, ()) for scored in sets])
     if "std_error" not in each or (each := each.dropna(subset="std_error")).empty:
         return pd.DataFrame()
@@ -61,7 +61,7 @@ def pooled_gain(models: Models, sets: Sequence[ScoredSet]) -> pd.DataFrame:
 
 
 def ranking(predictor: np.ndarray, scored: ScoredSet, horizon: float | None) -> Statistic:
-    """AUC at the horizon, or without one Harrell's C."""
+    """Return the predictor's AUC at the horizon, or Harrell's C if there is no horizon."""
     scored.require_events()
     if horizon is None:
         return harrell_c(predictor, scored.survival, scored.strata)
@@ -73,7 +73,7 @@ def events_by(scored: ScoredSet, horizon: float | None) -> int:
 
 
 def paired(measures: Mapping[str, Callable[[], Statistic]], events: int, note: str | None = None) -> ResultRow:
-    """Two statistics of the same patients under their names, and the first minus the second."""
+    """Return two statistics of the same patients under their names, and the first minus the second."""
     try:
         first, second = (measure() for measure in measures.values())
     except NotEstimable as reason:
@@ -84,14 +84,14 @@ def paired(measures: Mapping[str, Callable[[], Statistic]], events: int, note: s
 
 
 def predictors_of(models: Models | None, scored: ScoredSet) -> dict[str, ScoredSet]:
-    """The score in all these patients, and each locked model as the score of those to whom it applies."""
+    """Return the score in all these patients, and each locked model as the score of those to whom it applies."""
     if not models or not len(usable := models.usable(scored)):
         return {"score": scored}
     return {"score": scored} | {which: replace(usable, score=models.predictor(which, usable)) for which in MODELS}
 
 
 def auc_curves(models: Models | None, scored: ScoredSet, horizons: Sequence[float]) -> pd.DataFrame:
-    """Rows of `auc_curves`."""
+    """Return the rows of `auc_curves`: the AUC over time of the score and of each locked model."""
     predictors = predictors_of(models, scored)
     return pd.DataFrame(
         {"model": model} | row for model, own in predictors.items() for row in _auc_over_time(own, horizons)
@@ -99,7 +99,7 @@ def auc_curves(models: Models | None, scored: ScoredSet, horizons: Sequence[floa
 
 
 def _auc_over_time(scored: ScoredSet, horizons: Sequence[float]) -> Iterator[ResultRow]:
-    """Over the span that has enough cases and controls."""
+    """Yield the AUC at times across the span that has enough cases and controls."""
     outcome = scored.survival
     if outcome.events < MIN_EVENTS:
         return

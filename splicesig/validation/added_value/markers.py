@@ -1,4 +1,4 @@
-"""Known markers, as a cohort measures them."""
+"""Known prognostic markers, and finding their genes among those that a cohort measures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ class Marker:
     """A known marker in one cohort."""
 
     values: pd.Series
-    """By sample. Numbers are linear, and text is a factor."""
+    """The marker's values by sample. Numbers are linear, and text is a factor."""
     per_sd: bool = False
     absent: str = "no patient here has a value for this marker"
     """The reason to give where it has no values."""
 
 
 def find_genes(wanted: Sequence[str], genes: pd.Series) -> tuple[dict[str, str], dict[str, str]]:
-    """The feature of each wanted gene, and why each of the rest has none. `genes` has each feature's symbol."""
+    """Return the feature of each wanted gene, and why each of the rest has none. `genes` has each feature's symbol."""
     found, absent = {}, {}
     folded = genes.index.str.casefold(), genes.fillna("").str.casefold()
     for gene in wanted:

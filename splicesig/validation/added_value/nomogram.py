@@ -1,4 +1,4 @@
-"""The combined model as a chart: points for each variable, and the risk that their total stands for."""
+"""The combined model as a nomogram: points for each variable, and the risk that their total stands for."""
 
 from collections.abc import Iterator, Sequence
 
@@ -15,7 +15,7 @@ Axis = dict[str, float]
 
 
 def nomogram(models: ClinicalModels, training: Sequence[ScoredSet]) -> pd.DataFrame:
-    """Rows of `nomogram`. The variable with the widest effect over the training range spans 100 points."""
+    """Return the rows of `nomogram`. The variable with the widest effect over the training range spans 100 points."""
     combined = models.models["combined"]
     axes = [(name, ticks, min(ticks.values())) for name, ticks in _axes(models, training) if _span(ticks) > 0]
     if not axes:

@@ -15,7 +15,10 @@ from splicesig.validation.scored import ScoredSet
 
 
 def roc_tables(models: Models | None, scored: ScoredSet, horizons: Sequence[float]) -> Tables:
-    """Rows of `roc_curves` and `roc_areas`. Only the models' curves are limited to patients with covariates."""
+    """Return the rows of `roc_curves` and `roc_areas`.
+
+    Only the models' curves are limited to patients with covariates.
+    """
     predictors: dict[tuple[str, str | None], ScoredSet] = {
         (model, None): own for model, own in predictors_of(models, scored).items()
     }

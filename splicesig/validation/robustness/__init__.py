@@ -1,1 +1,1 @@
-"""Whether a result holds across batches, subgroups, endpoints and time."""
+"""Checking whether a signature's result holds across batches, subgroups, endpoints and time."""

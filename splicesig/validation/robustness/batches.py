@@ -11,7 +11,7 @@ from splicesig.validation.scored import ScoredSet
 
 
 def batch_checks(scored: ScoredSet) -> pd.DataFrame:
-    """Rows of `batch_checks`; none without a batch column or `strata`."""
+    """Return the rows of `batch_checks`, of which there are none without a batch column or `strata`."""
     if not scored.stratifiers:
         return pd.DataFrame()
     estimates = {"batches": Estimate(1)}
@@ -31,7 +31,7 @@ def batch_checks(scored: ScoredSet) -> pd.DataFrame:
 
 
 def _variance_explained(scored: ScoredSet, strata: np.ndarray) -> Estimate:
-    """Adjusted R², since many small strata explain much by chance alone."""
+    """Return the adjusted R² of the score on the strata, since many small strata explain much by chance alone."""
     score, sizes = scored.standardized(), np.bincount(strata)
     if len(sizes) == len(score):
         return Estimate(note="every patient has a stratum of their own")

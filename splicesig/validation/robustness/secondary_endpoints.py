@@ -1,4 +1,4 @@
-"""The same scores against a cohort's other endpoints."""
+"""Validating a signature's scores against a cohort's secondary endpoints."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from splicesig.validation.scored import ScoredSet
 def secondary_tables(
     signature: Signature, scored: ScoredSet, outcomes: pd.DataFrame, horizons: Sequence[float]
 ) -> Tables:
-    """Rows of `secondary_metrics`, `survival_curves` and `risk_groups`, from those of `secondary_outcomes`."""
+    """Return the rows of `secondary_metrics`, `survival_curves` and `risk_groups`, from `secondary_outcomes`."""
     parts = []
     for endpoint, followed in by_endpoint(scored, outcomes):
         metrics = pd.DataFrame(ranking_rows(signature, followed, horizons)).assign(endpoint=endpoint)
@@ -26,7 +26,7 @@ def secondary_tables(
 
 
 def by_endpoint(scored: ScoredSet, outcomes: pd.DataFrame) -> Iterator[tuple[str, ScoredSet]]:
-    """Each endpoint of `secondary_outcomes`, with the scored patients who have it."""
+    """Yield each endpoint of `secondary_outcomes`, with the scored patients who have it."""
     for endpoint, rows in outcomes.set_index("sample").groupby("endpoint"):
         followed = scored.keep(scored.samples.isin(rows.index), "no scored patient has this endpoint")
         rows = rows.loc[followed.samples]

@@ -23,7 +23,7 @@ Cuts = Mapping[str, Sequence[float]]
 
 
 def subgroup_effects(scored: ScoredSet, cuts: Cuts | None = None) -> pd.DataFrame:
-    """Rows of `subgroups`."""
+    """Return the rows of `subgroups`: the score's hazard ratio in each clinical subgroup, with interaction tests."""
     rows = []
     for variable, groups in _clinical_groups(scored, cuts):
         ratios = {level: attempt(_ratio_within, scored, members) for level, members in groups.items()}
@@ -44,7 +44,10 @@ def _ratio_within(scored: ScoredSet, members: np.ndarray) -> Estimate:
 
 
 def interaction_p(values: np.ndarray, scored: ScoredSet, groups: list[np.ndarray]) -> float:
-    """One coefficient of `values` a level against one for all, each level keeping its own baseline hazard."""
+    """Return the likelihood-ratio p-value of a coefficient of `values` for each level against one for all.
+
+    Each level keeps its own baseline hazard.
+    """
     if len(groups) < 2:
         return np.nan
     known = np.any(groups, axis=0)
@@ -56,7 +59,7 @@ def interaction_p(values: np.ndarray, scored: ScoredSet, groups: list[np.ndarray
 
 
 def score_associations(scored: ScoredSet, cuts: Cuts | None = None) -> pd.DataFrame:
-    """Rows of `score_associations`."""
+    """Return the rows of `score_associations`: the score's distribution at each level of a variable, with a test."""
     variables = dict(_clinical_groups(scored, cuts))
     variables |= {name: groups_of(pd.Series(levels, dtype=object)) for name, levels in scored.stratifiers.items()}
     rows = []
@@ -84,7 +87,10 @@ def rank_test(scores: list[np.ndarray]) -> float:
 
 
 def follow_up_concordance(scored: ScoredSet) -> pd.DataFrame:
-    """Rows of `follow_up_concordance`. Events always stay in, which is why it is conditional on outcome."""
+    """Return the rows of `follow_up_concordance`: C without the patients censored before each minimum follow-up.
+
+    Events always stay in, which is why it is conditional on outcome.
+    """
     rows, outcome = [], scored.survival
     for years in FOLLOW_UP_YEARS:
         followed = outcome.time >= years
@@ -102,7 +108,10 @@ def _clinical_groups(scored: ScoredSet, cuts: Cuts | None) -> Iterator[tuple[str
 
 
 def groups_of(values: pd.Series, cuts: Sequence[float] = ()) -> dict[str, np.ndarray]:
-    """The members of each level. A number is split at its cuts, or else at its median if it has over two values."""
+    """Return a mask of each level's members.
+
+    A number is split at its cuts, or else at its median if it has over two values.
+    """
     levels = sorted(values.dropna().unique())
     if not is_numeric_dtype(values):
         return {str(level): (values == level).to_numpy() for level in levels}

@@ -13,7 +13,10 @@ from splicesig.validation.scored import ScoredSet
 
 
 def time_effects(scored: ScoredSet) -> pd.DataFrame:
-    """The row of `time_effects`: Grambsch and Therneau's test, and the ratio up to the median event and after it."""
+    """Return the row of `time_effects`.
+
+    It has Grambsch and Therneau's test, and the hazard ratio up to the median event and after it.
+    """
     if scored.outcome.events < 2 * MIN_EVENTS or np.ptp(scored.score) == 0:
         return pd.DataFrame()
     scored = replace(scored.cause_specific(), score=scored.standardized())

@@ -24,7 +24,7 @@ from splicesig.validation.scored import ScoredSet
 MUCH = 0.1
 """The share of a score's variance from which a column, or batch, is reported."""
 SIGNIFICANCE = 0.05
-"""For all of a cohort's columns together."""
+"""The significance level for all of a cohort's columns together."""
 FEWEST_PATIENTS, LEAST_KNOWN = 20, 0.25
 PATIENTS_PER_LEVEL, MOST_LEVELS = 4, 100
 MOST_CODES = 12
@@ -35,15 +35,17 @@ CURVE_FREEDOM = 5
 @dataclass(frozen=True, eq=False)
 class _Explanation:
     levels: int | None
-    """None for a quantity."""
+    """The number of the column's levels; None for a quantity."""
     explained: float
     is_much: bool
     patients: ScoredSet
-    """Those who have the variable: within its levels, or with what a quantity predicts taken out of their scores."""
+    """The patients with the variable: within its levels, or with what a quantity predicts taken out of their scores."""
 
 
 def unnamed_variables(sets: Sequence[ScoredSet], columns: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Rows of `unnamed_variables` for held-out sets of one kind. `columns` has each cohort's candidates by sample.
+    """Return the rows of `unnamed_variables` for held-out sets of one kind.
+
+    `columns` has each cohort's candidates by sample.
 
     A column that explains much in any set gets a row for each set that has it, and one that pools those.
     """
@@ -71,7 +73,7 @@ def _row(found: _Explanation) -> ResultRow:
 
 
 def _measured(sets: Sequence[ScoredSet]) -> ResultRow:
-    """The ranking and the hazard ratio per SD, pooled as the verdict's are."""
+    """Return the ranking and the hazard ratio per SD, pooled as the verdict's are."""
     widening, is_survival = variance_factor(sets[0].subset), isinstance(sets[0].outcome, Survival)
     ranking = pooled_row(
         [cohort_row(ranking_of, each) for each in sets], (), "c_index" if is_survival else "roc_auc", widening
@@ -84,7 +86,7 @@ def _measured(sets: Sequence[ScoredSet]) -> ResultRow:
 
 
 def _explanations(scored: ScoredSet, columns: pd.DataFrame) -> Iterator[tuple[str, _Explanation]]:
-    """Each usable column with what it explains of the score.
+    """Yield each usable column with what it explains of the score.
 
     To count as much, that must hold beyond the outcome too, which rules out a vital status or another endpoint.
     """
@@ -119,7 +121,10 @@ def _explanations(scored: ScoredSet, columns: pd.DataFrame) -> Iterator[tuple[st
 
 
 def _outcome_columns(scored: ScoredSet) -> np.ndarray:
-    """The event and the cumulative hazard, which stand for a censored time in a regression (White and Royston 2009)."""
+    """Return the event and the cumulative hazard as columns.
+
+    They stand for a censored time in a regression (White and Royston 2009).
+    """
     event = scored.outcome.classes.astype(float)
     if not isinstance(scored.outcome, Survival):
         return event[:, None]
@@ -129,7 +134,7 @@ def _outcome_columns(scored: ScoredSet) -> np.ndarray:
 def _regression(
     score: np.ndarray, strata: np.ndarray, design: np.ndarray, given: np.ndarray
 ) -> tuple[float, float, np.ndarray]:
-    """What `design` adds to the strata and the `given` columns: its adjusted partial R², F test and residuals."""
+    """Return the adjusted partial R², F test's p-value and residuals of `design` beside the strata and `given`."""
     table = pd.DataFrame(np.column_stack([score, given, design]))
     centred = (table - table.groupby(strata).transform("mean")).to_numpy()
     squares, freedom = [], []
