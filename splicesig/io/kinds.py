@@ -1,4 +1,4 @@
-"""What a file holds, judged by its name and its first rows."""
+"""Telling what kind of data a file holds, by its name and its first rows."""
 
 import re
 from collections.abc import Iterator
@@ -72,7 +72,7 @@ def _kind_by_name(path: Path) -> Kind | None:
 
 
 def _is_text_table(path: Path) -> bool:
-    """Whether a file that is no matrix is meant to be none, as against a matrix with a fault."""
+    """Tell whether a file that is no matrix is meant to be none, as against a matrix with a fault."""
     try:
         sheets = read_sheets(path) if locate(path).size < _LARGEST_TEXT_TABLE else []
     except InputError:
@@ -82,7 +82,7 @@ def _is_text_table(path: Path) -> bool:
 
 
 def _look_at_tool(path: Path) -> Found | None:
-    """A table in the form of one tool, which would pass for a faulty matrix or for none."""
+    """Recognise a table in the form of one tool, which would pass for a faulty matrix or for none."""
     rows, tool = first_rows(path), tool_of(path)
     if tool == "whippet":
         return Found(path, "whippet")
@@ -134,7 +134,7 @@ def _look_at_table(path: Path) -> Found:
 
 
 def _parts(path: Path) -> list[Path]:
-    """The files of an archive, the tables of a container, or the sheets of a workbook with a matrix among them."""
+    """Return an archive's files, a container's tables, or the sheets of a workbook with a matrix among them."""
     source = locate(path)
     if source.format == "archive":
         return [path / name for name in member_names(source)]
@@ -150,7 +150,7 @@ def _parts(path: Path) -> list[Path]:
 
 
 def things_in(path: Path) -> Iterator[Path]:
-    """A file or its parts, or the files that tools left in a folder, or else each of its files."""
+    """Yield a file or its parts, or the files that tools left in a folder, or else each of its files."""
     if not file_of(path).exists():
         raise InputError(f"{path}: no such file.")
     if path.is_dir():
@@ -177,11 +177,11 @@ def things_in(path: Path) -> Iterator[Path]:
 
 
 def look_at_one(path: Path) -> Found:
-    """What a single file or part holds."""
+    """Tell what a single file or part holds."""
     kind = _kind_by_name(path)
     return Found(path, kind) if kind else _look_at_table(path)
 
 
 def look_at(path: Path) -> list[Found]:
-    """What a file, each of its parts, or each file in a folder holds."""
+    """Tell what a file, each of its parts, or each file in a folder holds."""
     return [look_at_one(each) for each in things_in(path)]

@@ -1,4 +1,4 @@
-"""One gene, transcript or event under the different spellings that tools and releases give it."""
+"""Matching a gene, transcript or event under the different spellings that tools and releases give it."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -46,7 +46,10 @@ class Names:
         self._keys: dict[int, np.ndarray] = {}
 
     def key(self, spelling: pl.Expr, among: np.ndarray) -> np.ndarray:
-        """A 64-bit hash of the names under a mask, in one of this module's spellings. Numbers compare far faster."""
+        """Return a 64-bit hash of each name under a mask, in one of this module's spellings.
+
+        Numbers compare far faster.
+        """
         if spelling is _APPROVED and "approved" not in self.frame:
             # For the whole list, since only that tells Entrez ids from other numbers.
             self.frame = self.frame.with_columns(approved=pl.Series(gene_keys(self.frame["name"]), dtype=pl.String))
@@ -65,7 +68,7 @@ def _as_names(names: Listed) -> Names:
 
 
 def _match(wanted: Listed, given: Listed, keys: list[tuple[pl.Expr, pl.Expr]]) -> np.ndarray:
-    """Exact matches first; then what is left, by each pair of keys in turn, where one name meets one."""
+    """Match names exactly, and then what is left by each pair of keys in turn, where one name meets one."""
     wanted, given = _as_names(wanted), _as_names(given)
     positions, free = np.full(len(wanted.frame), -1), np.ones(len(given.frame), bool)
     for our_key, their_key in [(_NAME, _NAME), *keys]:
@@ -79,13 +82,13 @@ def _match(wanted: Listed, given: Listed, keys: list[tuple[pl.Expr, pl.Expr]]) -
 
 
 def _lone(names: Names, spelling: pl.Expr, among: np.ndarray) -> pd.Series:
-    """By key, the positions of those that share it with no other."""
+    """Return, by key, the positions of the names that share their key with no other."""
     places = pd.Series(np.flatnonzero(among), names.key(spelling, among))
     return places if places.index.is_unique else places[~places.index.duplicated(keep=False)]
 
 
 def match_transcripts(wanted: Listed, given: Listed) -> np.ndarray:
-    """Where each wanted transcript stands in `given`, or -1. Neither list may repeat a name."""
+    """Return where each wanted transcript stands in `given`, or -1. Neither list may repeat a name."""
     keys = [
         (_FIRST_FIELD, _FIRST_FIELD),
         (_PLAIN_TRANSCRIPT, _PLAIN_TRANSCRIPT),
@@ -97,7 +100,7 @@ def match_transcripts(wanted: Listed, given: Listed) -> np.ndarray:
 
 
 def match_events(wanted: Listed, given: Listed) -> np.ndarray:
-    """Where each wanted event stands in `given`, or -1. Neither list may repeat a name.
+    """Return where each wanted event stands in `given`, or -1. Neither list may repeat a name.
 
     By name; then without the gene's version and the chromosome's `chr`; then without the gene. What is left takes the
     first event by name that has its splice sites, even one that is taken: annotations list RI, AF and AL events again
@@ -118,7 +121,7 @@ def match_events(wanted: Listed, given: Listed) -> np.ndarray:
 
 
 def match_genes(wanted: Listed, given: Listed) -> np.ndarray:
-    """Where each wanted gene or probe stands in `given`, or -1. Neither list may repeat a name.
+    """Return where each wanted gene or probe stands in `given`, or -1. Neither list may repeat a name.
 
     By name; then without Ensembl's version, what follows a bar (TP53|7157), case, and what R changes (HLA.F); then by
     the approved symbol, which joins previous symbols, aliases, and Entrez and Ensembl ids.
@@ -127,14 +130,17 @@ def match_genes(wanted: Listed, given: Listed) -> np.ndarray:
 
 
 def gene_keys(names: Iterable[str | None]) -> list[str]:
-    """For each name, text that is the same for all spellings of its gene. It is what `match_genes` last compares."""
+    """Return for each name a key that is the same for all spellings of its gene.
+
+    It is what `match_genes` last compares.
+    """
     frame = _frame(names)
     approved = pl.Series(approved_symbols(frame["name"]), dtype=pl.String)
     return frame.select(plain_gene(pl.coalesce(approved, _NAME))).to_series().to_list()
 
 
 def spelt_as(genes: Iterable[str], measured: Iterable[str]) -> dict[str, str]:
-    """Each gene under the name that `measured` has for it, or else as it is. Several genes may get one name."""
+    """Return each gene under the name that `measured` has for it, or else as it is. Several genes may get one name."""
     listed, theirs = pd.Index(genes, dtype=object).unique(), pd.Index(measured, dtype=object).unique()
     if listed.isin(theirs).all():
         return dict(zip(listed, listed, strict=True))
@@ -144,7 +150,7 @@ def spelt_as(genes: Iterable[str], measured: Iterable[str]) -> dict[str, str]:
 
 
 def one_spelling(genes: Iterable[str]) -> dict[str, str]:
-    """Each name with the first of these names that is the same gene's."""
+    """Map each name to the first of these names, in sorted order, that is the same gene's."""
     names, first = sorted(set(genes)), dict[str, str]()
     return {name: first.setdefault(key, name) for name, key in zip(names, gene_keys(names), strict=True)}
 
@@ -156,7 +162,7 @@ MATCH: dict[Assay, Callable[[Listed, Listed], np.ndarray]] = {
 
 
 def respell(matrix: Matrix, wanted: Iterable[str], assay: Assay = "psi") -> Matrix:
-    """The same values, with features that `wanted` spells otherwise renamed to its spelling.
+    """Return the matrix with the features that `wanted` spells otherwise renamed to its spelling.
 
     An event that stands for several wanted ones is repeated at the end.
     """

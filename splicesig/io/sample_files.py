@@ -1,4 +1,4 @@
-"""The files that a folder or a pattern names, each with the name of its sample."""
+"""Finding the files that a folder or a pattern names, each with the name of its sample."""
 
 import glob
 import re
@@ -12,7 +12,7 @@ PACKED = r"(\.(gz|bz2|xz|zip))?$"
 
 
 def expand(source: Path, within_folders: re.Pattern[str]) -> list[Path]:
-    """The files that a path or glob names. A folder stands for the files below it whose names match."""
+    """Return the files that a path or glob names. A folder stands for the files below it whose names match."""
     # The folders that exist are literal, so a study may live in one with brackets in its name.
     root = next(path for path in (source, *source.parents) if path.exists())
     pattern = source.relative_to(root)
@@ -37,7 +37,7 @@ def sample_files(
     tool_names: Collection[str] = (),
     wanted: Callable[[Path], bool] = lambda _: True,
 ) -> dict[str, Path]:
-    """Files by their names without the tool's `ending`, or else by the nearest folders that tell them apart.
+    """Return files by their names without the tool's `ending`, or else by the nearest folders that tell them apart.
 
     `lacking` is said of a folder without such files. A file that is called one of `tool_names` has no name of its own.
     """

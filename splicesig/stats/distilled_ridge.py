@@ -44,7 +44,7 @@ RUNNER_UP, LEAD = 20, 10.0
 LEAST_GAIN = 0.003
 """For a sparse signal, selection stops at a feature that adds less than this share of what the chosen ones explain."""
 NEGLIGIBLE = 1e-5
-"""The same for any other signal."""
+"""The share that takes the place of `LEAST_GAIN` for a signal that is not sparse."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Block:
     """The features that it measures, as ascending positions among all."""
     patients: np.ndarray
     x: np.ndarray
-    """Centred and on one scale, as float32: (rows, patients)."""
+    """The values, centred and on one scale, as float32: (rows, patients)."""
     squares: np.ndarray
     """Each row's mean square."""
     sd: np.ndarray
@@ -63,11 +63,11 @@ class Block:
 
     @cached_property
     def where(self) -> np.ndarray | slice:
-        """`rows` as an index. Where there is no gap it is a slice, which copies nothing."""
+        """Return `rows` as an index. Where there is no gap it is a slice, which copies nothing."""
         return slice(len(self.rows)) if len(self.rows) and self.rows[-1] < len(self.rows) else self.rows
 
     def among(self, features: np.ndarray) -> "Block":
-        """As if there were only these ascending features."""
+        """Return the block as if there were only these ascending features."""
         there = np.searchsorted(self.rows, features)
         here = np.flatnonzero(self.rows.take(there, mode="clip") == features)
         there = there[here]
@@ -90,16 +90,16 @@ class Ridge:
 
     response: Response
     pull: np.ndarray
-    """For every feature; see `distil`."""
+    """Every feature's shrunk covariance with the ridge's score; see `distil`."""
     is_sparse: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Distilled:
     chosen: np.ndarray
-    """Rows, the weightiest first."""
+    """The rows of the chosen features, the weightiest first."""
     weights: np.ndarray
-    """Up to one factor that cross-validation must supply."""
+    """The chosen features' weights, up to one factor that cross-validation must supply."""
     noise: np.ndarray
     """The chosen rows less what the covariates and the outcome explain; 0 in a cohort that lacks one."""
 
@@ -107,7 +107,7 @@ class Distilled:
 def response_of(
     blocks: Sequence[Block], outcome: Survival, covariates: np.ndarray, strata: np.ndarray | None
 ) -> Response | None:
-    """None if the outcome does not vary beyond the strata and covariates."""
+    """Return the ridge's response, or None if the outcome does not vary beyond the strata and covariates."""
     groups = np.zeros(len(outcome), np.int64) if strata is None else strata
     residuals = _deviance_residuals(outcome, covariates, strata)
     known = [_basis(groups[block.patients], covariates[block.patients]) for block in blocks]
@@ -118,7 +118,7 @@ def response_of(
 
 
 def ridges(blocks: Sequence[Block], head_start: np.ndarray, responses: Sequence[Response]) -> list[Ridge]:
-    """One for each response. `head_start` multiplies each feature's prior odds."""
+    """Fit one ridge for each response. `head_start` multiplies each feature's prior odds."""
     parts = [
         (block, np.array([each.values[at] for each in responses]), _stacked([each.known[at] for each in responses]))
         for at, block in enumerate(blocks)
@@ -144,7 +144,7 @@ def ridges(blocks: Sequence[Block], head_start: np.ndarray, responses: Sequence[
 
 
 def prior_variance(z_squared: np.ndarray, ranked: np.ndarray, head_start: np.ndarray) -> np.ndarray:
-    """Each feature's share of each row's signal: nearly even, unless a few stand far out from the rest.
+    """Return each feature's share of each row's signal: nearly even, unless a few stand far out from the rest.
 
     Where signal is diffuse every z is inflated, so z is judged against the bulk, as in genomic control.
     """
@@ -156,7 +156,7 @@ def prior_variance(z_squared: np.ndarray, ranked: np.ndarray, head_start: np.nda
 
 
 def is_sparse(ranked: np.ndarray) -> np.ndarray:
-    """Whether a few lead each ascending row of z² by far. A programme of many genes raises the runners-up too."""
+    """Tell whether a few lead each ascending row of z² by far. A programme of many genes raises the runners-up too."""
     runner_up = ranked[:, -min(RUNNER_UP, (ranked.shape[1] + 2) // 2)]
     return ranked[:, -1] > runner_up + np.maximum(runner_up, LEAD)
 
@@ -164,7 +164,7 @@ def is_sparse(ranked: np.ndarray) -> np.ndarray:
 def ridge(
     x: np.ndarray, responses: np.ndarray, products: np.ndarray, variance: np.ndarray, known: np.ndarray
 ) -> np.ndarray:
-    """Each response's posterior mean coefficients beside its `known` columns, which are not penalized.
+    """Return each response's posterior mean coefficients beside its `known` columns, which are not penalized.
 
     `products` is `responses @ x.T`. These are conjugate gradients among the patients, side by side, which SciPy does
     not offer. A row that has converged stays still, so its neighbours do not change it.
@@ -187,7 +187,7 @@ def ridge(
 
 
 def distilled(blocks: Sequence[Block], fit: Ridge, patients: int, size: int) -> Distilled:
-    """At most `size` features, from a pool of those with the strongest pull."""
+    """Choose at most `size` features to stand in for the ridge, from a pool of those with the strongest pull."""
     most = min(max(POOL, 2 * size), len(fit.pull))
     pool = np.sort(np.argpartition(-np.abs(fit.pull), most - 1)[:most])
     x = np.zeros((patients, most), np.float32)
@@ -207,7 +207,7 @@ def distilled(blocks: Sequence[Block], fit: Ridge, patients: int, size: int) -> 
 
 
 def distil(x: np.ndarray, pull: np.ndarray, size: int, least_gain: float) -> tuple[np.ndarray, np.ndarray]:
-    """Forward selection of columns and weights w to minimize (w - target)' S (w - target) + SPREADING w'w.
+    """Select columns forward, with weights w, to minimize (w - target)' S (w - target) + SPREADING w'w.
 
     S is the features' covariance, shrunk toward the identity, and `pull` is S target. The first term is thus the
     squared difference between the two scores that is expected in new patients.
@@ -218,7 +218,7 @@ def distil(x: np.ndarray, pull: np.ndarray, size: int, least_gain: float) -> tup
 
 @compiled(fastmath={"reassoc", "contract"})
 def _forward(x: np.ndarray, pull: np.ndarray, size: int, least_gain: float) -> tuple:
-    """The columns in the order chosen, their Cholesky factor L of S + SPREADING, and the solution of L z = pull.
+    """Return the columns in the order chosen, their Cholesky factor L of S + SPREADING, and the solution of L z = pull.
 
     Off the diagonal, S is a product over patients. So is each column of L, as `bases[step] @ x`, and neither is formed.
     """
@@ -280,7 +280,7 @@ def _basis(groups: np.ndarray, covariates: np.ndarray) -> np.ndarray:
 
 
 def _stacked(known: Sequence[np.ndarray]) -> np.ndarray:
-    """Columns of 0 make them equally wide."""
+    """Stack the responses' known columns, padded with columns of 0 to one width."""
     stack = np.zeros((len(known), len(known[0]), max(each.shape[1] for each in known)), np.float32)
     for layer, each in zip(stack, known, strict=True):
         layer[:, : each.shape[1]] = each

@@ -18,7 +18,10 @@ FEWEST = 200
 
 @dataclass(frozen=True, eq=False)
 class LocalFdr:
-    """`null` is the one used, a normal with `mean` and `sd`; `note` says why if another was asked for."""
+    """Local false discovery rates.
+
+    `null` is the one used, a normal with `mean` and `sd`; `note` says why if another was asked for.
+    """
 
     fdr: np.ndarray
     null: Null
@@ -29,7 +32,7 @@ class LocalFdr:
 
 
 def local_fdr(z: np.ndarray, null: Null = "empirical") -> LocalFdr:
-    """The probability that each feature is null, given its z. A missing z gives NaN and is not counted."""
+    """Return the probability that each feature is null, given its z. A missing z gives NaN and is not counted."""
     if null not in ("empirical", "theoretical"):
         raise ValueError(f"null must be 'empirical' or 'theoretical', not {null!r}")
     z = np.asarray(z, dtype=np.float64)
@@ -72,7 +75,7 @@ def _spline_basis() -> np.ndarray:
 
 
 def _smooth_histogram(z: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """Bin centres and their counts smoothed by Poisson regression on a natural spline (Lindsey's method)."""
+    """Return bin centres and counts smoothed by Poisson regression on a natural spline (Lindsey's method)."""
     if z[-1] - z[0] < 1e-6:
         return None
     counts, edges = np.histogram(z, BINS)
@@ -90,7 +93,7 @@ def _smooth_histogram(z: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def _empirical_null(z: np.ndarray, median: float, iqr: float) -> tuple[float, float, float] | None:
-    """Mean, SD and share of a normal fitted to the central z-values, the window being re-centred once."""
+    """Return the mean, SD and share of a normal fitted to the central z-values, re-centring the window once."""
     reach = 1.0 if len(z) > 500_000 else 4.3 * np.exp(-0.26 * np.log10(len(z)))
     mean, sd = median, iqr / (2 * ndtri(0.75))
     for _ in range(2):
@@ -109,7 +112,7 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(48)
 
 
 def _truncated_normal(u: np.ndarray) -> tuple[float, float] | None:
-    """Maximum likelihood on [-1, 1], by Newton's method in the exponential family exp(a u + b u^2)."""
+    """Fit a normal on [-1, 1] by maximum likelihood, by Newton's method in the exponential family exp(a u + b u^2)."""
     statistics = np.array([_NODES, _NODES**2])
     target, natural = np.array([u.mean(), (u * u).mean()]), np.zeros(2)
     for _ in range(30):
@@ -124,7 +127,10 @@ def _truncated_normal(u: np.ndarray) -> tuple[float, float] | None:
 
 
 def _scale_mixture_fdr(observed: np.ndarray, z: np.ndarray) -> tuple[np.ndarray, float]:
-    """For few z-values: f is N(0, 1) mixed with wider normals, by EM from ten imagined null features."""
+    """Return the fdr and p0 of few z-values.
+
+    f is N(0, 1) mixed with wider normals, by EM from ten imagined null features.
+    """
     sd = np.array([1.0, 2.0, 4.0, 8.0])
 
     def posterior(values: np.ndarray, shares: np.ndarray) -> np.ndarray:

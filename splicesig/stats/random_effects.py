@@ -24,7 +24,7 @@ class Pooled:
 
     @property
     def spread(self) -> dict[str, float]:
-        """How the cohorts differ, as columns of a table."""
+        """Return the measures of how the cohorts differ, as columns of a table."""
         return {"tau2": self.tau2, "i2": self.i2, "heterogeneity_p": self.heterogeneity_p}
 
 
@@ -47,7 +47,7 @@ def random_effects(effects: np.ndarray, std_errors: np.ndarray) -> Pooled:
 
 
 def egger_p(effects: np.ndarray, std_errors: np.ndarray) -> float:
-    """The regression test of funnel asymmetry (Egger et al. 1997), as `metafor::regtest(model = "lm")`."""
+    """Return the p-value of Egger et al.'s (1997) test of funnel asymmetry, as `metafor::regtest(model = "lm")`."""
     from scipy.stats import linregress, t
 
     if len(effects) < FEWEST_FOR_ASYMMETRY:

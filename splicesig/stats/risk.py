@@ -1,8 +1,8 @@
-"""The one formula of survival analysis that scoring needs. It imports no outcome."""
+"""Absolute risk from a linear predictor, the one survival formula that scoring needs. It imports no outcome."""
 
 import numpy as np
 
 
 def risk_of(predictor: np.ndarray, hazard: float) -> np.ndarray:
-    """The risk of an event by the time at which a predictor of 0 has this cumulative hazard."""
+    """Return the risk of an event by the time at which a predictor of 0 has this cumulative hazard."""
     return np.asarray(-np.expm1(-np.exp(np.minimum(np.log(hazard) + predictor, 50))))

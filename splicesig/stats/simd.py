@@ -42,7 +42,7 @@ register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, 
 
 
 def _vectors(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
-    """The arguments as vectors, a scalar being repeated in every lane."""
+    """Return the arguments as vectors, a scalar being repeated in every lane."""
     vectors = []
     for value, kind in zip(arguments, signature.args, strict=True):
         if kind != _lanes:
@@ -82,7 +82,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
-    """A row of a contiguous float64 array that is `WIDTH` wide."""
+    """Load a row of a contiguous float64 array that is `WIDTH` wide."""
     return _lanes(array, row), lambda *call: call[1].load(_address(*call), align=8)
 
 
@@ -96,7 +96,7 @@ def store(_: Any, array: Any, row: Any, value: Any) -> Any:
 
 @intrinsic
 def gather(_: Any, matrix: Any, first: Any, column: Any) -> Any:
-    """`matrix[first : first + WIDTH, column]` of either float type; the last row fills lanes past the end."""
+    """Load `matrix[first : first + WIDTH, column]` of either float type; the last row fills lanes past the end."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(matrix)(context, builder, arguments[0])
@@ -120,7 +120,7 @@ def splat(_: Any, value: Any) -> Any:
 
 @intrinsic
 def if_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """`then if left > right else otherwise`, lane by lane."""
+    """Return `then if left > right else otherwise`, lane by lane."""
 
     def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
@@ -130,7 +130,7 @@ def if_above(_: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
 
 @intrinsic
 def total(_: Any, value: Any) -> Any:
-    """The sum over the lanes, for telling whether any is still at work."""
+    """Return the sum over the lanes, for telling whether any is still at work."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return reduce(builder.fadd, (builder.extract_element(arguments[0], ir.IntType(32)(at)) for at in range(WIDTH)))
@@ -151,13 +151,13 @@ def sqrt(_: Any, value: Any) -> Any:
 
 @intrinsic
 def log(_: Any, value: Any) -> Any:
-    """One library call for each lane: keep it out of inner loops."""
+    """Return the logarithm, by one library call for each lane: keep it out of inner loops."""
     return _lanewise(lambda builder, vector: _call(builder, "log", vector), value)
 
 
 @intrinsic
 def mantissa(_: Any, value: Any) -> Any:
-    """m in [1, 2), where a positive value is m * 2**e."""
+    """Return m in [1, 2), where a positive value is m * 2**e."""
 
     def emit(builder: Any, vector: Any) -> Any:
         fraction = builder.and_(builder.bitcast(vector, _BITS), _BITS(2**52 - 1))
@@ -168,7 +168,7 @@ def mantissa(_: Any, value: Any) -> Any:
 
 @intrinsic
 def exponent(_: Any, value: Any) -> Any:
-    """e, where a positive value is m * 2**e."""
+    """Return e, where a positive value is m * 2**e."""
 
     def emit(builder: Any, vector: Any) -> Any:
         biased = builder.lshr(builder.bitcast(vector, _BITS), _BITS(52))
@@ -190,7 +190,7 @@ _EXP_SERIES = (
 
 @intrinsic
 def exp(_: Any, value: Any) -> Any:
-    """For |x| < 700: x = k ln 2 + r with k whole, and exp(x) = 2**k exp(r)."""
+    """Return exp(x) for |x| < 700. Here x = k ln 2 + r with k whole, and exp(x) = 2**k exp(r)."""
 
     def emit(builder: Any, x: Any) -> Any:
         def multiply_add(a: Any, b: Any, c: Any) -> Any:
@@ -212,7 +212,7 @@ def exp(_: Any, value: Any) -> Any:
 
 @allocator
 def allocate(rows: int) -> np.ndarray:
-    """Uninitialized rows that start on a cache line; a load across two lines costs double."""
+    """Allocate uninitialized rows that start on a cache line; a load across two lines costs double."""
     memory = np.empty(rows * WIDTH + 8)
     skip = (64 - np.int64(memory.ctypes.data) % 64) % 64 // 8
     return memory[skip : skip + rows * WIDTH].reshape(rows, WIDTH)

@@ -24,18 +24,21 @@ class Statistic:
         return float(np.linalg.norm(self.influence))
 
     def by_cluster(self, clusters: np.ndarray | None) -> "Statistic":
-        """With one influence for each cluster, such as a patient's samples."""
+        """Return the statistic with one influence for each cluster, such as a patient's samples."""
         if clusters is None:
             return self
         return Statistic(self.value, np.bincount(np.unique(clusters, return_inverse=True)[1], self.influence))
 
     def __sub__(self, other: "Statistic") -> "Statistic":
-        """The paired difference. Both must come from the same patients in the same order."""
+        """Return the paired difference. Both must come from the same patients in the same order."""
         return Statistic(self.value - other.value, self.influence - other.influence)
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Holm's (1979) adjusted p-values. statsmodels' version collects all garbage, which takes a second in a run."""
+    """Return Holm's (1979) adjusted p-values.
+
+    statsmodels' version collects all garbage, which takes a second in a run.
+    """
     order, adjusted = np.argsort(p_values), np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)

@@ -23,7 +23,7 @@ _alone = ContextVar("alone", default=False)
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For a caller that is itself one of many workers."""
+    """Keep all work on one thread, for a caller that is itself one of many workers."""
     token = _alone.set(True)
     try:
         with threadpool_limits(1):
@@ -39,12 +39,12 @@ def _libraries() -> ThreadpoolController:
 
 
 def serial_blas() -> AbstractContextManager[object]:
-    """For matrix products that shape a signature: their rounding depends on the number of threads."""
+    """Keep BLAS on one thread, for products that shape a signature: their rounding depends on the number of threads."""
     return _libraries().limit(limits=1, user_api="blas")
 
 
 def map_threads(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
-    """Results in the order of the tasks, on at most NUMBA_NUM_THREADS threads."""
+    """Run the tasks on at most NUMBA_NUM_THREADS threads, and return the results in their order."""
     threads = min(numba.config.NUMBA_NUM_THREADS, len(tasks))
     if threads <= 1 or _alone.get():
         return [work(task) for task in tasks]

@@ -1,4 +1,4 @@
-"""Each transcript of a GTF, with its exons and its coding sequence."""
+"""Reading each transcript of a GTF, with its exons and its coding sequence."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ _CODING = ["CDS", "start_codon", "stop_codon"]
 
 
 def read_transcript_models(path: Path) -> pl.DataFrame:
-    """One row for each transcript, of a file that `read_gtf` accepts. Chromosomes lose their `chr`.
+    """Return one row for each transcript of a file that `read_gtf` accepts. Chromosomes lose their `chr`.
 
     `starts` and `ends` list its exons along the genome. `cds_start` and `cds_end` span the coding sequence with its
     stop codon, and are null without one. `start_codon` and `stop_codon` say whether the file has those lines,

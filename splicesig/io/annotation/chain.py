@@ -1,4 +1,4 @@
-"""A UCSC chain file, which moves positions from one genome build to another."""
+"""Lifting events over with a UCSC chain file, which moves positions from one genome build to another."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ class _Aligned:
 
 
 class Chain:
-    """Positions count from 1. Chromosomes are found with or without `chr`."""
+    """A liftover between two genome builds. Positions count from 1. Chromosomes are found with or without `chr`."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -49,14 +49,17 @@ class Chain:
             raise InputError(f"{wrong}.")
 
     def needless(self, evidence: str) -> InputError:
-        """For a cohort that fits the annotation unmoved. That is far oftener a slip than a wish to leave its build."""
+        """Return the error for a cohort that fits the annotation unmoved.
+
+        That is far oftener a slip than a wish to leave its build.
+        """
         return InputError(
             f"{self.path}: the cohort is on the annotation's genome build already, since {evidence}. Remove `chain`. "
             "To move the cohort to another build, give that build's annotation."
         )
 
     def genes_in_one_build(self, places: Iterable[Place]) -> tuple[int, int]:
-        """How many genes have an event that the chain aligns only if read as the old build's, and only as the new's.
+        """Count the genes with an event that the chain aligns only if read as the old build's, and only as the new's.
 
         Genes lie where builds align. Read on the wrong build, some fall into gaps such as centromeres.
         """
@@ -65,7 +68,7 @@ class Chain:
         return sum(each[1:] == (True, False) for each in fits), sum(each[1:] == (False, True) for each in fits)
 
     def _blocks(self) -> list[dict[str, list[tuple[int, int]]]]:
-        """The aligned stretches of the old build and of the new, by chromosome. The library shows neither."""
+        """Return the aligned stretches of the old build and of the new, by chromosome. The library shows neither."""
         builds: list[dict[str, list[tuple[int, int]]]] = [defaultdict(list), defaultdict(list)]
         sides: list[tuple[str, int, str]] = []
         starts: list[int] = []
@@ -83,13 +86,13 @@ class Chain:
         return builds
 
     def positions(self, chromosome: str, positions: list[int]) -> list[tuple[str, int, str] | None]:
-        """The chromosome, position and strand of each in the new build; None where it has no single place there."""
+        """Return each position's chromosome, position and strand in the new build, or None if it has no single one."""
         if (target := self._chromosomes.get(plain_chromosome(chromosome))) is None:
             return [None] * len(positions)
         return [found[0] if len(found := target[position]) == 1 else None for position in positions]
 
     def move(self, place: Place) -> Place | str:
-        """An event's place in the new build, or the reason why it has none."""
+        """Return an event's place in the new build, or the reason why it has none."""
         event = place.event
         moved = [each for each in self.positions(event.chromosome, list(event.points)) if each]
         if len(moved) < len(event.points):

@@ -1,4 +1,4 @@
-"""Published lists of genes, with or without the direction of each: one file, a GMT file or a folder."""
+"""Reading published lists of genes, with or without the direction of each: one file, a GMT file or a folder."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -38,19 +38,19 @@ _SUFFIXES = re.compile(r"(\.(txt|tsv|csv|grp|xlsx?|ods|gz|bz2|xz|zip))+$", re.IG
 @dataclass(frozen=True)
 class GeneList:
     signs: Mapping[str, int]
-    """By gene, in order: 1 where more of it means worse, or no direction is given, and -1 where it means better."""
+    """Each gene's sign, in order: 1 where more of it means worse or no direction is given, -1 where better."""
     has_directions: bool = False
     """Whether the source says which way each gene bears on outcome."""
     doubt: str | None = None
     """Why its genes must not all count as harmful."""
 
     def protective(self) -> "GeneList":
-        """The list turned round, for one whose high score means a better outcome."""
+        """Return the list turned round, for one whose high score means a better outcome."""
         return GeneList({gene: -sign for gene, sign in self.signs.items()}, True, self.doubt)
 
 
 def read_list(path: Path, chosen: str | None = None) -> GeneList:
-    """The list in a file or, of one that holds several, the set that is `chosen`."""
+    """Read the gene list in a file or, of one that holds several, the set that is `chosen`."""
     if not is_gmt(path):
         found = _read_table(path)
         if isinstance(found, GeneList) and chosen not in (None, WHOLE):
@@ -65,7 +65,7 @@ def read_list(path: Path, chosen: str | None = None) -> GeneList:
 
 
 def list_files(path: Path) -> list[Path]:
-    """A GMT file, or the files of a folder apart from hidden ones and its README."""
+    """Return a GMT file, or the files of a folder apart from hidden ones and its README."""
     if not path.is_dir():
         return [path]
     files = (each for each in sorted(path.iterdir()) if each.is_file())
@@ -73,7 +73,7 @@ def list_files(path: Path) -> list[Path]:
 
 
 def read_collection(path: Path) -> dict[str, GeneList | str]:
-    """Each list of a GMT file or a folder by its name; for one that cannot be used, the reason."""
+    """Return each list of a GMT file or a folder by its name or, for one that cannot be used, the reason."""
     found: dict[str, GeneList | str] = {}
     for file in list_files(path):
         for name, genes in _each_list(file, alone=file == path):
@@ -105,7 +105,10 @@ def _checked(genes: GeneList, path: Path) -> GeneList:
 
 
 def _from_gmt(path: Path) -> dict[str, GeneList]:
-    """NAME_UP and NAME_DN are one list. They tell how genes moved in an experiment, which may be good or bad."""
+    """Read a GMT file's lists, joining NAME_UP and NAME_DN into one.
+
+    Those tell how genes moved in an experiment, which may be good or bad.
+    """
     sets = read_gene_sets(path)
     halves = [half for name in sets if (half := _HALF.fullmatch(name))]
     ups, downs = ({h["name"]: h[0] for h in halves if bool(h["up"]) == up} for up in (True, False))
@@ -118,7 +121,10 @@ def _from_gmt(path: Path) -> dict[str, GeneList]:
 
 
 def _signs(genes: Iterable[str], directions: Iterable[float], path: Path) -> dict[str, int]:
-    """A gene that is listed for several probes takes the direction of most, and is left out if they cancel."""
+    """Return each gene's sign.
+
+    A gene that is listed for several probes takes the direction of most, and is left out if they cancel.
+    """
     names = pd.Series(list(genes), dtype=object).str.split("///").str[0].str.strip(" `")
     votes = (
         pd.Series(np.sign(list(directions)))[~is_missing(names)]
@@ -131,7 +137,7 @@ def _signs(genes: Iterable[str], directions: Iterable[float], path: Path) -> dic
 
 
 def _lists_of(path: Path, stem: str) -> dict[str, GeneList]:
-    """In a folder a file is one list, unless it is proven to hold several."""
+    """Return the lists in one file of a folder. A file is one list, unless it is proven to hold several."""
     if isinstance(table := _read_table(path), GeneList):
         return {stem: table}
     genes = _gene_column(table)
@@ -176,7 +182,7 @@ def _from_table(table: pd.DataFrame, genes: str, path: Path) -> GeneList:
 
 
 def _read_table(path: Path) -> GeneList | pd.DataFrame:
-    """A plain list, or a table whose columns have yet to be understood."""
+    """Read a plain list, or a table whose columns have yet to be understood."""
     rows = max(read_sheets(path), key=lambda sheet: len(sheet.rows)).rows
     # MSigDB writes a set's name and then its description above the genes.
     if (
@@ -210,14 +216,17 @@ def _has_word_above_numbers(rows: list[list[str]]) -> bool:
 
 
 def _from_names(names: list[str], path: Path) -> GeneList:
-    """Each may carry its direction, as -ESR1 or MKI67+. After a colon, a sign is an event's strand."""
+    """Make a list from names, each of which may carry its direction, as -ESR1 or MKI67+.
+
+    After a colon, a sign is an event's strand.
+    """
     signs = pd.Series(names, dtype=object).str.extract(r"^([-+\N{MINUS SIGN}])?\s*(.+?)\s*((?<!:)[-+\N{MINUS SIGN}])?$")
     given = _as_directions(signs[0].where(signs[0].notna(), signs[2]).astype(str))
     return GeneList(_signs(signs[1], np.where(np.isnan(given), 1, given), path), bool(np.isfinite(given).any()))
 
 
 def _gene_column(table: pd.DataFrame) -> str:
-    """That headed `gene`, or else symbols before other names; of several, the one with most different ones."""
+    """Return the column headed `gene`, or else symbols before other names; of several, the one with most names."""
     texts = [name for name in table if not (is_number(table[name]) | is_missing(table[name])).all()]
     texts = [name for name in texts if np.isnan(_as_directions(table[name])).any()]
     symbols = r"^(?!.*(alternative|alias|previous)).*(symbol|hugo|hgnc|gene names?\b)"
@@ -228,18 +237,21 @@ def _gene_column(table: pd.DataFrame) -> str:
 
 
 def _as_directions(cells: pd.Series) -> np.ndarray:
-    """1, -1, or NaN for any other text."""
+    """Return 1 for each cell that means a worse outcome, -1 for a better one, and NaN for any other text."""
     worse, better = (cells.str.fullmatch(f"(?:{words}){_OUTCOME}", case=False) for words in (_WORSE, _BETTER))
     return np.where(worse, 1.0, np.where(better, -1.0, np.nan))
 
 
 def _estimates(cells: pd.Series, path: Path) -> np.ndarray:
-    """Papers print an interval in brackets after each."""
+    """Parse a column of estimates, without the interval that papers print in brackets after each."""
     return to_numbers(cells.str.replace(r"(?<=\d)[\s*]*([(\[].*[)\]])?[\s*]*$", "", regex=True), path)
 
 
 def _directions(table: pd.DataFrame, is_headed: bool, path: Path) -> np.ndarray | None:
-    """From a column of coefficients, of hazard ratios or of words such as up and down. 0 or NaN leaves a gene out."""
+    """Return the genes' directions from a column of coefficients, of hazard ratios or of words such as up and down.
+
+    0 or NaN leaves a gene out.
+    """
     given = {name: ~is_missing(table[name]) | (table[name] == "-").to_numpy() for name in table}
     named = {name: phrase(name) for name in table if given[name].any()}
     if weights := {name: _estimates(table[name], path) for name in named if name in coefficient_columns(table)}:

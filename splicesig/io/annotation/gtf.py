@@ -1,4 +1,4 @@
-"""Exons and genes from an Ensembl, GENCODE, RefSeq or assembled GTF."""
+"""Reading exons and genes from an Ensembl, GENCODE, RefSeq or assembled GTF."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ _FIELDS = ["chromosome", "source", "kind", "start", "end", "score", "strand", "f
 
 
 def read_gtf(path: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Exons (gene_id, chromosome, strand, transcript, start, end) and genes (gene_id, gene, biotype)."""
+    """Return exons (gene_id, chromosome, strand, transcript, start, end) and genes (gene_id, gene, biotype)."""
     exons, genes, first_line, count = [], [], 1, 0
     with open_text(path) as text:
         while block := text.read(BLOCK_BYTES):
@@ -33,7 +33,10 @@ def read_gtf(path: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def attribute(*keys: str) -> pl.Expr:
-    """A quoted value may hold a semicolon, as in the gene PIP1;2. Spreadsheets double the quotes."""
+    """Return an expression for the value of the first of these GTF attributes that a line has.
+
+    A quoted value may hold a semicolon, as in the gene PIP1;2. Spreadsheets double the quotes.
+    """
     # Trimming the whole match takes half the time of a capture group.
     matches = {key: col("attributes").str.extract(rf'(?:^"?|;) *{key} +(?:"+[^";][^"]*|[^";]+)', 0) for key in keys}
     values = (match.str.strip_chars_start('"; ').str.strip_prefix(key) for key, match in matches.items())
@@ -46,7 +49,7 @@ def _refuse(faulty: pl.DataFrame, path: Path, cause: str) -> None:
 
 
 def split_lines(*text: str) -> pl.DataFrame:
-    """One row for each line, blank ones included."""
+    """Split GTF text into fields, with one row for each line, blank ones included."""
     return pl.read_csv(
         "".join(["\t".join(_FIELDS), "\n", *text]).encode(),
         separator="\t",
@@ -58,7 +61,7 @@ def split_lines(*text: str) -> pl.DataFrame:
 
 
 def _records(lines: pl.DataFrame, path: Path) -> pl.DataFrame:
-    """The exon and gene lines of a block."""
+    """Return the exon and gene lines of a block."""
     fields = lines.filter(~col("chromosome").str.contains(r'^("?#|track |browser |\s*$)'))
     _refuse(
         fields.filter(col("attributes").is_null()),
@@ -96,7 +99,7 @@ def _exons(records: pl.DataFrame, path: Path) -> pl.DataFrame:
 
 
 def _genes(records: pl.DataFrame) -> pl.DataFrame:
-    """NCBI gives a biotype on gene lines only, and calls the name `gene`."""
+    """Return the genes' ids, names and biotypes. NCBI gives a biotype on gene lines only, and calls the name `gene`."""
     described = records.drop_nulls("gene_id").unique(["gene_id", "transcript"], keep="first")
     return described.select(
         "gene_id", gene=attribute("gene_name", "gene"), biotype=attribute("gene_biotype", "gene_type")

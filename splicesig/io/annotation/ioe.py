@@ -1,4 +1,4 @@
-"""SUPPA's `.ioe` file: the transcripts of each event."""
+"""Reading SUPPA's `.ioe` file, which lists the transcripts of each splicing event."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ def is_ioe(path: Path) -> bool:
 
 
 def read_ioe(path: Path) -> pd.DataFrame:
-    """feature, gene_id, chromosome, and the sorted inclusion_transcripts and total_transcripts."""
+    """Return each event's feature, gene_id, chromosome, and sorted inclusion_transcripts and total_transcripts."""
     # SUPPA's transcript-level files, and its oldest ones, call the fourth column `inclusion_transcripts`.
     spellings = ["alternative_transcripts", "inclusion_transcripts"]
     table = read_table(path, [*COLUMNS[:3], COLUMNS[4]], optional=spellings)

@@ -1,4 +1,4 @@
-"""Prior knowledge: gene sets, regulators and their targets, interactions and gene lists."""
+"""Reading prior knowledge: gene sets, regulators and their targets, interactions and gene lists."""
 
 import re
 from collections.abc import Mapping
@@ -32,7 +32,7 @@ _GENE_COLUMNS = (
 
 
 def read_gene_sets(path: Path) -> dict[str, frozenset[str]]:
-    """A GMT file: on each line a name, a description and the genes."""
+    """Read the gene sets of a GMT file, which has on each line a name, a description and the genes."""
     sets: dict[str, frozenset[str]] = {}
     with open_text(path) as text:
         for number, line in enumerate(text, 1):
@@ -53,7 +53,7 @@ def read_gene_sets(path: Path) -> dict[str, frozenset[str]]:
 
 
 def read_network(path: Path) -> pd.DataFrame:
-    """`source`, `target` and `weight` (1 where none is given), one row an edge."""
+    """Read a regulatory network as one row for each edge: `source`, `target` and `weight` (1 where none is given)."""
     pairs = read_pairs(
         path,
         ("source_genesymbol", "source", "regulator", "tf", "from"),
@@ -70,13 +70,13 @@ def read_network(path: Path) -> pd.DataFrame:
 
 
 def _column_of_confidence(table: pd.DataFrame) -> str | None:
-    """STRING has a score for each kind of evidence, and the combined one last."""
+    """Find the column of scores. STRING has a score for each kind of evidence, and the combined one last."""
     named = [name for name in table.columns if re.search("score|confidence|weight", name, re.IGNORECASE)]
     return next((name for name in named if "combined" in name.casefold()), named[-1] if named else None)
 
 
 def read_interactions(path: Path) -> pd.DataFrame:
-    """Undirected edges, each once with `first` before `second`, and none from a gene to itself.
+    """Read interactions as undirected edges, each once with `first` before `second`, and none from a gene to itself.
 
     `score` is the table's confidence from 0 to 1, or NaN where it gives none.
     """
@@ -91,7 +91,7 @@ def read_interactions(path: Path) -> pd.DataFrame:
 
 
 def renamed_edges(edges: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
-    """The edges of `read_interactions` under other names for their genes."""
+    """Return the edges of `read_interactions` under other names for their genes."""
     return _undirected(edges.assign(first=edges["first"].map(names), second=edges["second"].map(names)))
 
 
@@ -102,7 +102,10 @@ def _undirected(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _confidence(cells: pd.Series, path: Path) -> np.ndarray:
-    """From 0 to 1, or STRING's up to 1,000. A column that is mostly empty, as in BioGRID, says nothing."""
+    """Return confidences from 0 to 1, scaling down STRING's, which run up to 1,000.
+
+    A column that is mostly empty, as in BioGRID, says nothing.
+    """
     cells = cells.str.replace(r"^[\w -]+:", "", regex=True).rename("score")  # As in `intact-miscore:0.56`.
     given = is_number(cells)
     if given.mean() < 0.5:
@@ -120,7 +123,7 @@ def _confidence(cells: pd.Series, path: Path) -> np.ndarray:
 
 
 def read_gene_list(path: Path) -> list[str]:
-    """Sorted and distinct: names on lines of their own or on one line, or a table's column of genes."""
+    """Return a file's genes, sorted and distinct, from lines of their own, from one line, or from a table's column."""
     rows = [row for row in max(read_sheets(path), key=lambda sheet: len(sheet.rows)).rows if not is_remark(row[1])]
     if not (genes := set(filter(None, _listed_genes(rows, path) if rows else ()))):
         raise InputError(f"{path}: lists no genes.")
@@ -140,7 +143,8 @@ def _listed_genes(rows: list[NumberedRow], path: Path) -> list[str]:
     ):
         table = as_table(Sheet(str(path), rows[at:]), near=filter(None, first))
         numbered = table.shape[1] > 1 and not table.columns[0] and table.iloc[:, 0].str.isdigit().all()
-        column = next((at for at, name in enumerate(table.columns) if fold(name) in _GENE_COLUMNS), int(numbered))
+        by_default = 1 if numbered else 0
+        column = next((at for at, name in enumerate(table.columns) if fold(name) in _GENE_COLUMNS), by_default)
         return list(table.iloc[:, column])
     if len(rows) == 1:
         return first

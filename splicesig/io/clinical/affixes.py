@@ -1,4 +1,4 @@
-"""Sample names that hold an id among other text, such as `star/P01Aligned.out.bam` or `GSM12_tumour.CEL`."""
+"""Finding the id within a longer sample name, such as `star/P01Aligned.out.bam` or `GSM12_tumour.CEL`."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 _PIECE = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+")
 _LONGEST_ID = 8
-"""In pieces: runs of letters or of digits."""
+"""The length of the longest id, in pieces: runs of letters or of digits."""
 
 Pieces = tuple[str, ...]
 
@@ -19,7 +19,7 @@ def pieces(name: str) -> Pieces:
 
 @lru_cache(maxsize=1 << 16)
 def spans(name: str) -> frozenset[Pieces]:
-    """The runs of a name's pieces that could be an id, which has a number."""
+    """Return the runs of a name's pieces that could be an id, which has a number."""
     parts = pieces(name)[-40:]
     runs = (parts[start : start + size] for start in range(len(parts)) for size in range(1, _LONGEST_ID + 1))
     return frozenset(run for run in runs if any(map(str.isdigit, run)))
@@ -30,7 +30,7 @@ def _are_row_numbers(ids: Collection[str]) -> bool:
 
 
 def ids_within(names: Collection[str], ids: Collection[str]) -> dict[str, str]:
-    """The one id that each name holds, provided that this is how most of them are written."""
+    """Return the one id that each name holds, provided that this is how most of them are written."""
     if not names or _are_row_numbers(ids):
         return {}
     spelt = Counter(map(pieces, ids))

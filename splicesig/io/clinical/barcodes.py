@@ -1,4 +1,4 @@
-"""Sample names: what a TCGA or TARGET barcode says, and which names mean the same sample."""
+"""Matching sample names: what a TCGA or TARGET barcode says, and which names mean the same sample."""
 
 import re
 import unicodedata
@@ -33,7 +33,7 @@ class Barcode(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def barcode(name: str) -> Barcode | None:
-    """A TCGA or TARGET barcode of any length, separator and prefix, or a SpliceSeq sample name."""
+    """Parse a TCGA or TARGET barcode of any length, separator and prefix, or a SpliceSeq sample name."""
     if not (parts := _BARCODE.fullmatch(name)):
         return None
     vial = (parts[3] or "").upper()
@@ -46,13 +46,13 @@ def barcode(name: str) -> Barcode | None:
 
 @lru_cache(maxsize=1 << 16)
 def respelled(name: str) -> str:
-    """A name without its case, and without what R (P-1 to P.1, 12 to X12) or a spreadsheet (007 to 7) changes."""
+    """Return a name without its case, or what R (P-1 to P.1, 12 to X12) or a spreadsheet (007 to 7) changes."""
     name = re.sub(r"^X(?=\d)", "", unicodedata.normalize("NFKC", name))
     return re.sub(r"[\W_]", ".", re.sub(r"^0*(\d+)(\.0)?$", r"\1", name)).casefold()
 
 
 def recogniser(ids: Iterable[str]) -> Callable[[str], bool]:
-    """Whether a name could be a sample of one of these ids."""
+    """Return a function that tells whether a name could be a sample of one of these ids."""
 
     def key(name: str) -> str:
         return parsed.patient if (parsed := barcode(name)) else respelled(name)
@@ -77,7 +77,7 @@ def _grouped(names: Iterable[str], key: Callable[[str], Hashable]) -> dict[Hasha
 
 
 def pair_names(left: Iterable[str], right: Iterable[str]) -> dict[str, str]:
-    """One to one: the same name, else the only one that is spelled alike."""
+    """Pair two lists of names one to one: by the same name, else by the only one that is spelled alike."""
     left, right = set(left), set(right)
     pairs = {name: name for name in left & right}
     alike = _grouped(right - left, respelled)
@@ -88,10 +88,10 @@ def pair_names(left: Iterable[str], right: Iterable[str]) -> dict[str, str]:
 
 
 def pair_samples(left: Iterable[str], right: Iterable[str]) -> dict[str, str]:
-    """The same sample in two assays: by name, else by barcode, else by a name that holds the other."""
+    """Pair the samples of two assays: by name, else by barcode, else by a name that holds the other."""
     left, right = set(left), set(right)
     pairs = pair_names(left, right)
-    for key in (barcode, lambda name: (parsed := barcode(name)) and parsed[:2]):
+    for key in (barcode, lambda name: parsed[:2] if (parsed := barcode(name)) else None):
         free = _grouped(right - set(pairs.values()), key)
         for group, names in _grouped(left - pairs.keys(), key).items():
             pairs.update(zip(names, free.get(group, ()), strict=False))
@@ -103,7 +103,7 @@ def pair_samples(left: Iterable[str], right: Iterable[str]) -> dict[str, str]:
 
 
 def _affixed(samples: set[str], ids: set[str]) -> dict[str, str]:
-    """The id that each sample's name holds or, the other way round, the only id that holds its name."""
+    """Return the id that each sample's name holds or, the other way round, the only id that holds its name."""
     samples, ids = ({name for name in names if not barcode(name)} for names in (samples, ids))
     if found := ids_within(samples, ids):
         return found
@@ -113,10 +113,10 @@ def _affixed(samples: set[str], ids: set[str]) -> dict[str, str]:
 
 
 def match_ids(samples: Iterable[str], ids: Iterable[str]) -> dict[str, list[str]]:
-    """The clinical ids that describe each sample. A barcode takes the closest of its patient's."""
+    """Return the clinical ids that describe each sample. A barcode takes the closest of its patient's."""
     samples, ids = set(samples), set(ids)
     matches = {sample: [name] for sample, name in pair_names(samples, ids).items()}
-    by_patient = _grouped(ids, lambda name: (parsed := barcode(name)) and parsed.patient)
+    by_patient = _grouped(ids, lambda name: parsed.patient if (parsed := barcode(name)) else None)
     for sample in samples - matches.keys():
         if (own := barcode(sample)) and (names := by_patient.get(own.patient)):
             closeness = [(other == own, other[:2] == own[:2]) for other in map(barcode, names) if other]

@@ -1,4 +1,4 @@
-"""GDC's clinical.tsv, which has a row for each diagnosis and treatment and no ready survival time."""
+"""Reading GDC's clinical.tsv, which has a row for each diagnosis and treatment and no ready survival time."""
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ _CONTACTS = ("days_to_last_follow_up", "days_to_follow_up", "days_to_last_known_
 
 
 def _named(table: pd.DataFrame, *fields: str) -> list[str]:
-    """Newer downloads put the entity in front: `demographic.vital_status`."""
+    """Return the columns of these fields. Newer downloads put the entity in front: `demographic.vital_status`."""
     return [column for column in table.columns if column.rpartition(".")[2] in fields]
 
 
@@ -32,13 +32,13 @@ def _patients(table: pd.DataFrame) -> pd.Series:
 
 
 def _days(table: pd.DataFrame, *fields: str) -> SeriesGroupBy:
-    """Each row's latest day among these fields, by patient."""
+    """Return each row's latest day among these fields, by patient."""
     numbers = {name: to_numbers(table[name], table.attrs["place"]) for name in _named(table, *fields)}
     return pd.DataFrame(numbers, index=table.index, dtype=float).max(axis=1).groupby(_patients(table))
 
 
 def _overall_survival(table: pd.DataFrame, follow_up: pd.DataFrame | None) -> pd.DataFrame:
-    """Death wins, else the latest contact in either table."""
+    """Return each patient's overall survival: to death, or else to the latest contact in either table."""
     patients = _patients(table)
     status = table[_named(table, "vital_status")[0]].str.casefold()
     dead, alive = ((status == word).groupby(patients).any() for word in ("dead", "alive"))
@@ -63,7 +63,10 @@ def _overall_survival(table: pd.DataFrame, follow_up: pd.DataFrame | None) -> pd
 
 
 def one_row_a_patient(table: pd.DataFrame, follow_up: pd.DataFrame | None) -> pd.DataFrame:
-    """With `OS` and `OS.time`. Other columns are the primary disease's, and empty where its rows differ."""
+    """Reduce the table to one row for each patient, with `OS` and `OS.time`.
+
+    Other columns are the primary disease's, and empty where its rows differ.
+    """
     patients = _patients(table)
     primary = pd.Series(False, index=table.index)
     for name in _named(table, "diagnosis_is_primary_disease"):

@@ -1,4 +1,4 @@
-"""GEO's description of samples, with each characteristic in a column named by its key."""
+"""Reading GEO's description of samples, with each characteristic in a column named by its key."""
 
 import re
 
@@ -17,7 +17,7 @@ Traits = tuple[tuple[str, str], ...]
 
 
 def series_samples(sheet: Sheet) -> pd.DataFrame | None:
-    """The `!Sample_` lines of a series matrix, one row a sample. None for any other file."""
+    """Return the `!Sample_` lines of a series matrix with one row for each sample, or None for any other file."""
     fields = [cells for _, cells in sheet.rows if cells[0].startswith("!Sample_")]
     accessions = next((cells[1:] for cells in fields if cells[0] == "!Sample_geo_accession"), None)
     if accessions is None:
@@ -30,7 +30,7 @@ def series_samples(sheet: Sheet) -> pd.DataFrame | None:
 
 
 def _pairs(cell: str) -> list[tuple[str, str]]:
-    """`key: value`, or several of them between semicolons or commas. A key may spell out its coding."""
+    """Parse a cell's `key: value`, or several of them between semicolons or commas. A key may spell out its coding."""
     masked = _BRACKETED.sub(lambda found: "_" * len(found[0]), cell)
     states_coding = re.search(r"\b0 ?:.*\b1 ?:|\b1 ?:.*\b[02] ?:", masked)
     for separator in () if states_coding else ";,":
@@ -49,7 +49,10 @@ def _pairs(cell: str) -> list[tuple[str, str]]:
 
 
 def _without_reference(samples: list[list[Traits]]) -> list[list[Traits]]:
-    """Two-colour arrays describe the common reference in one channel of each sample, which dye swaps vary."""
+    """Drop the channel of the common reference.
+
+    Two-colour arrays describe the common reference in one channel of each sample, which dye swaps vary.
+    """
     if any(len(channels) != 2 for channels in samples) or not samples:
         return samples
     common = sorted(set.intersection(*map(set, samples)))
@@ -61,7 +64,10 @@ def _without_reference(samples: list[list[Traits]]) -> list[list[Traits]]:
 
 
 def with_characteristics(table: pd.DataFrame) -> pd.DataFrame:
-    """By key and never by position: where a sample lacks one, GEO moves the others up."""
+    """Return the table with a column for each characteristic.
+
+    They go by key and never by position: where a sample lacks one, GEO moves the others up.
+    """
     channel_of = [found[1] if (found := _CHARACTERISTICS.fullmatch(name)) else None for name in table.columns]
     channels = [
         table.loc[:, [each == channel for each in channel_of]].to_numpy()

@@ -33,7 +33,7 @@ VARIABLES = {
         "figo_stage",
     ),
 }
-"""The first of these columns that has values for the cohort is used."""
+"""The columns that may hold each clinical variable. The first that has values for the cohort is used."""
 
 
 @dataclass(frozen=True)
@@ -105,14 +105,14 @@ _UNITS: dict[TimeUnit, str] = {"days": r"days?\b", "months": r"months?\b|\bmos\b
 
 
 def stated_unit(column: str) -> TimeUnit | None:
-    """The unit in a column's name. In `OS_5year` the year is a horizon, not the unit."""
+    """Return the unit in a column's name. In `OS_5year` the year is a horizon, not the unit."""
     said = re.sub(r"\d+ \w+", "", phrase(column))
     units = [unit for unit, pattern in _UNITS.items() if re.search(pattern, said)]
     return units[0] if len(units) == 1 else None
 
 
 def find_column(name: str, columns: Iterable[str]) -> str | None:
-    """As spelled, else in any case, else without GDC's prefix or GEO's remark if that leaves only one."""
+    """Find a column as spelled, else in any case, else without GDC's prefix or GEO's remark if that leaves only one."""
     columns = list(columns)
     if name in columns:
         return name
@@ -142,7 +142,7 @@ def _is_time(column: str) -> bool:
 
 
 def _named_endpoint(pattern: str, columns: list[str]) -> Endpoint | None:
-    """The only time and the only event whose names say that they belong to this endpoint."""
+    """Return the only time and the only event whose names say that they belong to this endpoint."""
     named = [column for column in columns if re.search(pattern, _words(column))]
     events = [
         c
@@ -158,7 +158,7 @@ def _named_endpoint(pattern: str, columns: list[str]) -> Endpoint | None:
 
 
 def _death_or_contact(columns: list[str]) -> Endpoint | None:
-    """Overall survival as TCGA's own tables keep it: the day of death, or else of the last contact."""
+    """Return overall survival as TCGA's own tables keep it: the day of death, or else of the last contact."""
     by_words = {re.sub(" (demographic|diagnoses)$", "", _words(column)): column for column in columns}  # As at Xena.
     deaths, contacts = ([by_words[name] for name in names if name in by_words] for names in (_DEATH, _CONTACT))
     if not (deaths and contacts and "vital status" in by_words):
@@ -167,7 +167,7 @@ def _death_or_contact(columns: list[str]) -> Endpoint | None:
 
 
 def offered_endpoints(columns: Iterable[str]) -> dict[str, Endpoint]:
-    """The presets that a table can give. A unit is left open unless the source or the name states it."""
+    """Return the presets that a table can give. A unit is left open unless the source or the name states it."""
     columns = list(columns)
     source = recognise(columns)
     offered = {}

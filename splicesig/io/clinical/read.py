@@ -1,4 +1,4 @@
-"""Clinical tables: the right sheet, its id column, and the columns that a study or a preset names."""
+"""Reading clinical tables: the right sheet, its id column, and the columns that a study or a preset names."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _KNOWN_IDS = tuple(name for source in presets.SOURCES for name in source.ids)
 
 @dataclass(frozen=True, eq=False)
 class ClinicalTable:
-    """Text, indexed by line number, and the column that names samples or patients."""
+    """A clinical table as text, indexed by line number, and the column that names samples or patients."""
 
     rows: pd.DataFrame
     id: str
@@ -48,7 +48,7 @@ class ClinicalTable:
         return presets.find_column(name, self.rows.columns)
 
     def column(self, name: str) -> str:
-        """The table's spelling of a column that must exist."""
+        """Return the table's spelling of a column that must exist."""
         found = self.find(name) or name
         require_columns(self.rows, [found])
         return found
@@ -57,7 +57,7 @@ class ClinicalTable:
         return presets.find_preset(name, self.rows.columns, any(map(barcode, self.ids[:10])))
 
     def endpoint(self, given: Endpoint, key: str = "clinical") -> Endpoint:
-        """With the preset filled in, and columns as the table spells them."""
+        """Return the endpoint with its preset filled in, and columns as the table spells them."""
         times, unit, event = given.times, given.time_unit, given.event
         if given.preset:
             if not (known := self.preset(given.preset)):
@@ -132,7 +132,7 @@ class ClinicalTable:
 
 
 def _below_biotab_headers(table: pd.DataFrame) -> pd.DataFrame:
-    """BCR Biotab follows its header with other names for the columns, and with their CDE ids."""
+    """Drop the rows under a BCR Biotab header, which hold other names for the columns and their CDE ids."""
     last = [at for at, cell in enumerate(table.iloc[:2, 0]) if cell.startswith("CDE_ID")]
     return table.iloc[last[0] + 1 :] if last else table
 
@@ -159,7 +159,10 @@ def _tables(
     variables: tuple[str, ...],
     sheet: str | None,
 ) -> list[pd.DataFrame]:
-    """Cached by content, because cohorts share a workbook that is slow to read."""
+    """Return each sheet as a tidy table.
+
+    They are cached by content, because cohorts share a workbook that is slow to read.
+    """
     sheets = read_sheets(path, geo.VALUES_BEGIN, (*columns, *variables))
     if sheet is not None:
         names = [each.name for each in sheets if each.name]
@@ -177,7 +180,7 @@ def _tables(
 def read_clinical_sheets(
     path: Path, columns: Sequence[str] = (), sheet: str | None = None, variables: Sequence[str] = ()
 ) -> list[pd.DataFrame]:
-    """Each sheet as a table that must not be changed. `columns` help to find the header.
+    """Return each sheet as a table that must not be changed. `columns` help to find the header.
 
     They and `variables` are read even from among the genes of a wide table.
     """
@@ -187,7 +190,7 @@ def read_clinical_sheets(
 
 
 def follow_up_file(path: Path) -> Path | None:
-    """GDC's table of later contacts, where one lies beside this clinical table."""
+    """Return gDC's table of later contacts, where one lies beside this clinical table."""
     return beside(path, gdc.FOLLOW_UP)
 
 
@@ -213,7 +216,7 @@ def _id_columns(rows: pd.DataFrame, given: str | None) -> list[str]:
 
 
 def _with_ids(rows: pd.DataFrame, clinical: Clinical) -> Iterator[ClinicalTable]:
-    """The table once for each column that could be its id. The samples later show which of them is."""
+    """Yield the table once for each column that could be its id. The samples later show which of them is."""
     names = _id_columns(rows, clinical.id)
     for name in names:
         first, *others = np.flatnonzero(rows.columns == name)
@@ -228,14 +231,14 @@ def _with_ids(rows: pd.DataFrame, clinical: Clinical) -> Iterator[ClinicalTable]
 
 
 def numbered(rows: pd.DataFrame) -> ClinicalTable | None:
-    """Where the first column holds values, the table under the names that a matrix gives such rows."""
+    """Return the table under the names that a matrix gives unnamed rows, or None unless its first column has values."""
     if not holds_values(rows.columns[0], rows.iloc[:HEAD_ROWS, 0]):
         return None
     return ClinicalTable(rows.assign(**{ROW: [f"{ROW} {at + 1}" for at in range(len(rows))]}), ROW)
 
 
 def _candidates(clinical: Clinical, variables: Sequence[str] = ()) -> list[ClinicalTable]:
-    """The sheets that have most of the named columns, once for each column that could be their id."""
+    """Return the sheets that have most of the named columns, once for each column that could be their id."""
     named = [name for name in (clinical.id, *clinical.columns_named, *clinical.columns.values()) if name]
     sheets = read_clinical_sheets(clinical.file, named, clinical.sheet, variables)
     if clinical.sample_file:
@@ -264,12 +267,12 @@ def _candidates(clinical: Clinical, variables: Sequence[str] = ()) -> list[Clini
 
 
 def clinical_ids(clinical: Clinical) -> frozenset[str]:
-    """The ids on any sheet that has the columns."""
+    """Return the ids on any sheet that has the columns."""
     return frozenset(name for table in _candidates(clinical) for name in table.ids)
 
 
 def read_clinical(clinical: Clinical, samples: Sequence[str], columns: Iterable[str] = ()) -> ClinicalTable:
-    """The sheet that matches most of `samples` and, among those, has most of `columns`."""
+    """Read the clinical sheet that matches most of `samples` and, among those, has most of `columns`."""
     columns = list(columns)
     tables = _candidates(clinical, columns)
     matches = [match_ids(samples, table.ids) for table in tables]

@@ -1,4 +1,4 @@
-"""Affymetrix CDF files, text and binary: which cells of a chip are the perfect-match probes of each probe set."""
+"""Reading Affymetrix CDF files, text and binary: which cells are the perfect-match probes of each probe set."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from splicesig.io.expression.cel import cell_positions
 from splicesig.io.formats.binary import Damaged, Fields, content_of
 
 _CELL = np.dtype([("atom", "<i4"), ("x", "<u2"), ("y", "<u2"), ("index", "<i4"), ("bases", "S2")])
-"""As a binary file holds it. The bases are the probe's and the target's."""
+"""A cell as a binary file holds it. The bases are the probe's and the target's."""
 _COMPLEMENTARY = [b"AT", b"TA", b"CG", b"GC"]
 
 Blocks = list[tuple[bytes, np.ndarray]]
@@ -25,19 +25,19 @@ class Layout:
 
     path: Path
     chip: str
-    """Empty for a binary file, which does not say."""
+    """The chip's name. It is empty for a binary file, which does not say."""
     columns: int
     rows: int
     sets: np.ndarray
-    """Their names."""
+    """The names of the probe sets."""
     sizes: np.ndarray
-    """The number of perfect-match probes in each."""
+    """The number of perfect-match probes in each set."""
     cells: np.ndarray
     """Where those probes stand among a scan's intensities, set after set."""
 
 
 def read_cdf(path: Path) -> Layout:
-    """The format is told by the content, which may be packed or in an archive."""
+    """Read a chip's layout. The format is told by the content, which may be packed or in an archive."""
     with content_of(path) as content:
         if content.startswith(b"\x43\0\0\0\x01\0\0\0"):
             chip, columns, rows, blocks = _binary(content)
@@ -100,7 +100,8 @@ def _text(content: bytes) -> tuple[str, int, int, Blocks]:
     except (ValueError, IndexError, OverflowError):
         raise Damaged(f"the section {title.decode('latin-1')[:40]} cannot be read") from None
     if units < promised or due > 0:
-        raise Damaged(f"it holds only {units - (due > 0):,} of its {promised:,} units in full")
+        complete = units - 1 if due > 0 else units
+        raise Damaged(f"it holds only {complete:,} of its {promised:,} units in full")
     return _value(chip, b"Name").decode("latin-1").strip(), columns, rows, blocks
 
 

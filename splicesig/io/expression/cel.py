@@ -1,4 +1,4 @@
-"""Affymetrix CEL files: text (version 3), binary (version 4) and Calvin (Command Console).
+"""Reading Affymetrix CEL files: text (version 3), binary (version 4) and Calvin (Command Console).
 
 Biopython's reader cannot serve: it lacks Calvin, reads cell by cell in Python, and fills a text file that was cut
 short with zeros.
@@ -25,15 +25,15 @@ class Scan:
     """One array as the scanner measured it."""
 
     chip: str
-    """Such as HG-U133_Plus_2; empty if the file does not say."""
+    """The chip's name, such as HG-U133_Plus_2; empty if the file does not say."""
     columns: int
     rows: int
     intensities: np.ndarray
-    """Of every cell, masked or not, as float32. That of (x, y) is at `y * columns + x`."""
+    """The intensity of every cell, masked or not, as float32. That of (x, y) is at `y * columns + x`."""
 
 
 def read_cel(path: Path) -> Scan:
-    """The format is told by the content, which may be packed or in an archive."""
+    """Read one array's scan. The format is told by the content, which may be packed or in an archive."""
     with content_of(path) as content:
         if content.startswith(b"\x40\0\0\0\x04\0\0\0"):
             scan = _binary(content)
@@ -54,7 +54,7 @@ def read_cel(path: Path) -> Scan:
 
 
 def _described(header: bytes) -> tuple[str, int, int]:
-    """The chip, columns and rows in the header that text and binary files share."""
+    """Return the chip, columns and rows in the header that text and binary files share."""
     columns, rows = (re.search(rb"(?m)^%b=(\d{1,5})\s*$" % key, header) for key in (b"Cols", b"Rows"))
     if not columns or not rows:
         raise Damaged("its header lacks the chip's size")
@@ -86,7 +86,7 @@ def _text(content: bytes) -> Scan:
 
 
 def cell_positions(x: np.ndarray, y: np.ndarray, columns: int, rows: int) -> np.ndarray:
-    """Where these cells stand among a scan's intensities."""
+    """Return where these cells stand among a scan's intensities."""
     try:
         return np.ravel_multi_index((y, x), (rows, columns))
     except ValueError:
@@ -108,7 +108,7 @@ def _wide(text: bytes) -> str:
 
 
 def _parameters(fields: Fields) -> dict[str, bytes]:
-    """Calvin's triples of a name, a value and its type."""
+    """Read Calvin's triples of a name, a value and its type, and return the values by name."""
     triples = ((fields.string(2), fields.string(), fields.string(2)) for _ in range(fields.count()))
     return {_wide(name): value for name, value, _ in triples}
 

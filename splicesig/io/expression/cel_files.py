@@ -1,4 +1,4 @@
-"""The CEL files in folders, patterns and archives such as GEO's RAW.tar, each with the name of its sample."""
+"""Finding the CEL files in folders, patterns and archives such as GEO's RAW.tar, each with the name of its sample."""
 
 import re
 from collections import Counter
@@ -18,7 +18,7 @@ _LACKING = "holds no files named .CEL or .CEL.gz"
 
 
 def cel_files(sources: Sequence[Path]) -> dict[str, Path]:
-    """Files by their names without .CEL and what follows it."""
+    """Return the CEL files by their names without .CEL and what follows it."""
     files = []
     for source in sources:
         if not (found := [each for path in expand(source, _FILE) for each in _within(path)]):
@@ -28,7 +28,7 @@ def cel_files(sources: Sequence[Path]) -> dict[str, Path]:
 
 
 def _within(path: Path) -> list[Path]:
-    """An archive's CEL files, or those that the rest of the path names. Any other file stands for itself."""
+    """Return an archive's CEL files, or those that the rest of the path names. Any other file stands for itself."""
     file = file_of(path)
     if _FILE.search(file.name) or not ((source := locate(file)).member or source.format == "archive"):
         return [path]
@@ -41,7 +41,7 @@ def _within(path: Path) -> list[Path]:
 
 
 def by_accession(files: Mapping[str, Path], clinical_ids: Collection[str] | None = None) -> dict[str, Path]:
-    """With GSM123_tumour named GSM123, as GEO's tables name it, unless the clinical table goes by other names."""
+    """Rename GSM123_tumour to GSM123, as GEO's tables name it, unless the clinical table goes by other names."""
     accessions = {name: found[0].upper() for name in files if (found := _ACCESSION.match(name))}
     if clinical_ids is not None and not set(clinical_ids) & set(accessions.values()):
         return dict(files)

@@ -1,4 +1,4 @@
-"""Copy number by gene and sample, as cBioPortal and GISTIC write it."""
+"""Reading copy number by gene and sample, as cBioPortal and GISTIC write it."""
 
 from pathlib import Path
 
@@ -12,7 +12,10 @@ from splicesig.matrix import Matrix
 
 
 def read_copy_number(path: Path) -> Matrix:
-    """These tables list a few symbols twice. Such a gene is missing in the samples where its rows differ."""
+    """Read a matrix of copy number.
+
+    These tables list a few symbols twice. Such a gene is missing in the samples where its rows differ.
+    """
     grid = read_grid(path)
     table = pd.DataFrame(grid.values, index=grid.rows)
     if table.index.has_duplicates and not any(map(barcode, grid.rows[:100])):

@@ -1,4 +1,4 @@
-"""A sample sheet of FASTQ files."""
+"""Reading a sample sheet of FASTQ files, and counting their reads."""
 
 import os
 from pathlib import Path
@@ -9,11 +9,11 @@ from splicesig.io.formats.limits import require_file
 from splicesig.io.formats.tables.read import read_table
 
 Run = tuple[Path, ...]
-"""One single-end file, or two mates."""
+"""A sequencing run: one single-end file, or two mates."""
 
 
 def read_runs(path: Path) -> dict[str, list[Run]]:
-    """From the columns sample, fastq_1 and, for paired reads, fastq_2, with a row for each lane."""
+    """Read each sample's runs from a row for each lane: sample, fastq_1 and, for paired reads, fastq_2."""
     sheet = read_table(path, ["sample", "fastq_1"], optional=["fastq_2"])
     if "fastq_2" not in sheet:
         for column in sheet.columns.drop(["sample", "fastq_1"]):
@@ -44,12 +44,15 @@ def read_runs(path: Path) -> dict[str, list[Run]]:
 
 
 def read_sample_sheet(path: Path) -> dict[str, list[Path]]:
-    """Every file of each sample."""
+    """Return every file of each sample."""
     return {sample: [file for run in runs for file in run] for sample, runs in read_runs(path).items()}
 
 
 def count_fragments(run: Run) -> int:
-    """kallisto takes a file that was cut short, or mates of unequal length, without a word."""
+    """Count a run's fragments, refusing a file that was cut short or mates of unequal length.
+
+    kallisto takes either without a word.
+    """
     counts = [_count_reads(file) for file in run]
     if counts[0] != counts[-1]:
         raise InputError(f"{run[0]} has {counts[0]:,} reads, but its mate {run[1]} has {counts[1]:,}.")

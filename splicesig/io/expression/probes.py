@@ -1,4 +1,4 @@
-"""Probe maps and platform annotations: the gene that each probe measures."""
+"""Reading probe maps and platform annotations: the gene that each probe measures."""
 
 from pathlib import Path
 
@@ -16,11 +16,11 @@ _GENE_COLUMNS = (
     *("gene_name", "Gene name", "ILMN_Gene", "gene_assignment"),
 )
 _SYMBOL = r"(?![A-Z]{2}_\d|ENS[A-Z]*\d{6}|Hs\.\d|[A-Z]{1,2}\d{5,}$)[A-Za-z][\w.@-]{1,19}"
-"""Not a number, a title or an accession."""
+"""A gene's symbol, as against a number, a title or an accession."""
 
 
 def _genes(cells: pd.Series) -> pd.Series:
-    """Each gene that a cell names, in a row of its own."""
+    """Return each gene that a cell names, in a row of its own."""
     # Affymetrix's gene_assignment is `accession // symbol // title // ...`.
     genes = cells.str.split("///").explode().str.replace(r"^.*? // (.*?)( //.*)?$", r"\1", regex=True)
     genes = genes.str.split("[,;|]").explode().str.strip()
@@ -28,7 +28,7 @@ def _genes(cells: pd.Series) -> pd.Series:
 
 
 def _column_of_symbols(table: pd.DataFrame) -> str | None:
-    """By its values, since platforms call Entrez numbers GENE and titles GENE_NAME."""
+    """Find the column of gene symbols by its values, since platforms call Entrez numbers GENE and titles GENE_NAME."""
     shares = {}
     for name in table.columns.drop_duplicates(keep=False)[1:]:
         said = phrase(name)
@@ -47,7 +47,7 @@ def _proven_column(table: pd.DataFrame) -> str:
 
 
 def read_probe_map(path: Path, by_position: bool = True) -> pd.Series:
-    """The gene of each probe that has exactly one, from a two-column table or a platform annotation.
+    """Return the gene of each probe that has exactly one, from a two-column table or a platform annotation.
 
     Unless `by_position`, the table must show which of its columns holds the genes.
     """

@@ -1,4 +1,4 @@
-"""Gene expression on a log scale, from a matrix or a GEO series matrix, with probes mapped to genes."""
+"""Reading gene expression onto a log scale, from a matrix or a GEO series matrix, with probes mapped to genes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ def read_expression(
 
 
 def _recogniser(known: Sequence[str], grid: Grid) -> Knows | None:
-    """Whether a name of the grid is one of the `known` genes or probes."""
+    """Return a function that tells whether a name of the grid is one of the `known` genes or probes."""
     if not known:
         return None
     if not (exact := set(known)).isdisjoint([*grid.rows, *grid.columns]):
@@ -115,7 +115,10 @@ def _of_dates(features: pd.Index) -> list[str]:
 
 
 def probes_to_genes(matrix: Matrix, path: Path, genes: pd.Series, probes: Path) -> tuple[Matrix, str]:
-    """The mean of each gene's probes, and a note. The rows are named in `path`, and `genes` was read from `probes`."""
+    """Return the mean of each gene's probes, and a note.
+
+    The rows are named in `path`, and `genes` was read from `probes`.
+    """
     rows = match_genes(matrix.features, genes.index)
     if (rows < 0).all():
         raise InputError(
@@ -130,7 +133,7 @@ def probes_to_genes(matrix: Matrix, path: Path, genes: pd.Series, probes: Path) 
 
 
 def _averaged(matrix: Matrix, genes: np.ndarray) -> tuple[Matrix, str]:
-    """The mean of each gene's rows, and any remark. A row whose gene is missing is left out.
+    """Return the mean of each gene's rows, and any remark. A row whose gene is missing is left out.
 
     So is an empty copy, such as that of a gene on chrY, which lies at the matrix's floor while another row does not.
     """
@@ -141,7 +144,7 @@ def _averaged(matrix: Matrix, genes: np.ndarray) -> tuple[Matrix, str]:
     membership = sparse.csr_array((np.ones(len(rows)), (codes[rows], rows)), (len(names), len(codes)))
     with np.errstate(invalid="ignore"):
         means = (membership @ np.nan_to_num(matrix.values)) / (membership @ ~np.isnan(matrix.values))
-    remark = f" Rows without any signal were left out for {some(pd.unique(genes[is_empty_copy]))}." * bool(
-        is_empty_copy.any()
-    )
+    remark = ""
+    if is_empty_copy.any():
+        remark = f" Rows without any signal were left out for {some(pd.unique(genes[is_empty_copy]))}."
     return Matrix(np.ascontiguousarray(means, np.float32), pd.Index(names, dtype=object), matrix.samples), remark

@@ -1,4 +1,4 @@
-"""The scale of an expression matrix, and its conversion to logarithms. Each sample is converted by itself."""
+"""Finding the scale of an expression matrix, and converting it to logarithms, each sample by itself."""
 
 from pathlib import Path
 
@@ -34,7 +34,10 @@ _VALUES_TO_JUDGE = 1_000_000
 
 
 def is_unlogged(values: np.ndarray) -> bool:
-    """Too large for logarithms. Z-scores and log ratios have outliers too, but half of them are negative."""
+    """Tell whether values are too large for logarithms.
+
+    Z-scores and log ratios have outliers too, but half of them are negative.
+    """
     return bool((values > LARGEST_LOG).any()) and not _is_centred(values)
 
 
@@ -47,7 +50,10 @@ def _share_whole(values: np.ndarray, within: float = 0.0) -> float:
 
 
 def _follows_depth(values: np.ndarray) -> bool:
-    """Whether totals are those of reads, and differ because most genes do. In FPKM, a few abundant genes move them."""
+    """Tell whether totals are those of reads, and differ because most genes do.
+
+    In FPKM, a few abundant genes move them.
+    """
     totals = np.nansum(values, axis=0, dtype=np.float64)
     low, high = np.quantile(totals, [0.1, 0.9])
     if len(values) < MANY_GENES or totals.size < 5 or high < max(2e6, 1.5 * low):
@@ -57,7 +63,10 @@ def _follows_depth(values: np.ndarray) -> bool:
 
 
 def _are_counts(values: np.ndarray, positive: np.ndarray) -> bool:
-    """RSEM and salmon share out some reads, but leave many genes whole. Rounding makes only large values whole."""
+    """Tell whether the values are read counts.
+
+    RSEM and salmon share out some reads, but leave many genes whole. Rounding makes only large values whole.
+    """
     if np.nanmin(values) < 0:
         return False
     small = positive[positive < 100]
@@ -65,7 +74,7 @@ def _are_counts(values: np.ndarray, positive: np.ndarray) -> bool:
 
 
 def _are_logged_counts(positive: np.ndarray) -> bool:
-    """As Xena keeps them: the small values are 1, 1.585, 2, 2.322 and so on."""
+    """Tell whether values are logged counts, as Xena keeps them: the small ones are 1, 1.585, 2, 2.322 and so on."""
     # Rounding blurs larger counts, so the smallest values that are enough to judge by decide.
     for limit in (4, 6, 8, 10, 12):
         if len(np.unique(small := positive[positive < limit])) >= 8 and small.size >= 30:
@@ -74,7 +83,7 @@ def _are_logged_counts(positive: np.ndarray) -> bool:
 
 
 def _is_skewed(values: np.ndarray) -> bool:
-    """Whether genes that are never near 0 spread upwards, as unlogged values do and logarithms do not."""
+    """Tell whether genes that are never near 0 spread upwards, as unlogged values do and logarithms do not."""
     if values.shape[1] < 20 or np.nanmax(values) <= 1:
         return False
     low, middle, high = np.nanquantile(values[np.isfinite(values).any(axis=1)], [0.05, 0.5, 0.95], axis=1)
@@ -84,7 +93,7 @@ def _is_skewed(values: np.ndarray) -> bool:
 def find_scale(
     matrix: Matrix, path: Path, expected: Scale | None, same_platform: bool, is_checked_later: bool
 ) -> Reading:
-    """The scale that the values prove, or `expected` (a signature's own) where they allow it.
+    """Return the scale that the values prove, or `expected` (a signature's own) where they allow it.
 
     Values from another platform follow `expected` only where they are too few to show a scale of their own. Raises an
     InputError where the values fit two scales. With `is_checked_later`, a skewed panel or negative values pass.
@@ -133,7 +142,7 @@ def find_scale(
 
 
 def _refuse_mixed_scales(matrix: Matrix, path: Path) -> None:
-    """A few unlogged rows, a slip or a code such as 999 must not have a matrix of logarithms logged again.
+    """Refuse logarithms with a few unlogged rows, a slip or a code such as 999, which would have all logged again.
 
     Unlogged genes run on past `LARGEST_LOG` without a gap, and unless most are near 0, many of them pass it.
     """
@@ -153,7 +162,10 @@ def _refuse_mixed_scales(matrix: Matrix, path: Path) -> None:
 
 
 def _lean_upwards(panel: np.ndarray) -> bool:
-    """Whether a few genes are clearly skewed to the right, as unlogged ones are. Among many, so are some logarithms."""
+    """Tell whether a few genes are clearly skewed to the right, as unlogged ones are.
+
+    Among many genes, some logarithms are skewed too.
+    """
     if len(panel) >= MANY_GENES or np.nanmin(panel) < 0:
         return False
     skews = pd.DataFrame(panel).skew(axis=1).dropna()
@@ -169,27 +181,31 @@ def _refuse_clipping(values: np.ndarray, path: Path) -> None:
 
 
 def stated_scale(matrix: Matrix, scale: Scale, path: Path) -> tuple[Reading, list[str]]:
-    """A stated scale is obeyed wherever it can be. The notes say where the values speak against it."""
+    """Accept a stated scale wherever it is possible, with notes on where the values speak against it."""
     values = matrix.values
     low, high = np.nanmin(values), np.nanmax(values)
     if scale.endswith("counts") and (low < 0 or (scale == "log-counts" and high > 2 * LARGEST_LOG)):
         raise InputError(
             f"{path}: its values run from {low:.3g} to {high:,.6g}, which no {scale} do. {_SET} to another."
         )
-    is_odd = scale in ("log", "ct") and high > _LARGEST_CT
-    notes = [f"{path.name} reaches {high:,.0f}, which is far too much for the stated scale '{scale}'."] * bool(is_odd)
+    notes = []
+    if scale in ("log", "ct") and high > _LARGEST_CT:
+        notes.append(f"{path.name} reaches {high:,.0f}, which is far too much for the stated scale '{scale}'.")
     return Reading("scale", scale, "stated", f"expression_scale; values from {low:.3g} to {high:,.6g}"), notes
 
 
 def to_log(matrix: Matrix, scale: Scale, path: Path, fewest_genes: int = FEWEST_FOR_DEPTH) -> list[str]:
-    """Converts the values in place, and returns notes. Counts of under `fewest_genes` cannot give a depth."""
+    """Convert the values to a log scale in place, and return notes.
+
+    Counts of under `fewest_genes` cannot give a depth.
+    """
     values, notes = matrix.values, []
     if scale == "log":
         return []
     if scale == "ct":
         np.negative(values, out=values)
         missing = np.count_nonzero(np.isnan(values))
-        return [f"{missing:,} cycle thresholds are undetermined or empty, and count as missing."] * bool(missing)
+        return [f"{missing:,} cycle thresholds are undetermined or empty, and count as missing."] if missing else []
     if scale == "log-counts":
         np.expm1(np.multiply(values, np.log(2), out=values), out=values)
     if scale != "linear":

@@ -1,4 +1,4 @@
-"""Transcript TPM from kallisto, salmon or a matrix."""
+"""Reading transcript TPM from kallisto, salmon or a matrix."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -27,13 +27,13 @@ _LOG2_OF_A_MILLION = 20
 
 
 def transcript_files(source: Path | Sequence[Path]) -> dict[str, Path]:
-    """The files that will be read. A label is the name that a file of one sample gives that sample."""
+    """Return the files that will be read, by label. A label is the name that a file of one sample gives that sample."""
     lacking = "holds no abundance.tsv or quant.sf. For a TPM matrix, name its file"
     return sample_files(source, FILE, lacking, tool_names=("abundance", "quant"))
 
 
 def read_transcripts(source: Path | Sequence[Path], annotated: Iterable[str]) -> Matrix:
-    """TPM under the files' own ids, NaN where a sample lacks a transcript.
+    """Read TPM under the files' own ids, with NaN where a sample lacks a transcript.
 
     The `annotated` transcripts tell a matrix's rows from its columns, and are not consumed until it has been read.
     """
@@ -42,7 +42,7 @@ def read_transcripts(source: Path | Sequence[Path], annotated: Iterable[str]) ->
 
 
 def _accession(name: str) -> str:
-    """Rough, but enough to tell transcripts from samples."""
+    """Return an id up to its first dot or bar. That is rough, but enough to tell transcripts from samples."""
     return name.partition(".")[0].partition("|")[0]
 
 
@@ -74,7 +74,7 @@ def read_labelled(files: Mapping[str, Path], is_transcript: Callable[[str], bool
 
 
 def _extend(transcripts: pd.Index, ids: pa.Array, path: Path) -> tuple[pd.Index, np.ndarray]:
-    """The transcripts with a file's new ones added, and the rows of that file's among them."""
+    """Return the transcripts with a file's new ones added, and the rows of that file's among them."""
     names = pd.Index(ids.to_pylist(), dtype=object)
     if names.has_duplicates:
         raise InputError(f"{path}: transcripts are listed twice: {some(names[names.duplicated()].unique())}.")
@@ -88,7 +88,7 @@ _Read = tuple[pa.Array, list[str], np.ndarray]
 
 
 def _read_tool_output(path: Path, sample: str) -> _Read | None:
-    """The quick way, for a file exactly as kallisto or salmon wrote it."""
+    """Read a file quickly if it is exactly as kallisto or salmon wrote it, and else return None."""
     if locate(path).format != "text":
         return None
     with open_text(path) as text:

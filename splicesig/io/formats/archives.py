@@ -1,4 +1,4 @@
-"""Packed files, and the files in a zip or tar archive, read without unpacking them to disk."""
+"""Reading compressed files, and the files in a zip or tar archive, without unpacking them to disk."""
 
 import io
 import lzma
@@ -43,7 +43,7 @@ class Member:
     size: int
     entry: zipfile.ZipInfo | tarfile.TarInfo
     start: bytes = field(default=b"", repr=False)
-    """Kept from listing a tar, since reaching a member again means unpacking all that comes before it."""
+    """The first bytes, kept from listing a tar, since reaching a member again means unpacking all before it."""
     link: str | None = None
     """If it is a link, the name in the archive that it points to."""
     fault: str | None = None
@@ -60,7 +60,7 @@ def unpacking(path: Path) -> Iterator[None]:
 
 
 def packing(stored: Any) -> str | None:
-    """How a stream is packed, by its first bytes: a browser may unpack a download and leave it named .gz."""
+    """Tell how a stream is packed, by its first bytes: a browser may unpack a download and leave it named .gz."""
     return next((name for name, mark in _PACKINGS.items() if re.match(mark, stored.peek(8))), None)
 
 
@@ -74,13 +74,13 @@ def _is_zip(file: Path) -> bool:
 
 
 def file_stamp(file: Path) -> tuple[int, ...]:
-    """What changes whenever a file's content does, for a cache's key."""
+    """Return what changes whenever a file's content does, for a cache's key."""
     status = file.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def list_members(file: Path) -> dict[str, Member]:
-    """The files by their names in the archive, without hidden ones, such as those that macOS adds."""
+    """Return an archive's files by their names, without hidden ones, such as those that macOS adds."""
     return _members(file, file_stamp(file))
 
 
@@ -113,7 +113,7 @@ def _is_hidden(name: str) -> bool:
 
 
 def _followed(name: str, members: Mapping[str, Member]) -> Member:
-    """A link stands for its target if the archive holds that. Nothing outside the archive is ever read."""
+    """Return a member or, for a link, its target in the archive. Nothing outside the archive is ever read."""
     member = members[name]
     for _ in range(_MOST_LINKS):
         if member.link is not None:

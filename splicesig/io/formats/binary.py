@@ -19,7 +19,7 @@ class Damaged(Exception):
 
 @contextmanager
 def content_of(path: Path) -> Iterator[bytes]:
-    """A file's unpacked bytes. `Damaged`, raised while they are parsed, becomes a message that names the file."""
+    """Yield a file's unpacked bytes. `Damaged`, raised while they are parsed, becomes a message that names the file."""
     source = locate(path)
     check_table_bytes(path, source.size)
     with source.open_whole() as stream:
@@ -44,14 +44,14 @@ class Fields:
         return self._content[self.at - size : self.at]
 
     def numbers(self, codes: str) -> tuple[Any, ...]:
-        """Fields by the codes of the module `struct`."""
+        """Read the next fields, given as codes of the module `struct`."""
         return struct.unpack(self._order + codes, self.take(struct.calcsize(self._order + codes)))
 
     def count(self) -> int:
         return self.numbers("I")[0]
 
     def string(self, width: int = 1) -> bytes:
-        """Characters of `width` bytes, after their count."""
+        """Read a count, and then that many characters of `width` bytes."""
         return bytes(self.take(width * self.count()))
 
     def array(self, dtype: Any, count: int) -> np.ndarray:

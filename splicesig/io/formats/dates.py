@@ -1,4 +1,4 @@
-"""Text as calendar dates. The order of day and month has to be proved by the dates themselves."""
+"""Parsing text as calendar dates. The order of day and month has to be proved by the dates themselves."""
 
 import re
 from contextlib import suppress
@@ -25,7 +25,7 @@ _FIX = "Write the dates as 2011-08-15."
 
 
 def _day(text: str, order: Order | None) -> int | None:
-    """The date's ordinal, or None if the text is no whole date."""
+    """Return the date's ordinal, or None if the text is no whole date."""
     text = _CLOCK.sub("", text)
     with suppress(ValueError, OverflowError):
         if parts := _YEAR_FIRST.fullmatch(text):
@@ -45,12 +45,12 @@ def _day(text: str, order: Order | None) -> int | None:
 
 
 def is_date(text: str) -> bool:
-    """Whether a cell is written as a date, and not as a number."""
+    """Tell whether a cell is written as a date, and not as a number."""
     return not re.fullmatch(r"[\d.]{1,7}", text) and bool(_day(text, "day first") or _day(text, "month first"))
 
 
 def _proved_order(column: pd.Series, place: str) -> Order | None:
-    """The order that a day above 12 shows, if the column has one."""
+    """Return the order that a day above 12 shows, if the column has one."""
     texts = [_CLOCK.sub("", text) for text in column[~is_missing(column)].unique()]
     year_last = [parts for text in texts if (parts := _YEAR_LAST.fullmatch(text))]
     proofs: dict[Order, str] = {}
@@ -73,7 +73,7 @@ def _proved_order(column: pd.Series, place: str) -> Order | None:
 
 
 def to_days(cells: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """Dates as day numbers, NaN where a cell is None.
+    """Return dates as day numbers, NaN where a cell is None.
 
     `cells` are some rows and columns of `table`, all of whose rows may prove the order of day and month.
     """

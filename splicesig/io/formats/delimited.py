@@ -1,4 +1,4 @@
-"""Lines of delimited text as cells."""
+"""Splitting delimited text into cells, and finding its separator."""
 
 import csv
 import re
@@ -22,7 +22,7 @@ _PADDING = re.compile(r"(?m)(?<=[\t,;]) +|(?<! ) +(?=[\t,;]|$)|^ +|(?<= ) +|\0")
 
 
 def split_line(line: str, separator: str) -> list[str]:
-    """The cells of one line."""
+    """Return the cells of one line."""
     if '"' in line:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
     if separator == " ":
@@ -31,7 +31,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def find_separator(lines: Sequence[str]) -> str:
-    """Whichever of tab, comma, semicolon and space CleverCSV finds to give the most consistent table."""
+    """Return whichever of tab, comma, semicolon and space CleverCSV finds to give the most consistent table."""
     starts = (_LINE_START.match(line.rstrip("\n")) for line in lines if line.strip() and not line.startswith("#"))
     # Padding would count as columns, and CleverCSV takes neither a NUL nor a cell of over 128 kB.
     return _most_consistent(_PADDING.sub("", "\n".join(start[0] for start in starts if start)[:100_000]))
@@ -39,13 +39,16 @@ def find_separator(lines: Sequence[str]) -> str:
 
 @lru_cache(maxsize=16)
 def _most_consistent(sample: str) -> str:
-    """Cached, because a file is opened once for its first rows and again for the rest."""
+    """Return a sample's best separator.
+
+    It is cached, because a file is opened once for its first rows and again for the rest.
+    """
     scores = ConsistencyDetector().compute_consistency_scores(sample, _DIALECTS)
     return str(max(_DIALECTS, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 
 
 def head_lines(text: Iterable[str]) -> list[str]:
-    """Enough of a file to find its separator and header."""
+    """Return enough of a file to find its separator and header."""
     lines, size = [], 0
     for line in islice(text, HEAD_ROWS):
         lines.append(line)
@@ -56,7 +59,7 @@ def head_lines(text: Iterable[str]) -> list[str]:
 
 
 def read_rows(source: Source) -> Iterator[NumberedRow]:
-    """A quoted cell may span lines; its row has the number of the first."""
+    """Yield each row with its line number. A quoted cell may span lines; its row has the number of the first."""
     path = source.path
     with source_text(source) as text:
         head = head_lines(text)

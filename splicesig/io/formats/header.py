@@ -11,24 +11,24 @@ CLINICAL_NAME = re.compile(
     r"time(?!less)|status|event$|surviv(?!in)|fustat|^(os|pf[si]|df[si]|dss|rfs|age|sex|gender|stage|label|group|class)$",
     re.IGNORECASE,
 )
-"""Found in the names of clinical columns, and in no gene's."""
+"""Words that are found in the names of clinical columns, and in no gene's."""
 
 NumberedRow = tuple[int, list[str]]
 """A line or row number, from 1, and its cells without surrounding spaces."""
 
 
 def fold(name: str) -> str:
-    """A column's name without the case and spacing that do not tell columns apart."""
+    """Return a column's name without the case and spacing that do not tell columns apart."""
     return " ".join(name.casefold().split())
 
 
 def trim(cell: str) -> str:
-    """A cell without the spaces around it, or the NULs with which fixed-width exports pad it."""
+    """Return a cell without the spaces around it, or the NULs with which fixed-width exports pad it."""
     return cell.strip().rstrip("\0 ")
 
 
 def extent(cells: Sequence[str]) -> int:
-    """The number of cells up to the last filled one."""
+    """Return the number of cells up to the last filled one."""
     return next((len(cells) - at for at, cell in enumerate(reversed(cells)) if cell), 0)
 
 
@@ -37,14 +37,14 @@ def is_comment(cells: Sequence[str]) -> bool:
 
 
 def is_remark(cells: Sequence[str]) -> bool:
-    """A spreadsheet's row of totals, or a comment among the rows as against a row whose id starts with #."""
+    """Tell whether a row is a spreadsheet's totals or a comment, as against a row whose id starts with #."""
     if cells[0].casefold().rstrip(":") in ("total", "totals", "grand total"):
         return True
     return is_comment(cells) and (extent(cells) == 1 or cells[0].startswith(("# ", "##")))
 
 
 def find_header(rows: Sequence[NumberedRow], columns: Iterable[str] = ()) -> int:
-    """The position of the header: the row with most of `columns`, else the first as wide as the table."""
+    """Return the position of the header: the row with most of `columns`, else the first as wide as the table."""
     head = [cells for _, cells in rows[:HEAD_ROWS]]
     if wanted := {fold(column) for column in columns}:
         # Names are looked for at either end of a row, since 20,000 genes may stand between.

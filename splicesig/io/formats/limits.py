@@ -12,11 +12,11 @@ MAX_PACKING_RATIO = 500
 
 MAX_TABLE_BYTES = 2 << 30
 MAX_TABLE_CELLS = 100_000_000
-"""For anything held as text: workbooks and every table but a matrix."""
+"""The limit for anything held as text: workbooks and every table but a matrix."""
 
 
 def most_unpacked(file: Path) -> int:
-    """How many bytes a file on disk may unpack to."""
+    """Return how many bytes a file on disk may unpack to."""
     return min(MAX_UNPACKED_BYTES, MAX_PACKING_RATIO * max(file.stat().st_size, 1 << 17))
 
 

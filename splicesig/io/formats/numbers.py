@@ -1,4 +1,4 @@
-"""Text as numbers: the spellings of a missing value, decimal commas and thousands separators."""
+"""Parsing text as numbers: the spellings of a missing value, decimal commas and thousands separators."""
 
 from collections.abc import Callable, Sequence
 
@@ -32,7 +32,7 @@ def _as_text(column: pd.Series) -> pa.Array:
 
 
 def is_missing(column: pd.Series) -> np.ndarray:
-    """Where text says that there is no value: NA, `[Not Available]`, `'--`, `#N/A` and the like."""
+    """Tell which cells say that there is no value: NA, `[Not Available]`, `'--`, `#N/A` and the like."""
     return _matches(_as_text(column), _MISSING)
 
 
@@ -42,7 +42,7 @@ def _tidy(text: pa.Array) -> pa.Array:
 
 
 def is_number(column: pd.Series) -> np.ndarray:
-    """Where text is a number in any notation."""
+    """Tell which cells are numbers in any notation."""
     return _matches(_tidy(_as_text(column)), r"^[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?%?$")
 
 
@@ -53,7 +53,7 @@ class Notation:
         self._decimal_mark: str | None = None
 
     def parse(self, text: pa.Array, place: Callable[[int], str]) -> np.ndarray:
-        """Float64 with NaN for missing. `place` names the cell at a position, for a message."""
+        """Parse cells as float64, with NaN for missing. `place` names the cell at a position, for a message."""
         values = None if self._decimal_mark == "," else _parse_plain(text)
         if values is None:
             values = self._parse_any(_tidy(text), place)
@@ -67,7 +67,7 @@ class Notation:
         return values
 
     def parse_rows(self, rows: Sequence[str], separator: str, place: Callable[[int], str]) -> np.ndarray:
-        """As `parse`, for all the cells of these rows, one row after another."""
+        """Parse all the cells of these rows as `parse` does, one row after another."""
         text = separator.join([*rows, ""])
         is_settled = self._decimal_mark == "." or (self._decimal_mark is None and "." not in text)
         if is_settled and (values := _parse_plain_cells(text, separator)) is not None:
@@ -96,7 +96,7 @@ class Notation:
 
 
 def _parse_plain(text: pa.Array) -> np.ndarray | None:
-    """The quick way, for numbers as programs write them."""
+    """Parse numbers quickly if they are as programs write them, and else return None."""
     try:
         numbers = pc.if_else(pc.is_in(text, pa.array(_USUALLY_MISSING)), None, text).cast(pa.float64())
     except pa.ArrowInvalid:
@@ -105,7 +105,10 @@ def _parse_plain(text: pa.Array) -> np.ndarray | None:
 
 
 def _parse_plain_cells(text: str, separator: str) -> np.ndarray | None:
-    """The quickest way, on all cores: Arrow reads the cells as one column. None unless all are plain and finite."""
+    """Parse cells in the quickest way, as one Arrow column on all cores.
+
+    Return None unless all are plain and finite.
+    """
     if not text.isascii() or any(space in text for space in " \t\r\n" if space != separator):
         return None
     # In Arrow's own memory, since its threads may hold on to it while Python exits.
@@ -124,7 +127,7 @@ def _parse_plain_cells(text: str, separator: str) -> np.ndarray | None:
 
 
 def _decimal_mark(text: pa.Array, place: Callable[[int], str]) -> str | None:
-    """The mark that these numbers prove, or None if they have none. 1,234 alone proves nothing."""
+    """Return the mark that these numbers prove, or None if they have none. 1,234 alone proves nothing."""
     either = _matches(text, _EITHER)
     proving = text.filter(~either)
     points = _matches(proving, _POINT).sum()
@@ -148,5 +151,5 @@ def _decimal_mark(text: pa.Array, place: Callable[[int], str]) -> str | None:
 
 
 def to_numbers(column: pd.Series, place: object) -> np.ndarray:
-    """A column of `read_table` as float64, NaN where missing. `place` is its file, for messages."""
+    """Parse a column of `read_table` as float64, NaN where missing. `place` is its file, for messages."""
     return Notation().parse(_as_text(column), lambda at: f"{place}, line {column.index[at]}, column '{column.name}'")

@@ -11,12 +11,12 @@ Part = TypeVar("Part")
 
 
 def file_of(path: Path) -> Path:
-    """The file on disk that holds a part. Any other path is returned as it is."""
+    """Return the file on disk that holds a part. Any other path is returned as it is."""
     return next((parent for parent in path.parents if parent.is_file()), path)
 
 
 def matching_parts(name: str, parts: Collection[str]) -> list[str]:
-    """The parts that a name may mean: it is whole, or else lacks inner folders, or else has another letter case."""
+    """Return the parts that a name may mean: as it is, or else without inner folders, or else in any letter case."""
     if name in parts:
         return [name]
     found = [part for part in parts if part.endswith(f"/{name}")]
@@ -24,13 +24,13 @@ def matching_parts(name: str, parts: Collection[str]) -> list[str]:
 
 
 def short_names(parts: Collection[str]) -> dict[str, str]:
-    """Each part's name without its inner folders, where that tells it from the others."""
+    """Return each part's name without its inner folders, where that tells it from the others."""
     last = Counter(part.rpartition("/")[2] for part in parts)
     return {part: name if last[name := part.rpartition("/")[2]] == 1 else part for part in parts}
 
 
 def find_part(container: Path, name: str, parts: Collection[str]) -> str:
-    """The whole name of the one part that `name` means."""
+    """Return the whole name of the one part that `name` means."""
     found = matching_parts(name, parts)
     if not found:
         raise InputError(f"{container}: holds no '{name}'. {suggest(name, short_names(parts).values())}")
@@ -40,7 +40,7 @@ def find_part(container: Path, name: str, parts: Collection[str]) -> str:
 
 
 def chosen_parts(container: Path, name: str, parts: Mapping[str, Part]) -> dict[str, Part]:
-    """The part that `name` means, or all that are in the list of that name, or all; each by its shortest name."""
+    """Return the part that `name` means, or all in the list of that name, or all; each by its shortest name."""
     chosen = [part for part in parts if f"/{name}/" in f"/{part}"] if name else list(parts)
     if name and (not chosen or matching_parts(name, parts)):
         chosen = [find_part(container, name, parts)]
@@ -49,7 +49,7 @@ def chosen_parts(container: Path, name: str, parts: Mapping[str, Part]) -> dict[
 
 
 def several_parts(container: Path, what: str, names: Collection[str]) -> InputError:
-    """The error that lists a container's parts and shows how to name one."""
+    """Return the error that lists a container's parts and shows how to name one."""
     return InputError(
         f"{container}: holds {len(names):,} {what} ({some(names, 20)}). "
         f"Name the one to read, as in {container / next(iter(names))}"

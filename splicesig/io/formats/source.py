@@ -1,4 +1,4 @@
-"""What a path names: a file or a part of one, and its format, which is told by content and never by suffix."""
+"""Locating the file or part that a path names, and telling its format by content, never by suffix."""
 
 import io
 import re
@@ -47,7 +47,7 @@ class Source:
     """A file on disk or in an archive, and the sheet or other part that a path names in it."""
 
     path: Path
-    """For messages: as it was written, without `part`."""
+    """The path as it was written, without `part`, for messages."""
     file: Path
     member: Member | None = None
     part: str = ""
@@ -62,18 +62,18 @@ class Source:
         return file_stamp(self.file)
 
     def whole(self) -> "Source":
-        """The file itself, whichever part of it was named."""
+        """Return the file itself, whichever part of it was named."""
         return replace(self, part="")
 
     @contextmanager
     def open(self, buffer_bytes: int = _BUFFER_BYTES) -> Iterator[io.BufferedReader]:
-        """The bytes, unpacked from gzip, bzip2, xz or zstd, and refused as soon as they pass the limit."""
+        """Yield the bytes, unpacked from gzip, bzip2, xz or zstd, and refused as soon as they pass the limit."""
         with unpacking(self.path), self._open_stored() as stored, unpacked(stored) as stream:
             yield io.BufferedReader(_Limited(stream, self), buffer_bytes)
 
     @contextmanager
     def open_whole(self) -> Iterator[IO[bytes]]:
-        """The bytes in any order, as most binary formats need. What is packed is unpacked into memory."""
+        """Yield a stream that can seek, as most binary formats need. What is packed is unpacked into memory."""
         with self._open_stored() as stored:
             if not self.member and not packing(stored):
                 yield stored
@@ -129,7 +129,7 @@ def _with_format(source: Source) -> Source:
 
 
 def locate(path: Path) -> Source:
-    """What a path names. An archive of one file stands for that file."""
+    """Return the file or part that a path names, with its format. An archive of one file stands for that file."""
     path = Path(path)
     file = file_of(path)
     require_file(file)
@@ -144,7 +144,7 @@ def locate(path: Path) -> Source:
 
 
 def _in_archive(archive: Source, steps: tuple[str, ...]) -> tuple[Source, tuple[str, ...]]:
-    """The member that the first steps name, and the steps that go on inside it."""
+    """Return the member that the first steps name, and the steps that go on inside it."""
     members = list_members(archive.file)
     if not steps and len(members) > 1:
         return archive, ()
@@ -155,7 +155,7 @@ def _in_archive(archive: Source, steps: tuple[str, ...]) -> tuple[Source, tuple[
 
 
 def member_names(archive: Source) -> list[str]:
-    """The shortest name of each file in an archive."""
+    """Return the shortest name of each file in an archive."""
     return list(short_names(list_members(archive.file)).values())
 
 
@@ -164,12 +164,12 @@ def member_sizes(archive: Source) -> list[int]:
 
 
 def plain_name(path: Path) -> str:
-    """A file's name without the suffix that says how it is packed."""
+    """Return a file's name without the suffix that says how it is packed."""
     return re.sub(r"\.(gz|bz2|xz|zst|zip)$", "", path.name, flags=re.IGNORECASE)
 
 
 def beside(path: Path, name: str) -> Path | None:
-    """The file called `name`, packed or not, in the folder or archive of `path`, or in `path` if it is an archive."""
+    """Find the file called `name`, packed or not, in the folder or archive of `path`, or in the archive `path`."""
     source = locate(path)
     folders = [sorted(source.file.parent.iterdir())]
     if source.member or source.format == "archive":

@@ -1,4 +1,4 @@
-"""Files as text: the one place where bytes are decoded."""
+"""Opening files as text: the one place where bytes are decoded."""
 
 import codecs
 import csv
@@ -30,7 +30,10 @@ _BINARY_FORMATS = {
 
 
 def find_encoding(blocks: Iterable[bytes]) -> str:
-    """What chardet takes these blocks of whole lines to be. Raises `UnicodeError` if they are no text."""
+    """Return the encoding that chardet finds in these blocks of whole lines.
+
+    Raise `UnicodeError` if they are no text.
+    """
     # Digits and repeats drown the few words that tell a table's encoding, so it is shown each such word once.
     words: set[bytes] = set()
     for block in blocks:
@@ -50,14 +53,17 @@ def find_encoding(blocks: Iterable[bytes]) -> str:
 
 @lru_cache(maxsize=16)
 def _encoding(source: Source, stamp: tuple[int, ...]) -> str:
-    """Cached, because a file is opened once for its first rows and again for the rest."""
+    """Return a file's encoding.
+
+    It is cached, because a file is opened once for its first rows and again for the rest.
+    """
     with source.open() as stream:
         return find_encoding(iter(lambda: stream.read(1 << 18) + stream.readline(1 << 20), b""))
 
 
 @contextmanager
 def source_text(source: Source) -> Iterator[TextIO]:
-    """A located file as text, with every line ending read as a line feed."""
+    """Open a located file as text, with every line ending read as a line feed."""
     if source.format == "archive":
         raise several_parts(source.path, "files", member_names(source))
     if source.format != "text":
@@ -77,6 +83,6 @@ def source_text(source: Source) -> Iterator[TextIO]:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
-    """A plain or packed file, or one in an archive, as text, with every line ending read as a line feed."""
+    """Open a plain or packed file, or one in an archive, as text, with every line ending read as a line feed."""
     with source_text(locate(path)) as text:
         yield text

@@ -1,4 +1,4 @@
-"""The words of a column's name or a cell, however they are joined."""
+"""Splitting a column's name or a cell into words, however they are joined."""
 
 import re
 import unicodedata
@@ -7,10 +7,10 @@ _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|\d+|[^\W\dA-Za-z_]+")
 
 
 def words(text: str) -> list[str]:
-    """In lower case: `OS_5yrStatus` gives os, 5, yr and status."""
+    """Return a text's words in lower case: `OS_5yrStatus` gives os, 5, yr and status."""
     return [word.casefold() for word in _WORD.findall(unicodedata.normalize("NFKC", text))]
 
 
 def phrase(text: str) -> str:
-    """The words of a text, between single spaces."""
+    """Return the words of a text, between single spaces."""
     return " ".join(words(text))

@@ -1,4 +1,4 @@
-"""What a matrix holds beside its features. An outcome, or a score fitted to it, would predict itself."""
+"""Finding the rows of a matrix that are no features. An outcome, or a score fitted to it, would predict itself."""
 
 import re
 import warnings
@@ -27,7 +27,7 @@ _DERIVED = (
 _NAMES_AN_OUTCOME = re.compile(rf"\b({_OUTCOME})\b")
 _NAMES_NO_FEATURE = re.compile(rf"\b({_OUTCOME}|{_DERIVED})\b")
 _IN_A_SYMBOL = re.compile(r"(stat|os|dss|[deprs]fs|surv|age|prob|pred)-?\d|\dos\b|^efs$", re.IGNORECASE)
-"""As in STAT3, OS9, PROB1 and DIO3OS."""
+"""Clinical words that are part of a gene's symbol, as in STAT3, OS9, PROB1 and DIO3OS."""
 _TALLY = (
     r"^(__(no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(unmapped|multimapping|noFeature|ambiguous))$"
@@ -39,7 +39,7 @@ _SAME = 0.995
 
 
 def find_non_features(matrix: Matrix, places: np.ndarray, named: Iterable[str]) -> dict[str, np.ndarray]:
-    """For each reason, the rows that are no features.
+    """Return a mask of the rows that are no features, for each reason.
 
     Args:
         matrix: All rows, as they were read.
@@ -79,14 +79,17 @@ def _matches(names: pa.Array, pattern: str) -> np.ndarray:
 
 
 def _said(name: str) -> str:
-    """A name's words. A change of case parts only long ones, so that riskScore has a score and OSTalpha no OS."""
+    """Return a name's words.
+
+    A change of case parts only long ones, so that riskScore has a score and OSTalpha no OS.
+    """
     name = _IN_A_SYMBOL.sub("x", name)
     whole = words(name.casefold())
     return " ".join([*whole, *(word for word in words(name) if len(word) > 3 and word not in whole)])
 
 
 def _named(pattern: re.Pattern[str], said: dict[int, str], count: int) -> np.ndarray:
-    """By a word of the name, unless that is how the features are named, as in event_1, event_2 and event_3."""
+    """Mark rows by a word of their name, unless that is how the features are named, as in event_1 and event_2."""
     hits = {row: (hit[0], re.sub(r"\d+", "0", text)) for row, text in said.items() if (hit := pattern.search(text))}
     uses, shapes = Counter(word for word, _ in hits.values()), Counter(shape for _, shape in hits.values())
     found = np.zeros(count, bool)
@@ -96,14 +99,17 @@ def _named(pattern: re.Pattern[str], said: dict[int, str], count: int) -> np.nda
 
 
 def _near_an_edge(places: np.ndarray, out: np.ndarray) -> np.ndarray:
-    """The rows, last first, that stand close to an end of the table or to a row that is left out."""
+    """Return the rows, last first, that stand close to an end of the table or to a row that is left out."""
     edges = np.array([places.min() - 1, places.max() + 1, *places[out]])
     near = np.isin(places, edges[:, None] + np.arange(-_NEAR, _NEAR + 1)) & ~out
     return np.flatnonzero(near)[np.argsort(-places[near])]
 
 
 def _beside_the_genes(is_known: np.ndarray, places: np.ndarray, clinical: np.ndarray) -> np.ndarray:
-    """Where most rows are known genes, an unknown one is none unless known genes stand on both sides of it."""
+    """Where most rows are known genes, add to `clinical` each row that does not stand among known genes.
+
+    An unknown row counts as a gene only if known genes stand on both sides of it.
+    """
     if clinical.all() or is_known[~clinical].mean() < MOSTLY:
         return clinical
     order = np.argsort(places)
@@ -114,7 +120,7 @@ def _beside_the_genes(is_known: np.ndarray, places: np.ndarray, clinical: np.nda
 
 
 def _beside_the_features(matrix: Matrix, places: np.ndarray, clinical: np.ndarray, plain: np.ndarray) -> np.ndarray:
-    """In a table with clinical columns: words among symbols, codes among measurements, and strays outside the block."""
+    """Add to `clinical` the words among symbols, the codes among measurements, and the strays outside the block."""
     names, values = matrix.features, matrix.values
     if not len(usual := np.flatnonzero(~clinical)[:: len(names) // 200 + 1]):
         return clinical
@@ -137,14 +143,14 @@ def _beside_the_features(matrix: Matrix, places: np.ndarray, clinical: np.ndarra
 
 
 def _z_scores(values: np.ndarray) -> np.ndarray:
-    """Rows of length 1, with 0 for a missing value."""
+    """Return the rows centred and scaled to length 1, with 0 for a missing value."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         centred = np.nan_to_num(values - np.nanmean(values, axis=1, keepdims=True))
         return np.nan_to_num(centred / np.linalg.norm(centred, axis=1, keepdims=True))
 
 
 def _copies(matrix: Matrix, outcomes: np.ndarray) -> np.ndarray:
-    """The time in another unit or as a logarithm, or the event in another coding."""
+    """Mark the copies of an outcome: the time in another unit or as a logarithm, or the event in another coding."""
     known = matrix.values[outcomes].astype(np.float64)
     known = known[[np.count_nonzero(row != np.median(row)) >= 3 for row in known]]
     if len(matrix.samples) < 10 or not len(known):
@@ -154,7 +160,7 @@ def _copies(matrix: Matrix, outcomes: np.ndarray) -> np.ndarray:
 
 
 def _computed(matrix: Matrix, places: np.ndarray, out: np.ndarray, plain: np.ndarray) -> np.ndarray:
-    """Columns at an edge that are a weighted sum of features, or its exponential, as a risk score is."""
+    """Mark the columns at an edge that are a weighted sum of features, or its exponential, as a risk score is."""
     found = np.zeros(len(matrix.features), bool)
     edge = [row for row in _near_an_edge(places, out) if plain[row]]
     if not edge:
@@ -174,7 +180,7 @@ def _computed(matrix: Matrix, places: np.ndarray, out: np.ndarray, plain: np.nda
 
 
 def _as_sum(target: np.ndarray, z: np.ndarray, own: int) -> dict[int, float]:
-    """The rows of `z` that add up to the target, with the sizes of their weights, by orthogonal matching pursuit."""
+    """Find the rows of `z` that add up to the target, and their weights' sizes, by orthogonal matching pursuit."""
     chosen: list[int] = []
     rest = target
     # With many columns to choose from, a few samples can be fitted exactly by chance.

@@ -1,4 +1,4 @@
-"""A matrix from a file, whichever way round it was saved."""
+"""Reading a matrix of features by samples from a file, whichever way round it was saved."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -44,7 +44,8 @@ def _samples_in_rows(grid: Grid, is_sample: Knows | None, is_feature: Knows | No
     in_columns = _share(columns, is_sample) + _share(grid.rows, is_feature)
     as_features, possible = _share(grid.columns, is_feature), len(rows)
     for name in rows:
-        possible -= not (is_sample and is_sample(name))
+        if not (is_sample and is_sample(name)):
+            possible -= 1
         if possible / len(rows) + as_features < in_columns:
             return False  # Whatever the other rows are named.
     in_rows = possible / len(rows) + as_features
@@ -73,7 +74,7 @@ def _sorted(names: list[str], kind: str, place: str, may_repeat: bool) -> tuple[
 
 
 def _reordered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """`values[rows][:, columns]` in the memory of `values`. `rows` is a permutation."""
+    """Return `values[rows][:, columns]` in the memory of `values`. `rows` is a permutation."""
     result = values.reshape(-1)[: len(rows) * len(columns)].reshape(len(rows), len(columns))
     step = max(1, BLOCK_CELLS // values.shape[1])
     for start in range(0, len(rows), step):
@@ -85,7 +86,10 @@ def _reordered(values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.
 
 
 def _arranged(grid: Grid, turned: bool, may_repeat: bool = False) -> tuple[Matrix, np.ndarray]:
-    """The matrix sorted by name, and where each of its features stood in the file. Rows named "" are left out."""
+    """Return the matrix sorted by name, and where each of its features stood in the file.
+
+    Rows named "" are left out.
+    """
     named, kept = _named_columns(grid), np.flatnonzero(list(map(bool, grid.rows)))
     kinds = ("samples", "features") if turned else ("features", "samples")
     rows, row_order = _sorted(list(filter(None, grid.rows)), kinds[0], grid.place, may_repeat)
@@ -105,13 +109,13 @@ def _refuse_numbered(grid: Grid) -> None:
 
 
 def as_matrix(grid: Grid, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
-    """Sorted by name. This uses up the grid."""
+    """Return a grid as a matrix of features by samples, sorted by name. This uses up the grid."""
     _refuse_numbered(grid)
     return _arranged(grid, _samples_in_rows(grid, is_sample, is_feature))[0]
 
 
 def read_matrix(path: Path, is_sample: Knows | None = None, is_feature: Knows | None = None) -> Matrix:
-    """Features are taken to be in rows, unless `is_sample` or `is_feature` shows otherwise."""
+    """Read a matrix. Features are taken to be in rows, unless `is_sample` or `is_feature` shows otherwise."""
     return as_matrix(read_grid(path), is_sample, is_feature)
 
 
@@ -127,7 +131,7 @@ def as_assay(
     may_repeat: bool = False,
     feature_column: str | None = None,
 ) -> Measured:
-    """A matrix without the clinical data among its features: `outcomes`, and whatever is named or made like them.
+    """Return a grid's matrix without its clinical data: `outcomes`, and whatever is named or made like them.
 
     `outcomes` are given where the file is its own clinical table. Its rows then need no names.
     """
@@ -159,7 +163,7 @@ def as_assay(
 
 
 def _name_rows_by_ids(grid: Grid, is_sample: Knows) -> list[Reading]:
-    """Where neither side has the samples' names, a later column may have them."""
+    """Name the rows by a later column that has the samples' ids, where neither side of the grid has them."""
     if not grid.other_names or _share(grid.columns[:5000], is_sample) or _share(grid.rows[:5000], is_sample):
         return []
     for name, cells in grid.other_names.items():
@@ -180,13 +184,13 @@ def _orientation(grid: Grid, turned: bool, is_sample: Knows | None, is_feature: 
 
 
 def _refuse_text_for_samples(grid: Grid, is_sample: Knows | None) -> None:
-    """Text columns are passed over as descriptions, which must not be the fate of the samples."""
+    """Refuse a matrix most of whose samples' columns hold text, since they would be passed over as descriptions."""
     if is_sample and len(lost := [name for name in grid.described if is_sample(name)]) > len(grid.columns):
         raise InputError(f"{grid.place}: the samples' columns ({some(lost, 3)}) hold text, and not one number a cell.")
 
 
 def _leave_out_rows(grid: Grid, may_repeat: bool) -> list[str]:
-    """Takes the name from each row that is no feature, and returns notes."""
+    """Take the name from each row that is no feature, and return notes."""
     names = pd.Series(grid.rows, dtype=object)
     is_control, notes = control_probes(grid)
     if unnamed := int((names[~is_control] == "").sum()):

@@ -1,4 +1,4 @@
-"""Which column names a matrix's rows. Rows that share a name are merged, so a wrong column loses data."""
+"""Choosing the column that names a matrix's rows. Rows that share a name are merged, so a wrong column loses data."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ _CONTROLS = ("positive", "negative", "ligation", "spikein", "binding", "purifica
 
 
 def name_rows(grid: Grid, stated: str | None, may_merge: bool) -> list[Reading]:
-    """Sets `grid.rows` to the `stated` column, or to one that is proven right. Raises an InputError if none is.
+    """Set `grid.rows` to the `stated` column, or to one that is proven right. Raise an InputError if none is.
 
     Rows that this column does not name get "", which leaves them out.
     """
@@ -63,7 +63,7 @@ def _use(grid: Grid, names: Sequence[str], reading: Reading) -> list[Reading]:
 
 
 def control_probes(grid: Grid) -> tuple[np.ndarray, list[str]]:
-    """Where NanoString's column of code classes marks a control, and a note."""
+    """Return a mask of the rows that NanoString's column of code classes marks as controls, and a note."""
     for cells in grid.other_names.values():
         classes = pd.Series(cells, dtype=object).str.casefold().str.rstrip("0123456789")
         is_control = classes.isin(_CONTROLS).to_numpy()
@@ -74,7 +74,7 @@ def control_probes(grid: Grid) -> tuple[np.ndarray, list[str]]:
 
 
 def gene_column(grid: Grid) -> pd.Series | None:
-    """By row, the gene that another of the leading columns gives."""
+    """Return each row's gene as another of the leading columns gives it, or None if none does."""
     named = (name for name in grid.other_names if fold(name) in ("gene", "symbol", "gene_name", "gene_symbol"))
     proven = (name for name, cells in grid.other_names.items() if cells != grid.rows and are_genes(cells))
     if (name := next(named, None) or next(proven, None)) is None:

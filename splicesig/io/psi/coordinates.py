@@ -1,4 +1,4 @@
-"""An event as positions on the genome, from which its one name follows, and back."""
+"""Converting between a splicing event's positions on the genome and its one name, in SUPPA's form."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,13 +34,16 @@ LEFT_EXON_INCLUDED = ("MX", "AF", "AL")
 
 
 def plain_chromosome(name: str) -> str:
-    """What UCSC's and Ensembl's names of a chromosome have in common."""
+    """Return what UCSC's and Ensembl's names of a chromosome have in common."""
     plain = trim(name).upper().removeprefix("CHR")
     return "M" if plain == "MT" else plain
 
 
 class Event(NamedTuple):
-    """`points` are the distinct positions of the event's name, from left to right. `kind` is SUPPA's."""
+    """A splicing event on the genome.
+
+    `points` are the distinct positions of the event's name, from left to right. `kind` is SUPPA's.
+    """
 
     kind: str
     chromosome: str
@@ -49,7 +52,7 @@ class Event(NamedTuple):
 
     @classmethod
     def parse(cls, name: str) -> tuple[str, Self] | None:
-        """The gene and the event in a name of SUPPA's form; None for any other name."""
+        """Return the gene and the event in a name of SUPPA's form, or None for any other name."""
         if not (parts := _NAME.match(name)):
             return None
         gene, kind, chromosome, coordinates, strand = parts.groups()
@@ -68,12 +71,12 @@ class Event(NamedTuple):
 
     @property
     def splice_sites(self) -> tuple[int, ...]:
-        """The points without the outer ends of exons, on which annotations differ."""
+        """Return the points without the outer ends of exons, on which annotations differ."""
         return tuple(self.points[at] for at in _SPLICE_SITES[self._form])
 
     @property
     def junctions(self) -> tuple[list[Junction], list[Junction]]:
-        """Those of the included form, and those of the other. A retained intron has none."""
+        """Return the junctions of the included form, and those of the other. A retained intron has none."""
         joined = [(self.points[left], self.points[right]) for left, right in _JUNCTIONS[self._form]]
         if self.kind == "SE":
             return joined, [(self.points[0], self.points[3])]
@@ -81,7 +84,7 @@ class Event(NamedTuple):
 
     @property
     def segment(self) -> tuple[int, int] | None:
-        """The first and last of the bases that only the included form has, where the other form has none of its own."""
+        """Return the first and last base that only the included form has, or None if the other has bases of its own."""
         points = self.points
         if self.kind == "SE":
             return points[1], points[2]
@@ -91,12 +94,15 @@ class Event(NamedTuple):
 
     @property
     def terminal_sites(self) -> tuple[int, int] | None:
-        """Where the included and the other of two first or last exons are spliced."""
+        """Return where the included and the other of two first or last exons are spliced."""
         return (self.points[1], self.points[3]) if self.kind in ("AF", "AL") else None
 
 
 def distinct_events(names: Iterable[str]) -> Iterator[tuple[str, Event]]:
-    """Of the events that have the same splice sites, the first by name. Names without coordinates are passed over."""
+    """Yield the first by name of the events that have the same splice sites.
+
+    Names without coordinates are passed over.
+    """
     seen = set()
     for name in sorted(names):
         if parsed := Event.parse(name):
@@ -130,7 +136,10 @@ NO_COORDINATES = "its name has no coordinates"
 def along_strand(
     gene: str, kind: str, chromosome: str, strand: str, points: list[int], inverted: bool = False
 ) -> Place | str:
-    """An event from all its points in the order of transcription. PSI counts the first of two exons unless inverted."""
+    """Place an event from all its points in the order of transcription.
+
+    PSI counts the first of two exons unless inverted.
+    """
     ordered = points if strand == "+" else points[::-1]
     if ordered != sorted(ordered) or len(ordered) != len(_FIRST[_FORMS[strand][kind]]):
         return DISORDERED

@@ -1,4 +1,4 @@
-"""A cohort's `feature_map`: a table of its events' present names and their new ones."""
+"""Renaming a cohort's events by its `feature_map`, a table of their present names and their new ones."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,10 @@ _YES, _NO = ("true", "yes", "1"), ("false", "no", "0", "")
 
 
 def read_feature_map(path: Path) -> pd.DataFrame:
-    """`old`, `new`, and whether the new name's PSI is `inverted`. An event may have one name for each of its forms."""
+    """Read a feature map as `old`, `new`, and whether the new name's PSI is `inverted`.
+
+    An event may have one name for each of its forms.
+    """
     pairs = read_pairs(path, ("from", "old", "feature"), ("to", "new"), ("inverted",))
     said = pairs["third"].str.casefold() if "third" in pairs else pd.Series("", pairs.index)
     # A table without a header may have a third column of anything.
@@ -33,7 +36,7 @@ def read_feature_map(path: Path) -> pd.DataFrame:
 
 
 def renamed(read: Read, path: Path) -> Read:
-    """Events that the table does not list keep their names."""
+    """Return PSI with its events renamed by a feature map. Events that the table does not list keep their names."""
     table, matrix = read_feature_map(path), read.matrix
     old = pd.Index(table["old"].unique())
     table["row"] = match_events(old, matrix.features)[old.get_indexer(table["old"])]

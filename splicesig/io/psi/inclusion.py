@@ -1,4 +1,4 @@
-"""PSI as every reader gives it."""
+"""The form in which every reader returns PSI (per cent spliced in)."""
 
 from dataclasses import dataclass, field
 
@@ -21,9 +21,9 @@ class Inclusion(Measured):
     described: pd.DataFrame = field(default_factory=pd.DataFrame)
     """By event: SpliceSeq's `exons`, `from_exon` and `to_exon`, or vast-tools' `gene` and `coordinates`."""
     min_reads: int | None = None
-    """Under how many reads a value was left missing, where the file counts reads."""
+    """The number of reads under which a value was left missing, where the file counts reads."""
 
 
 def missing_notes(missing: dict[str, int]) -> list[str]:
-    """A sentence for each reason why values are missing."""
+    """Return a sentence for each reason why values are missing."""
     return [f"{count:,} values are missing: {reason}." for reason, count in missing.items() if count]

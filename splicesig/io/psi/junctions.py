@@ -1,4 +1,4 @@
-"""Reads across splice junctions: a file for each sample from STAR, GDC or regtools, or a matrix."""
+"""Reading counts of splice junctions: a file for each sample from STAR, GDC or regtools, or a matrix."""
 
 import re
 from collections import Counter
@@ -40,7 +40,7 @@ _ROWS: dict[Format, str] = {
     "bed6": rf"[^\t]+\t{_N}\t{_N}\t[^\t]*\t{_N}\t[-+.?]",
     "annotated": rf"[^\t]+\t{_N}\t{_N}\t[^\t]*\t{_N}\t[-+.?]\t[A-Za-z]{{2}}-[A-Za-z]{{2}}\t(?!{_N}(\t{_N})*$).*",
 }
-"""The last is the table of `regtools junctions annotate`."""
+"""The pattern of a row in each format. The last is the table of `regtools junctions annotate`."""
 _NUMBERS: dict[Format, list[int]] = {
     "star": [1, 2, 6, 7],
     "bed12": [1, 2, 4],
@@ -52,7 +52,10 @@ _NAME = (
     r"^(?P<chromosome>[^:]+?)[:_](?P<start>\d{1,10})(?::[-+],[^:]+:|[-:_])(?P<end>\d{1,10})"
     r"(?:[:_(]?[-+*.?]\)?|[:_][012]|:clu_.*)?$"
 )
-"""chr1:100-200:+, chr1_100_200, LeafCutter's chr1:100:200:clu_1_+ and Firehose's chr1:100:+,chr1:200:+."""
+"""A junction's name: chr1:100-200:+, chr1_100_200, chr1:100:200:clu_1_+ or chr1:100:+,chr1:200:+.
+
+The last two are LeafCutter's and Firehose's.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +68,7 @@ class Junctions:
     left: np.ndarray
     right: np.ndarray
     reads: np.ndarray
-    """Junctions by samples."""
+    """The counts of reads, junctions by samples."""
     format: Format | Literal["matrix", "leafcutter"]
 
 
@@ -73,13 +76,13 @@ class Junctions:
 class _Layout:
     format: Format
     line: int
-    """That of the first junction."""
+    """The line number of the first junction."""
     margin: int
     width: int
 
 
 def junction_files(source: Path | Sequence[Path]) -> dict[str, Path]:
-    """The files that will be read. A label is the name that a file of one sample gives that sample."""
+    """Return the files that will be read, by label. A label is the name that a file of one sample gives that sample."""
     lacking = "holds no SJ.out.tab, .junc or junctions.tsv files. Name others by a pattern, or a matrix by its file"
     # STAR's two-pass mode leaves the first pass's junctions behind.
     files = sample_files(source, FILE, lacking, wanted=lambda path: not path.parent.name.endswith("_STARpass1"))
@@ -93,7 +96,7 @@ def junction_files(source: Path | Sequence[Path]) -> dict[str, Path]:
 
 
 def _gdc_samples(files: list[Path]) -> dict[str, str]:
-    """GDC names its files by UUID. Its sample sheet, in the download's folder or beside that, gives their samples."""
+    """Return the sample of each file that GDC names by UUID, from the sample sheet in or beside the download."""
     folders = {folder for path in files for folder in path.parents[:3]}
     names: dict[str, str] = {}
     for sheet in sorted(sheet for folder in folders for sheet in folder.glob("gdc_sample_sheet*")):
@@ -103,11 +106,12 @@ def _gdc_samples(files: list[Path]) -> dict[str, str]:
 
 
 def _layout(rows: list[NumberedRow]) -> _Layout | None:
-    """From a file's first rows. None for anything but one sample's junctions."""
+    """Find the layout from a file's first rows, or return None for anything but one sample's junctions."""
     for _, cells in rows:
         filled = next(at for at, cell in enumerate(cells) if cell)
         # R and pandas save row numbers in front.
-        for margin in (filled, filled + 1)[: 1 + cells[filled].isdecimal()]:
+        margins = [filled, filled + 1] if cells[filled].isdecimal() else [filled]
+        for margin in margins:
             text = "\t".join(cells[margin : extent(cells)])
             if found := next((name for name, pattern in _ROWS.items() if re.fullmatch(pattern, text)), None):
                 first = next(at for at, row in enumerate(rows) if _has_position(row[1][margin:]))
@@ -121,23 +125,23 @@ def _layout(rows: list[NumberedRow]) -> _Layout | None:
 
 
 def _has_position(cells: list[str]) -> bool:
-    """Whether a row is a junction, however faulty, as against a title or a header. pandas numbers its columns."""
+    """Tell whether a row is a junction, however faulty, as against a title or a header. pandas numbers its columns."""
     return len(cells) > 3 and cells[:3] != ["0", "1", "2"] and any(re.fullmatch(_N, cell) for cell in cells[1:3])
 
 
 def is_one_sample(rows: list[NumberedRow]) -> bool:
-    """Whether these first rows of a file are those of one sample's junctions."""
+    """Tell whether these first rows of a file are those of one sample's junctions."""
     return _layout(rows) is not None
 
 
 def is_junction_matrix(grid: Grid) -> bool:
-    """Whether a matrix has junctions on one side, and reads as its values."""
+    """Tell whether a matrix has junctions on one side, and reads as its values."""
     named = any(re.match(_NAME, name) for name in (_row_names(grid)[0], grid.columns[-1]))
     return named and bool(np.nanmax(grid.values) > 1)
 
 
 def holds_junctions(path: Path) -> bool:
-    """Whether a file starts as one of reads across junctions does."""
+    """Tell whether a file starts as one of reads across junctions does."""
     if is_one_sample(rows := first_rows(path)) or is_leafcutter(rows):
         return True
     with suppress(InputError):
@@ -146,7 +150,10 @@ def holds_junctions(path: Path) -> bool:
 
 
 def read_junctions(path: Path, sample: str, multi_mapping: bool = False) -> Junctions:
-    """`sample` names a file of one sample. Only STAR's files tell multi-mapping reads from unique ones."""
+    """Read a file's junction counts.
+
+    `sample` names a file of one sample. Only STAR's files tell multi-mapping reads from unique ones.
+    """
     if locate(path).format == "archive":
         raise InputError(f"{path}: is an archive of several files. Unpack it, and name the folder.")
     if found := _read_as_written(path):
@@ -195,7 +202,7 @@ def _columns(layout: _Layout) -> pa.Schema:
 
 
 def _read_as_written(path: Path) -> tuple[_Layout, pa.Table] | None:
-    """The quick way, for a file exactly as its tool wrote it."""
+    """Read a file quickly if it is exactly as its tool wrote it, and else return None."""
     if (source := locate(path)).format != "text":
         return None
     with source.open() as stream:
@@ -221,7 +228,7 @@ def _read_as_written(path: Path) -> tuple[_Layout, pa.Table] | None:
 
 
 def _read_as_saved(path: Path, layout: _Layout) -> pa.Table:
-    """The slow way, which takes any table and names the line of a fault."""
+    """Read a file in the slow way, which takes any table and names the line of a fault."""
     columns, parts, count = _columns(layout), [], 0
     for batch in batches(dropwhile(lambda row: row[0] < layout.line, table_rows(path)), layout.width, path):
         check_size(path, count := count + len(batch), 1)
@@ -256,7 +263,7 @@ def _read_matrix(path: Path) -> Junctions:
 
 
 def _row_names(grid: Grid) -> list[str]:
-    """Positions may have columns of their own, or stand behind a gene's name."""
+    """Return each row's junction name. Positions may have columns of their own, or stand behind a gene's name."""
     if not {"chromosome", "start", "end"} <= grid.labels.keys():
         return grid.labels.get("locus", grid.rows)
     parts = zip(grid.labels["chromosome"], grid.labels["start"], grid.labels["end"], strict=True)
@@ -268,7 +275,10 @@ def _row_names(grid: Grid) -> list[str]:
 def _of_matrix(
     path: Path, names: list[str], samples: list[str], reads: np.ndarray, kind: Literal["matrix", "leafcutter"]
 ) -> Junctions:
-    """A matrix states no convention for its positions, so the annotation will have to show it."""
+    """Return a matrix's junctions.
+
+    A matrix states no convention for its positions, so the annotation will have to show it.
+    """
     parts = pc.extract_regex(pa.array(names, pa.string()), _NAME)
     if parts.null_count:
         others = (name for name, known in zip(names, parts.is_valid().to_pylist(), strict=True) if not known)

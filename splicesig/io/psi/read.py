@@ -1,4 +1,4 @@
-"""PSI from any tool's table, and what the names of its events say."""
+"""Reading PSI from any tool's table, and the genes and event types that its events' names give."""
 
 import glob
 from collections.abc import Iterable
@@ -39,7 +39,7 @@ _ROWS_AT_ONCE = 4096
 
 
 def names_several(path: Path) -> bool:
-    """Whether a path is a folder or a pattern, as only Whippet's files are given."""
+    """Tell whether a path is a folder or a pattern, as only Whippet's files are given."""
     return path.is_dir() or (not file_of(path).exists() and glob.has_magic(str(Path(*path.parts[-3:]))))
 
 
@@ -58,7 +58,7 @@ def tool_of(path: Path) -> str | None:
 
 
 def holds_events(path: Path) -> bool:
-    """Whether a file is a tool's own table of PSI, or starts with rows that are named as a tool names events."""
+    """Tell whether a file is a tool's own table of PSI, or starts with rows that are named as a tool names events."""
     rows = first_rows(path)
     return bool(tool_of(path) or heading(rows, ["as_id"]) or _commonest_naming(cells[0] for _, cells in rows[1:]))
 
@@ -72,7 +72,7 @@ def read_psi(
     min_reads: int = MIN_READS,
     feature_column: str | None = None,
 ) -> Inclusion:
-    """PSI in [0, 1], under the file's own names for its events.
+    """Read PSI in [0, 1], under the file's own names for its events.
 
     The clinical ids, or a signature's `features`, settle which side of a matrix holds the samples. `min_reads` acts on
     the tables that count reads, which are LeafCutter's, Whippet's and rMATS's.
@@ -94,7 +94,10 @@ def read_psi(
 
 
 def _source_of(grid: Grid, events: pd.Index) -> str | None:
-    """SUPPA leaves the first cell empty, and `splicesig psi` names the source there unless it is transcripts."""
+    """Return the source of a matrix of PSI, if it shows one.
+
+    SUPPA leaves the first cell empty, and `splicesig psi` names the source there unless it is transcripts.
+    """
     corner, naming = grid.described[0].casefold(), _commonest_naming(events)
     if naming == "suppa" and corner in ("", "event_id"):
         return "transcripts"
@@ -103,20 +106,20 @@ def _source_of(grid: Grid, events: pd.Index) -> str | None:
 
 
 def _described(grid: Grid, events: pd.Index) -> pd.DataFrame:
-    """What the other columns say of each event. A gene is looked for where the events' names give none."""
+    """Return what the other columns say of each event. A gene is looked for where the events' names give none."""
     if grid.other_names and not _commonest_naming(events[:1000]) and (genes := gene_column(grid)) is not None:
         return genes.to_frame("gene")
     return _exons(grid)
 
 
 def _exons(grid: Grid) -> pd.DataFrame:
-    """SpliceSeq's exon numbers as text. A table that was saved again may have 7.0 for 7."""
+    """Return spliceSeq's exon numbers as text. A table that was saved again may have 7.0 for 7."""
     columns = {name: pd.Series(grid.labels[name], grid.rows, object) for name in SPLICESEQ_EXONS if name in grid.labels}
     return pd.DataFrame({name: text.str.removesuffix(".0").mask(is_missing(text)) for name, text in columns.items()})
 
 
 def _confine(matrix: Matrix, path: Path) -> None:
-    """In place: SUPPA's -1 becomes missing, and rounding error at either end is removed."""
+    """Make SUPPA's -1 missing and clip rounding error at 0 and 1, in place. Refuse any other value outside them."""
     for start in range(0, len(matrix.features), _ROWS_AT_ONCE):
         block = matrix.values[start : start + _ROWS_AT_ONCE]
         block[block == -1] = np.nan
@@ -134,7 +137,10 @@ def _confine(matrix: Matrix, path: Path) -> None:
 
 
 def describe_features(names: Iterable[str]) -> pd.DataFrame:
-    """`feature`, with the `gene` and `event_type` that its name gives, or None. Types are SpliceSeq's or SUPPA's."""
+    """Return each `feature` with the `gene` and `event_type` that its name gives, or None.
+
+    Types are SpliceSeq's or SUPPA's.
+    """
     text = pa.array(list(names), pa.string())
     found, left = [], text
     for pattern in _NAMES.values():
@@ -155,7 +161,7 @@ def describe_features(names: Iterable[str]) -> pd.DataFrame:
 
 
 def _genes_within(names: pd.Series) -> pd.Series:
-    """The gene in each name such as CD44_exon_v6, where just one of its words is an approved symbol or Ensembl id."""
+    """Return the gene in each name such as CD44_exon_v6, where just one word is an approved symbol or Ensembl id."""
     words = (
         names.str.findall(r"(?<![A-Za-z\d])[A-Z][A-Z\d]+(?:orf\d+)?(?:-[A-Z][A-Z\d]*)?(?![A-Za-z\d])")
         .explode()
@@ -176,6 +182,6 @@ def _commonest_naming(names: Iterable[str]) -> str | None:
 
 
 def naming_scheme(names: Iterable[str]) -> Scheme:
-    """The scheme that most names follow. SUPPA's hold coordinates and SpliceSeq's do not, so they never meet."""
+    """Return the scheme that most names follow. SUPPA's hold coordinates and SpliceSeq's do not, so they never meet."""
     naming = _commonest_naming(names)
     return "spliceseq" if naming == "spliceseq" else "suppa" if naming == "suppa" else "other"

@@ -17,19 +17,19 @@ class Source:
     """A tool that gives PSI. One whose tables are plain matrices needs only its `event_name`."""
 
     name: str
-    """As results and signature files record it."""
+    """The tool's name as results and signature files record it."""
     title: str | None = None
-    """As the Methods print it, if they have no sentence of their own for this tool."""
+    """The tool's name as the Methods print it, if they have no sentence of their own for this tool."""
     event_name: str | None = None
     """A pattern for the names of its events, with the groups `gene` and `event_type`."""
     event_types: Mapping[str, str] = field(default_factory=dict)
     """SUPPA's spelling of each of its types that differs."""
     recognises: Callable[[Sequence[NumberedRow]], bool] = lambda rows: False
-    """Tells from a file's first rows whether it is the tool's own kind of table."""
+    """A function that tells from a file's first rows whether it is the tool's own kind of table."""
     read: Callable[[Path, int], Inclusion] | None = None
-    """Reads such a table, leaving a value missing if it rests on under so many reads."""
+    """A function that reads such a table, leaving a value missing if it rests on under so many reads."""
     places: Callable[[Inclusion], Places] | None = None
-    """Gives the coordinates of its events, by which they meet those of other tools."""
+    """A function that gives the coordinates of its events, by which they meet those of other tools."""
 
 
 @cache

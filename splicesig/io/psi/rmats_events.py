@@ -1,4 +1,4 @@
-"""The rows of an rMATS table under SUPPA's names for events."""
+"""Naming the events of an rMATS table as SUPPA does."""
 
 from pathlib import Path
 
@@ -32,18 +32,22 @@ def refuse(wrong: np.ndarray | pd.Series, column: pd.Series, path: Path, cause: 
 
 
 def counts_other_form(kind: str, strands: pd.Series) -> np.ndarray:
-    """Of exclusive exons, rMATS includes the one that is transcribed first, and SUPPA the one to the left."""
+    """Tell for which rows rMATS's PSI counts the other form than SUPPA's.
+
+    Of exclusive exons, rMATS includes the one that is transcribed first, and SUPPA the one to the left.
+    """
     return np.asarray((strands == "-") & (kind == "MXE"))
 
 
 def event_names(table: pd.DataFrame, kind: str, path: Path) -> np.ndarray:
-    """SUPPA's name for each row of a table of one kind of event."""
+    """Return SUPPA's name for each row of a table of one kind of event."""
     refuse(~table["strand"].isin(["+", "-"]), table["strand"], path, "not + or -")
     positions = []
     for name in COORDINATES[kind]:
         refuse(~table[name].str.fullmatch(r"[0-9]{1,15}"), table[name], path, "not a position")
         # rMATS counts starts from 0, SUPPA from 1.
-        positions.append((table[name].astype(np.int64) + name.endswith(("_0base", "ES"))).tolist())
+        shift = 1 if name.endswith(("_0base", "ES")) else 0
+        positions.append((table[name].astype(np.int64) + shift).tolist())
     loci = zip(table["GeneID"], table["chr"], table["strand"], *positions, strict=True)
     event_type = kind[:2]
     names = [
@@ -54,7 +58,7 @@ def event_names(table: pd.DataFrame, kind: str, path: Path) -> np.ndarray:
 
 
 def _coordinates(kind: str, sites: list[int]) -> str:
-    """`sites` are in the order of COORDINATES."""
+    """Return the coordinates in SUPPA's name for an event, from `sites` in the order of COORDINATES."""
     if kind == "SE":
         return "{}-{}:{}-{}".format(*sites)
     if kind == "RI":

@@ -14,7 +14,7 @@ from splicesig.stats.classifiers.trees import TreeGrower
 
 @dataclass(frozen=True, eq=False)
 class Relevance:
-    """One entry per feature."""
+    """Boruta's verdicts, with one entry for each feature."""
 
     confirmed: np.ndarray
     importance: np.ndarray
@@ -22,12 +22,12 @@ class Relevance:
 
     @property
     def order(self) -> np.ndarray:
-        """Positions of all features, best first: the confirmed lead."""
+        """Return the positions of all features, best first: the confirmed lead."""
         return np.lexsort((-self.importance, ~self.confirmed))
 
 
 class _OversampledForest(BaseEstimator):
-    """Oversamples after Boruta has added its shadows.
+    """A forest that oversamples after Boruta has added its shadows.
 
     Copies made earlier would agree in every real feature and in no shadow, so noise would beat the shadows.
     """
@@ -66,7 +66,7 @@ def boruta(
     rounds: int = 50,
     alpha: float = 0.01,
 ) -> Relevance:
-    """`x` is samples by features, with nothing missing. Do not oversample it first: each round does.
+    """Run Boruta on `x`, samples by features with nothing missing. Do not oversample it first: each round does.
 
     `trees` is the most that a round grows; later rounds, with fewer features left, need fewer.
     """

@@ -1,4 +1,4 @@
-"""Fitting the voters. `x` is samples by features, as measured: each fit oversamples for itself."""
+"""Fitting the classifiers that vote. `x` is samples by features, as measured: each fit oversamples for itself."""
 
 from collections.abc import Iterable
 
@@ -22,7 +22,7 @@ def fit_forest(
 
 
 def fit_logistic(x: np.ndarray, positive: np.ndarray, how: Oversampling, rng: np.random.Generator) -> Line:
-    """Log odds, with a ridge penalty on standardized features."""
+    """Fit the log odds by logistic regression, with a ridge penalty on standardized features."""
     return _standardized(LogisticRegression(max_iter=1000), *oversample(x, positive, how, rng))
 
 
@@ -33,7 +33,7 @@ def fit_svm(
     rng: np.random.Generator,
     folds: Iterable[tuple[np.ndarray, np.ndarray]],
 ) -> Line:
-    """Log odds: a linear SVM's margin, through a sigmoid fitted to the held-out margins of `folds`."""
+    """Fit the log odds as a linear SVM's margin, through a sigmoid fitted to the held-out margins of `folds`."""
 
     def fit(samples: np.ndarray) -> Line:
         return _standardized(SVC(kernel="linear"), *oversample(x[samples], positive[samples], how, rng))

@@ -15,7 +15,7 @@ STRIDE = 6
 
 
 def mutual_information(x: np.ndarray, positive: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-    """In nats, for each column of `x`. Each class needs two samples."""
+    """Return the mutual information of each column of `x` with the class, in nats. Each class needs two samples."""
     sd = x.std(axis=0)
     x = x / np.where(sd > 0, sd, 1)
     # The estimate assumes distinct values, so ties are broken at random.
@@ -30,7 +30,7 @@ def mutual_information(x: np.ndarray, positive: np.ndarray, random: np.random.Ra
 
 @compiled()
 def _closer_than_neighbour(rows: np.ndarray, order: np.ndarray, positive: np.ndarray) -> np.ndarray:
-    """How many samples, itself included, lie nearer to each than its k-th neighbour of the same class. In `order`."""
+    """Count the samples, itself included, nearer to each than its k-th neighbour of the same class, in `order`."""
     closer, samples = np.empty(rows.shape, dtype=np.int64), len(positive)
     # Sorted, between margins at infinity: all values, and each class's with its places among them.
     row, own = np.full(samples + 2 * STRIDE, np.inf), np.full((2, samples + 2 * NEIGHBOURS), np.inf)
@@ -54,7 +54,7 @@ def _closer_than_neighbour(rows: np.ndarray, order: np.ndarray, positive: np.nda
 
 @compiled(inline="always")
 def _within(row: np.ndarray, at: int, direction: int, radius: float) -> int:
-    """How many values on one side of `row[at]` are nearer to it than the radius."""
+    """Count the values on one side of `row[at]` that are nearer to it than the radius."""
     count = compared = 0
     while count == compared:
         for step in range(1, STRIDE + 1):

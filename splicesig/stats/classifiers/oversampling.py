@@ -1,4 +1,4 @@
-"""Evening out the two classes. Only ever called on the samples that a model is fitted to.
+"""Oversampling the rarer of two classes, only ever among the samples that a model is fitted to.
 
 The samples are those of imbalanced-learn for the same seed, and the tests hold them to that. It checks its input and
 seeks the neighbours anew for each draw, which takes far longer than the draw, and SVFS makes thousands.
@@ -21,12 +21,12 @@ class Draw(NamedTuple):
     step: np.ndarray
 
     def added_to(self, x: np.ndarray) -> np.ndarray:
-        """The samples (rows of `x`), then the new ones."""
+        """Return the samples (rows of `x`), then the new ones."""
         return np.concatenate([x, x[self.start] + self.step[:, None] * (x[self.end] - x[self.start])])
 
 
 class Oversampler:
-    """Draws enough new samples of the rarer class to match the other. `x` is samples by features."""
+    """A sampler that draws enough new samples of the rarer class to match the other. `x` is samples by features."""
 
     def __init__(self, x: np.ndarray, positive: np.ndarray, how: Oversampling) -> None:
         self._rarer = np.flatnonzero(positive if 2 * positive.sum() < len(positive) else ~positive)
@@ -38,7 +38,7 @@ class Oversampler:
         """The classes of the samples, then of the new ones."""
 
     def draw(self, random: np.random.RandomState) -> Draw:
-        """Copies, or by SMOTE (Chawla et al. 2002) points on the way from a sample to one of its nearest."""
+        """Draw copies, or by SMOTE (Chawla et al. 2002) points on the way from a sample to one of its nearest."""
         if self._neighbours is None:
             copied = self._rarer[random.randint(len(self._rarer), size=self._lacking)]
             return Draw(copied, copied, np.zeros(self._lacking))
@@ -49,13 +49,13 @@ class Oversampler:
 def oversample(
     x: np.ndarray, positive: np.ndarray, how: Oversampling, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The samples (rows of `x`) with one draw of new ones, and their classes."""
+    """Return the samples (rows of `x`) with one draw of new ones, and their classes."""
     sampler = Oversampler(x, positive, how)
     return sampler.draw(np.random.RandomState(rng.integers(2**32))).added_to(x), sampler.positive
 
 
 def _nearest(x: np.ndarray) -> np.ndarray:
-    """The positions of each sample's nearest others, the nearest first."""
+    """Return the positions of each sample's nearest others, the nearest first."""
     distance = squareform(pdist(x, "sqeuclidean"))
     np.fill_diagonal(distance, -1)
     return np.argsort(distance, axis=1, kind="stable")[:, 1 : NEIGHBOURS + 1].copy()

@@ -22,16 +22,16 @@ ROUNDING = 1e-10
 
 @dataclass(frozen=True, eq=False)
 class Choices:
-    """One entry per feature."""
+    """What the repeats of SVFS chose, with one entry for each feature."""
 
     frequency: np.ndarray
-    """The share of repeats that chose it."""
+    """The share of repeats that chose the feature."""
     information: np.ndarray
-    """Its mean mutual information with the label in those repeats."""
+    """The feature's mean mutual information with the label in those repeats."""
 
     @property
     def order(self) -> np.ndarray:
-        """Positions of all features, the most often chosen first."""
+        """Return the positions of all features, the most often chosen first."""
         return np.lexsort((-self.information, -self.frequency))
 
 
@@ -47,7 +47,7 @@ def svfs(
     per_group: int = 5,
     max_features: int = 100,
 ) -> Choices:
-    """`x` is samples by features, with nothing missing."""
+    """Select features by repeated SVFS. `x` is samples by features, with nothing missing."""
     basis = orth(x.T, rcond=ROUNDING)
     coordinates = x @ basis
     chosen, information = np.zeros(x.shape[1]), np.zeros(x.shape[1])
@@ -85,7 +85,10 @@ def _heavy(weight: np.ndarray, relevance: float) -> np.ndarray:
 
 
 def dependent_groups(a: np.ndarray, redundancy: float, group_size: int) -> list[np.ndarray]:
-    """Columns connected through |I - pinv(A) A|. A group that is too large loses its weakest links first."""
+    """Group the columns that are connected through |I - pinv(A) A|.
+
+    A group that is too large loses its weakest links first.
+    """
     if a.shape[1] < 2:
         return list(np.arange(a.shape[1])[:, None])
     basis = orth(a.T, rcond=ROUNDING)

@@ -1,4 +1,4 @@
-"""scikit-learn's decision trees, from its tree builder.
+"""Growing scikit-learn's decision trees directly with its tree builder.
 
 Its estimators copy their settings and check their input for each tree, which on a few hundred samples takes ten times
 as long as growing it. The builder is not public, though scikit-survival calls it too; the tests hold these trees to
@@ -14,7 +14,10 @@ LARGEST = int(np.iinfo(np.int32).max)
 
 
 class TreeGrower:
-    """Trees on `x`, samples by features. Each split is offered the square root of the number of features."""
+    """A grower of trees on `x`, samples by features.
+
+    Each split is offered the square root of the number of features.
+    """
 
     def __init__(self, x: np.ndarray, positive: np.ndarray, max_depth: int = LARGEST, regression: bool = False) -> None:
         self._x, self._y = np.asfortranarray(x, dtype=np.float32), positive.astype(np.float64)[:, None]
@@ -24,7 +27,7 @@ class TreeGrower:
         self._criterion = MSE(1, len(x)) if regression else Gini(1, self._classes)
 
     def grow(self, drawn: np.ndarray, random: np.random.RandomState) -> Tree:
-        """On the samples at the positions `drawn`, which may repeat."""
+        """Grow a tree on the samples at the positions `drawn`, which may repeat."""
         samples, features = self._x.shape
         # As by default: a leaf needs one sample of any weight, a split two samples and no least gain.
         splitter = BestSplitter(self._criterion, int(np.sqrt(features)), 1, 0.0, random, None)
@@ -35,7 +38,7 @@ class TreeGrower:
 
 
 def random_forest(x: np.ndarray, positive: np.ndarray, trees: int, seed: int) -> list[Tree]:
-    """The trees of `RandomForestClassifier(trees, random_state=seed)`."""
+    """Return the trees of `RandomForestClassifier(trees, random_state=seed)`."""
     grower, random, grown = TreeGrower(x, positive), np.random.RandomState(seed), []
     for own_seed in random.randint(LARGEST, size=trees).tolist():
         random.seed(own_seed)

@@ -1,4 +1,4 @@
-"""From a linear predictor to absolute risk: 1 - exp(-hazard * exp(predictor))."""
+"""The baseline hazard, which turns a linear predictor into absolute risk: 1 - exp(-hazard * exp(predictor))."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ FEWEST_AT_RISK = 10
 def baseline_hazards(
     predictor: np.ndarray, outcome: Survival, horizons: Sequence[float], as_observed: bool = False
 ) -> dict[float, float]:
-    """The cumulative hazard at a predictor of 0, for each horizon that these patients' follow-up can give.
+    """Return the cumulative hazard at a predictor of 0, for each horizon that these patients' follow-up can give.
 
     Cox's baseline describes a world without competing events, and so overstates risk where there are some.
     It is then set so that the mean risk is the observed cumulative incidence, as it is on asking for `as_observed`.
@@ -32,7 +32,7 @@ def baseline_hazards(
 
 
 def curve_times(outcome: Survival, horizons: Sequence[float]) -> list[float]:
-    """Round times, and the horizons, at which to keep a survival curve. It ends where few patients are left."""
+    """Return round times, and the horizons, at which to keep a survival curve. It ends where few patients are left."""
     end = np.sort(outcome.time)[-min(FEWEST_AT_RISK, len(outcome) // 2 + 1)]
     step = next((step for step in (1 / 12, 0.25, 0.5, 1.0) if end / step <= 40), 2.0)
     return sorted({*np.arange(step, end, step).round(3).tolist(), *horizons})

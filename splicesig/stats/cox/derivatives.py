@@ -46,12 +46,12 @@ class Model(NamedTuple):
 
     @property
     def coefficients(self) -> int:
-        """Those of the shared columns and of the feature."""
+        """Return the number of coefficients: those of the shared columns and of the feature."""
         return len(self.design) - GROUP + 1
 
 
 def model_of(columns: np.ndarray, sets: RiskSets, offset: np.ndarray | None = None) -> Model:
-    """`columns` is (columns, patients), standardized."""
+    """Build the model that the lanes share. `columns` is (columns, patients), standardized."""
     design = np.zeros((len(columns) + GROUP, len(sets.patient)))
     # Only the default mode copies its output.
     columns.take(sets.patient, axis=1, out=design[:-GROUP], mode="clip")
@@ -59,7 +59,9 @@ def model_of(columns: np.ndarray, sets: RiskSets, offset: np.ndarray | None = No
 
 
 class Terms(NamedTuple):
-    """Working memory. Up to `information`, every row is one value for each lane, and a matrix is flattened by rows.
+    """Working memory for the likelihood and its derivatives.
+
+    Up to `information`, every row is one value for each lane, and a matrix is flattened by rows.
 
     Rows that are at risk at the same events, and to the same degree, have the same `slot` in `hazard` and `sums`. That
     lets loops run over all rows or all events without a branch. `dying` is the row of each event, `strata` the first
@@ -120,7 +122,7 @@ def terms_for(design: np.ndarray, times: np.ndarray) -> Terms:
 
 @subroutine
 def _at_risk(sums: np.ndarray, slot: int, share: float) -> Lanes:
-    """The sum over an event's risk set. Tied events leave it by degrees (Efron)."""
+    """Return the sum over an event's risk set. Tied events leave it by degrees (Efron)."""
     return share * load(sums, slot) + (1.0 - share) * load(sums, slot - 1)
 
 

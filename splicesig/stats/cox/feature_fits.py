@@ -22,7 +22,7 @@ TOLERANCE = 2e-10
 
 @subroutine
 def _trend_z(model: Model, feature: np.ndarray, weights: np.ndarray, terms: Terms, search: Search) -> Lanes:
-    """The score test for adding feature * g(time), given the fit's `terms` and their factors in `search`.
+    """Return the score test's z for adding feature * g(time), given the fit's `terms` and their factors in `search`.
 
     Overwrites the feature's score and information.
     """
@@ -50,7 +50,9 @@ def fit_blocks(
     blocks: np.ndarray,
     count: int,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of coefficients, standard errors and z for a trend in time, and statuses, for `count` standardized features.
+    """Return rows of coefficients, standard errors and z for a time trend, and statuses, for `count` features.
+
+    The features must be standardized.
 
     `origin` is the fit without a feature. Unless `refit`, only one Newton step is taken from there, whose Wald test
     is the score test, and the trend is tested at `origin`. `weights` are g(time) and its square by event, or no rows.

@@ -32,19 +32,19 @@ class _RiskSets:
         self._end = np.searchsorted(strata, strata[self.cases], side="right")
 
     def followed_sums(self, values: np.ndarray) -> np.ndarray:
-        """For each event, the sum of each column over the patients who are still followed."""
+        """Sum each column, for each event, over the patients who are still followed."""
         return _sums_between(values, self._first, self._end)
 
     def competing_sums(self, values: np.ndarray) -> np.ndarray:
-        """For each event, the weighted sum of each column over the patients with an earlier competing event."""
+        """Sum each column with weights, for each event, over the patients with an earlier competing event."""
         return self._chance * _sums_between(values * self._competing_weight, self._start, self._first)
 
     def while_followed(self, values: np.ndarray) -> np.ndarray:
-        """For each patient, the sum of each column over the events during their follow-up."""
+        """Sum each column, for each patient, over the events during their follow-up."""
         return _spread_between(values, self._first, self._end, len(self.steps))
 
     def after_competing(self, values: np.ndarray) -> np.ndarray:
-        """For each patient, the weighted sum of each column over the events after their competing event."""
+        """Sum each column with weights, for each patient, over the events after their competing event."""
         spread = _spread_between(values * self._chance, self._start, self._first, len(self.steps))
         return np.asarray(self._competing_weight * spread)
 
@@ -95,7 +95,7 @@ def fit_fine_gray(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = 
 
 
 def _maximize(z: np.ndarray, sets: _RiskSets) -> tuple[np.ndarray, _Terms, float]:
-    """Newton's method with step halving. Returns the coefficients, their terms, and the likelihood at 0."""
+    """Maximize by Newton's method with step halving. Return the coefficients, their terms and the likelihood at 0."""
     beta = np.zeros(z.shape[1])
     terms = _terms(z, beta, sets)
     null_likelihood, length = terms.likelihood, 1.0
@@ -127,7 +127,7 @@ def _terms(z: np.ndarray, beta: np.ndarray, sets: _RiskSets) -> _Terms:
 
 
 def _score_residuals(z: np.ndarray, sets: _RiskSets, terms: _Terms) -> np.ndarray:
-    """Each patient's influence on the score: directly, and by way of the estimated censoring weights."""
+    """Return each patient's influence on the score: directly, and by way of the estimated censoring weights."""
     risk, jump, mean = terms.risk, terms.jump, terms.mean
     followed = risk * (sets.while_followed(jump * mean) - z * sets.while_followed(jump))
     competing = risk * (sets.after_competing(jump * mean) - z * sets.after_competing(jump))
@@ -143,20 +143,20 @@ def _score_residuals(z: np.ndarray, sets: _RiskSets, terms: _Terms) -> np.ndarra
 
 
 def _inverse(information: np.ndarray, events: int) -> np.ndarray:
-    """The inverse in the directions that have any information."""
+    """Invert the information in the directions that have any."""
     sizes, directions = np.linalg.eigh(information)
     known = sizes > NO_INFORMATION * events
     return np.asarray(directions[:, known] / sizes[known] @ directions[:, known].T)
 
 
 def _sums_between(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
-    """The sum of the rows from each start up to its end."""
+    """Return the sum of the rows from each start up to its end."""
     totals = np.vstack([np.zeros(values.shape[1]), np.cumsum(values, axis=0)])
     return np.asarray(totals[ends] - totals[starts])
 
 
 def _spread_between(values: np.ndarray, starts: np.ndarray, ends: np.ndarray, rows: int) -> np.ndarray:
-    """Each row of `values` added to all rows from its start up to its end."""
+    """Return an array in which each row of `values` is added to all rows from its start up to its end."""
     changes = np.zeros((rows + 1, values.shape[1]))
     np.add.at(changes, starts, values)
     np.subtract.at(changes, ends, values)

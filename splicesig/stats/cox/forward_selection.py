@@ -15,7 +15,7 @@ from splicesig.stats.cox.standardize import feature_matrix, standardize_columns,
 
 @dataclass(frozen=True, eq=False)
 class ForwardPath:
-    """One entry for each step. `order[:best]` is the prefix with the least AIC.
+    """A forward selection, with one entry for each step. `order[:best]` is the prefix with the least AIC.
 
     `best` is 0 where no prefix improves on `null_aic`, that of the covariates alone.
     """
@@ -89,7 +89,7 @@ def robust_forward(
 
 
 def _highest_log_likelihood(columns: np.ndarray, sets: RiskSets) -> float:
-    """What no model of some of these columns can exceed: that of them all, or 0 if they have no finite fit."""
+    """Return a ceiling for any model of these columns: the log-likelihood of them all, or 0 without a finite fit."""
     fit = fit_shared(model_of(columns, sets))
     return fit.log_likelihood if np.isin(fit.status, (OK, CONSTANT, COLLINEAR)).all() else 0.0
 
@@ -102,7 +102,7 @@ def _holdout_groups(outcome: Survival, strata: np.ndarray | None) -> np.ndarray:
 
 
 def _draw_holdout(groups: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
-    """An evenly spaced sample of the patients, shuffled within groups; the groups' counts never vary."""
+    """Draw an evenly spaced sample of the patients, shuffled within groups; the groups' counts never vary."""
     shuffled = rng.random(len(groups)).argsort()
     shuffled = shuffled[groups[shuffled].argsort(kind="stable")]
     held = np.empty(len(groups), bool)

@@ -1,4 +1,4 @@
-"""Which candidate, added to a Cox model, best predicts held-out patients.
+"""Finding the candidate feature that, added to a Cox model, best predicts held-out patients.
 
 One Newton step gives every candidate a rough log-likelihood on each hold-out, and a margin makes that a ceiling.
 Full fits then replace the ceilings, for as long as a candidate could still win.
@@ -31,7 +31,10 @@ class Holdout:
     """The chosen `columns` fitted without the `held` patients, which is where every candidate's fit starts."""
 
     def __init__(self, columns: np.ndarray, beta: np.ndarray, patients: TimeOrder, held: np.ndarray) -> None:
-        """`beta` is their fit on all patients, a short cut that is taken only where it leaves no trace."""
+        """Fit the columns.
+
+        `beta` is their fit on all patients, a short cut that is taken only where it leaves no trace.
+        """
         fitting = model_of(columns, patients.risk_sets(~held))
         self._models = tuple(fitting), tuple(model_of(columns, patients.risk_sets(held)))
         self._patients, p = len(held), len(beta)
@@ -41,12 +44,12 @@ class Holdout:
             self._fit(np.zeros(p))
 
     def test(self, blocks: np.ndarray, iterations: int = ITERATIONS) -> tuple[np.ndarray, np.ndarray]:
-        """Each candidate's log-likelihood on the held patients and its coefficient, after fitting on the others."""
+        """Return each candidate's log-likelihood on the held patients and its coefficient, fitted on the others."""
         held_out, coefficient, _, _ = self._run(blocks, iterations, moved=False)
         return held_out.ravel(), coefficient.ravel()
 
     def _fit(self, start: np.ndarray) -> bool:
-        """Says whether it reached the maximum that any start would."""
+        """Fit the chosen columns from `start`, and tell whether that reached the maximum that any start would."""
         self._origin, constant = start, np.zeros((self._patients, WIDTH))
         _, _, beta, converged = self._run(constant, ITERATIONS, moved=True)
         self._origin, precision = beta[:, 0].copy(), self._derivatives[2][:-1]
@@ -62,7 +65,7 @@ def map_holdouts(work: Callable[[Task], Result], holdouts: Sequence[Task], patie
 
 
 def best_first(values: np.ndarray, holdouts: list[Holdout]) -> Iterator[tuple[int, float]]:
-    """Rows of `values` with their mean held-out log-likelihoods, from the best down. Ties go to the earlier row."""
+    """Yield rows of `values` with their mean held-out log-likelihoods, best first. Ties go to the earlier row."""
     ceilings, exact, errors = _ceilings(values, holdouts)
     waiting = np.ones(len(values), bool)
 
@@ -86,7 +89,7 @@ def best_first(values: np.ndarray, holdouts: list[Holdout]) -> Iterator[tuple[in
 
 
 def _ceilings(values: np.ndarray, holdouts: list[Holdout]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Ceilings by hold-out and candidate, which of them are full fits, and each hold-out's error of one step."""
+    """Return ceilings by hold-out and candidate, which of them are full fits, and each hold-out's error of one step."""
 
     count, n = values.shape
 
@@ -133,7 +136,7 @@ def _fit_and_test(
     n: int,
     iterations: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, bool]:
-    """Held-out log-likelihoods and coefficients; then the last block's whole estimate, and whether it converged.
+    """Return held-out log-likelihoods and coefficients, the last block's whole estimate, and whether it converged.
 
     The score and the factored information at `origin` are filled in if it has `moved`, and else read.
     """

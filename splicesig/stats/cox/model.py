@@ -16,7 +16,7 @@ from splicesig.stats.simd import kernel
 
 @dataclass(frozen=True, eq=False)
 class CoxFit:
-    """Estimates per unit of each column.
+    """A fitted Cox model, with estimates per unit of each column.
 
     `status` is `ok` or the first fault in `column_status`. A `constant` or `collinear` column is left out
     of the model and is NaN throughout. A `separated` or `unconverged` one keeps the last coefficient
@@ -74,12 +74,12 @@ def fit_cox(
 
 
 def log_likelihood(linear_predictor: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> float:
-    """The partial log-likelihood, with nothing fitted."""
+    """Return the partial log-likelihood, with nothing fitted."""
     return _terms(_centred(linear_predictor, outcome)[0], risk_sets(outcome, strata))[0]
 
 
 def cumulative_hazard(linear_predictor: np.ndarray, outcome: Survival, times: np.ndarray) -> np.ndarray:
-    """The baseline at `times` for a linear predictor of 0, as R's `basehaz(fit, centered = FALSE)`."""
+    """Return the cumulative hazard at `times` for a linear predictor of 0, as R's `basehaz(fit, centered = FALSE)`."""
     sets = risk_sets(outcome)
     centred, centre = _centred(linear_predictor, outcome)
     jumps = _terms(centred, sets)[1][::-1] * np.exp(-centre)
@@ -90,7 +90,7 @@ def cumulative_hazard(linear_predictor: np.ndarray, outcome: Survival, times: np
 def martingale_residuals(
     linear_predictor: np.ndarray, outcome: Survival, strata: np.ndarray | None = None
 ) -> np.ndarray:
-    """Each patient's observed minus expected events."""
+    """Return each patient's observed minus expected events."""
     sets = risk_sets(outcome, strata)
     residuals = outcome.event.astype(np.float64)
     residuals[sets.patient] -= _terms(_centred(linear_predictor, outcome)[0], sets)[2]

@@ -31,7 +31,7 @@ NO_INFORMATION = 1e-11
 
 
 class Search(NamedTuple):
-    """Working memory. The information is factored as L D L'; `precision` is 1 / D, or 0 where D vanishes."""
+    """Newton's working memory. The information is factored as L D L'; `precision` is 1 / D, or 0 where D vanishes."""
 
     beta: np.ndarray
     step: np.ndarray
@@ -114,7 +114,7 @@ def solve(terms: Terms, start: int, search: Search) -> None:
 
 @subroutine
 def begin(terms: Terms, search: Search) -> None:
-    """After `solve` at the start: note the columns that cannot be estimated, and take the first step."""
+    """Note the columns that cannot be estimated and take the first step, after `solve` at the start."""
     p = len(search.beta)
     for j in range(p):
         for lane in range(WIDTH):
@@ -128,7 +128,7 @@ def begin(terms: Terms, search: Search) -> None:
 
 @subroutine
 def advance(terms: Terms, tolerance: float, iteration: int, search: Search) -> bool:
-    """After `solve` at `beta`: move on, and say whether any lane did. Once none does, the estimate is `beta + step`.
+    """Move on after `solve` at `beta`, and tell whether any lane did. Once none does, `beta + step` is the estimate.
 
     A lane that has finished stays still, so evaluating it again while others run changes nothing.
     """

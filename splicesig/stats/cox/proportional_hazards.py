@@ -16,7 +16,7 @@ from splicesig.stats.cox.standardize import standardize_columns, standardize_fea
 
 
 def ph_test(x: np.ndarray, outcome: Survival, fit: CoxFit, strata: np.ndarray | None = None) -> np.ndarray:
-    """A p-value for each column of `x`; NaN where the column's fit is not `ok` or events are too few."""
+    """Return a p-value for each column of `x`; NaN where the column's fit is not `ok` or events are too few."""
     columns, scale = standardize_columns(x, len(outcome))
     model = model_of(columns, risk_sets(outcome, strata))
     beta = np.append(np.nan_to_num(fit.coefficients * scale), 0.0)
@@ -27,7 +27,7 @@ def ph_test(x: np.ndarray, outcome: Survival, fit: CoxFit, strata: np.ndarray | 
 
 
 def time_weights(outcome: Survival, model: Model) -> np.ndarray:
-    """g and its square at each of the model's events, g being centred over the events."""
+    """Return g(time) and its square at each of the model's events, g being centred over the events."""
     from sksurv.nonparametric import kaplan_meier_estimator  # Slow to import.
 
     times, surviving = kaplan_meier_estimator(outcome.event, outcome.time)

@@ -19,7 +19,7 @@ TOLERANCE = 1e-7
 
 
 class History(NamedTuple):
-    """For each iteration: its step s, the fall y in the score that followed, and 1 / s'y. Then the latest score."""
+    """The BFGS record: each iteration's step s, the fall y in the score after it and 1 / s'y, and the latest score."""
 
     steps: np.ndarray
     falls: np.ndarray

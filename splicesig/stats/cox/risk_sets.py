@@ -13,7 +13,7 @@ LARGEST_PREDICTOR = 300.0
 
 
 class RiskSets(NamedTuple):
-    """Rows run by stratum from the latest time to the earliest; patients in no risk set have no row.
+    """The risk sets, as rows by stratum from the latest time to the earliest. Patients in none have no row.
 
     `times[t]` is (first, dying, end, fresh) for one event time: rows first to end join the risk set, of
     which those from `dying` have their event then, and `fresh` is 1 where a stratum begins. For each
@@ -49,7 +49,7 @@ def time_order(outcome: Survival, strata: np.ndarray | None = None) -> TimeOrder
 
 
 def risk_sets(outcome: Survival, strata: np.ndarray | None = None, among: np.ndarray | None = None) -> RiskSets:
-    """The risk sets of all patients, or of those where the mask `among` is true."""
+    """Return the risk sets of all patients, or of those where the mask `among` is true."""
     return time_order(outcome, strata).risk_sets(among)
 
 
@@ -83,7 +83,7 @@ def likelihood_terms(
     jump: np.ndarray,
     expected: np.ndarray,
 ) -> float:
-    """The partial log-likelihood of a linear predictor by row.
+    """Return the partial log-likelihood of a linear predictor by row.
 
     Fills in each row's `risk`, its `jump` in the baseline hazard (events only) and its `expected` events.
     """

@@ -55,7 +55,7 @@ def score_features(
     covariates: np.ndarray | None = None,
     strata: np.ndarray | None = None,
 ) -> np.ndarray:
-    """Each feature's score-test z at the fit of the covariates alone; NaN if it is constant or collinear."""
+    """Return each feature's score-test z at the fit of the covariates alone; NaN if it is constant or collinear."""
     estimates, _ = _screen(values, outcome, covariates, strata, False, False)
     return estimates[0] / estimates[1]
 

@@ -1,4 +1,4 @@
-"""Curves for numbers whose effect may not be a straight line."""
+"""Splines for covariates whose effect may not be a straight line."""
 
 import numpy as np
 from scipy.interpolate import BSpline
@@ -6,7 +6,9 @@ from scipy.linalg import orth
 
 
 def spline_basis(values: np.ndarray, freedom: int) -> np.ndarray:
-    """B-splines with knots at quantiles, as R's `bs(values, df = freedom, degree = min(freedom, 3))` and a constant.
+    """Return B-splines with knots at quantiles.
+
+    They match R's `bs(values, df = freedom, degree = min(freedom, 3))` and a constant.
 
     Patients are in rows. The values must be finite, and not all equal.
     """
@@ -16,7 +18,7 @@ def spline_basis(values: np.ndarray, freedom: int) -> np.ndarray:
 
 
 def curvature(values: np.ndarray, freedom: int) -> np.ndarray:
-    """The columns that turn a straight line into that spline.
+    """Return the columns that turn a straight line into the spline of `spline_basis`.
 
     They are uncorrelated with the values, so beside them the values' own coefficient is the curve's mean slope.
     """

@@ -10,7 +10,7 @@ ROUNDING = 1e-13
 
 
 def standardize_columns(x: np.ndarray | None, patients: int) -> tuple[np.ndarray, np.ndarray]:
-    """(columns, patients) from (patients, columns), and each column's scale. A constant becomes 0."""
+    """Standardize (patients, columns) into (columns, patients), and return the scales too. A constant becomes 0."""
     x = np.empty((patients, 0)) if x is None else np.asarray(x, dtype=np.float64)
     if len(x) != patients:
         raise InputError(f"There are {len(x):,} rows of covariates for {patients:,} patients.")
@@ -25,7 +25,7 @@ def standardize_columns(x: np.ndarray | None, patients: int) -> tuple[np.ndarray
 
 
 def feature_matrix(values: np.ndarray, patients: int) -> np.ndarray:
-    """A view that the kernels can read, after checking that it is (features, patients)."""
+    """Return a view that the kernels can read, after checking that it is (features, patients)."""
     values = np.asarray(values)
     if values.ndim != 2 or values.shape[1] != patients:
         raise InputError(f"Values must be features by {patients:,} patients, not {values.shape}.")
@@ -33,7 +33,7 @@ def feature_matrix(values: np.ndarray, patients: int) -> np.ndarray:
 
 
 def standardize_features(values: np.ndarray, patient: np.ndarray | None = None) -> np.ndarray:
-    """Blocks of `WIDTH` features, stacked, each with a row for every one of `patient` or of all.
+    """Standardize features into stacked blocks of `WIDTH`, each with a row for every one of `patient` or of all.
 
     Means and SDs are those of all. A missing value counts as the mean.
     """
@@ -67,6 +67,6 @@ def _standardize(values: np.ndarray, patient: np.ndarray) -> np.ndarray:
 
 
 def standardize_rows(values: np.ndarray) -> np.ndarray:
-    """The same as (features, patients), to join a model's shared columns."""
+    """Standardize as `standardize_features` does, but into (features, patients), to join a model's shared columns."""
     features, n = values.shape
     return standardize_features(values).reshape(-1, n, WIDTH).swapaxes(1, 2).reshape(-1, n)[:features]

@@ -9,19 +9,19 @@ from splicesig.stats.forest.survival_forest import LEAF, Forest, grow_forest
 from splicesig.stats.threads import chunks, map_threads
 
 GROVE = 50
-"""Trees grown together, on one thread."""
+"""The number of trees that are grown together, on one thread."""
 
 
 @dataclass(frozen=True, eq=False)
 class MinimalDepth:
     depth: np.ndarray
-    """Of each feature's first split, averaged over trees: 0 at the root, the tree's height if unused."""
+    """The depth of each feature's first split, averaged over trees: 0 at the root, the tree's height if unused."""
     threshold: float
     """The mean depth of a feature if trees of these shapes chose their features at random."""
 
 
 def on_common_clock(survival: Survival, strata: np.ndarray | None) -> Survival:
-    """Time as each stratum's own cumulative hazard, so a forest gains nothing by telling strata apart."""
+    """Rescale time to each stratum's own cumulative hazard, so a forest gains nothing by telling strata apart."""
     if strata is None:
         return survival
     from sksurv.nonparametric import nelson_aalen_estimator  # Slow to import.
@@ -36,7 +36,7 @@ def on_common_clock(survival: Survival, strata: np.ndarray | None) -> Survival:
 
 
 def minimal_depth(forest: Forest, features: int) -> MinimalDepth:
-    """Of the `features` that the forest was grown on."""
+    """Return the minimal depth of each of the `features` that the forest was grown on."""
     tree, node = np.nonzero(forest.feature != LEAF)
     feature, depth, height = forest.feature[tree, node], forest.depth[tree, node], forest.depth.max(axis=1)
     # Nodes are in order of depth, so a feature's first in a tree is its shallowest.
@@ -52,7 +52,7 @@ def minimal_depth(forest: Forest, features: int) -> MinimalDepth:
 def forest_depths(
     levels: np.ndarray, survival: Survival, trees: int, leaf_size: int, rng: np.random.Generator
 ) -> MinimalDepth:
-    """Minimal depth in a forest that is grown in parallel groves, and not kept."""
+    """Return the minimal depths in a forest that is grown in parallel groves, and not kept."""
     sizes = [grove.stop - grove.start for grove in chunks(trees, GROVE)]
     groves = map_threads(
         lambda task: minimal_depth(grow_forest(levels, survival, task[0], leaf_size, task[1]), len(levels)),

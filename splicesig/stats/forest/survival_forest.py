@@ -22,7 +22,7 @@ MIN_SPLIT = 6
 
 
 class Forest(NamedTuple):
-    """By tree and node, the root first. Places that a tree does not need are leaves of depth 0."""
+    """A forest as arrays by tree and node, the root first. Places that a tree does not need are leaves of depth 0."""
 
     feature: np.ndarray
     threshold: np.ndarray
@@ -32,11 +32,11 @@ class Forest(NamedTuple):
     risk: np.ndarray
     """The node's Nelson-Aalen hazard, summed over the event times of all patients."""
     drawn: np.ndarray
-    """By tree and patient: how often the bootstrap drew them."""
+    """How often the bootstrap drew each patient, by tree and patient."""
 
 
 def quantile_levels(values: np.ndarray) -> np.ndarray:
-    """Features by patients as a forest takes them: each feature cut into equally filled levels.
+    """Cut each feature (a row, by patients) into equally filled levels, as a forest takes them.
 
     This also keeps a feature with many distinct values from winning splits by having more to try.
     """
@@ -47,7 +47,10 @@ def quantile_levels(values: np.ndarray) -> np.ndarray:
 
 
 def coarsen(survival: Survival) -> Survival:
-    """Numbered intervals with equal shares of the events. The censored are at risk in those they complete."""
+    """Turn times into numbered intervals with equal shares of the events.
+
+    The censored are at risk in those they complete.
+    """
     shares = np.arange(1, TIME_POINTS + 1) / TIME_POINTS
     ends = np.unique(np.quantile(survival.time[survival.event], shares, method="inverted_cdf"))
     reached = np.searchsorted(ends, survival.time, side="left") + 1
@@ -63,7 +66,7 @@ def grow_forest(
     rng: np.random.Generator,
     offered: int | None = None,
 ) -> Forest:
-    """Log-rank trees on bootstrap samples of `quantile_levels`. A split is `offered` that many random features."""
+    """Grow log-rank trees on bootstrap samples of `quantile_levels`. A split is `offered` that many random features."""
     if levels.dtype != np.uint8 or levels.max() >= LEVELS:
         raise ValueError("a forest is grown on quantile_levels")
     features, patients = levels.shape
@@ -80,7 +83,7 @@ def grow_forest(
 
 
 def out_of_bag_risk(forest: Forest, levels: np.ndarray, shuffled: np.ndarray, donor: np.ndarray) -> np.ndarray:
-    """Each patient's mean risk in the trees that did not draw them, or the mean of all where every tree did.
+    """Return each patient's mean risk in the trees that did not draw them, or the mean of all where every tree did.
 
     For the features under the mask `shuffled`, a tree reads the levels of `donor[tree, patient]`.
     """
@@ -129,7 +132,7 @@ def _grow(
     risk: np.ndarray,
     drawn: np.ndarray,
 ) -> None:
-    """Breadth first. A node's patients are a stretch of `patients`, which its split divides in two."""
+    """Grow the trees breadth first. A node's patients are a stretch of `patients`, which its split divides in two."""
     patients, deck = np.empty(len(time), np.int64), np.empty(len(levels), np.int64)
     start, stop = np.empty(feature.shape[1], np.int64), np.empty(feature.shape[1], np.int64)
     for at in range(len(deck)):
@@ -163,7 +166,7 @@ def _grow(
 def _risk_sets(
     members: np.ndarray, weight: np.ndarray, time: np.ndarray, event: np.ndarray, last_time: int
 ) -> tuple[float, tuple]:
-    """A node's risk, and what a log-rank test of any split needs. Its own event times are numbered from 1.
+    """Return a node's risk, and what a log-rank test of any split needs. Its own event times are numbered from 1.
 
     By member: their weight, their events less those expected, and the last event time at which they are at risk.
     By event time: those at risk, and the hypergeometric variance for each pair of them that a split parts.
@@ -205,7 +208,10 @@ def _best_split(
     offered: int,
     rng: np.random.Generator,
 ) -> tuple[int, float]:
-    """The feature and threshold with the largest log-rank statistic. Dealing from `deck` goes on until one varies."""
+    """Return the feature and threshold with the largest log-rank statistic.
+
+    Dealing from `deck` goes on until one varies.
+    """
     copies, excess, last, at_risk, variance = sets
     size, level_excess = np.empty(LEVELS, np.int64), np.empty(LEVELS)
     leaving = np.empty((LEVELS, len(at_risk)), np.int64)

@@ -12,7 +12,7 @@ from splicesig.stats.statistic import NotEstimable
 
 
 def hunt(levels: np.ndarray, survival: Survival, trees: int, leaf_size: int, rng: np.random.Generator) -> np.ndarray:
-    """The rows of `levels` that one forest chooses: by minimal depth, while joint importance rises."""
+    """Return the rows of `levels` that one forest chooses: by minimal depth, while joint importance rises."""
     if not survival.events or len(survival) < 2 * leaf_size:
         raise NotEstimable("too few patients or events for a tree to split")
     forest = grow_forest(levels, survival, trees, leaf_size, rng)
@@ -30,7 +30,7 @@ def hunt(levels: np.ndarray, survival: Survival, trees: int, leaf_size: int, rng
 def _risks_while_shuffling(
     forest: Forest, levels: np.ndarray, ranked: np.ndarray, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
-    """Out-of-bag risks with the first feature shuffled, then the first two, and so on.
+    """Yield out-of-bag risks with the first feature shuffled, then the first two, and so on.
 
     A tree keeps its shuffle throughout, so that steps differ by the added feature alone.
     """

@@ -35,7 +35,10 @@ FOLD_TOLERANCE = 1e-3
 
 @dataclass(frozen=True, eq=False)
 class LassoPath:
-    """`coefficients` is (penalties, features), per unit of each feature, from the largest penalty down."""
+    """A LASSO path.
+
+    `coefficients` is (penalties, features), per unit of each feature, from the largest penalty down.
+    """
 
     penalty: np.ndarray
     coefficients: np.ndarray
@@ -63,7 +66,7 @@ def lasso_path(
     strata: np.ndarray | None = None,
     ties: Ties = "efron",
 ) -> LassoPath:
-    """Solutions for `values` (features, patients; floats, integers or booleans) at falling penalties.
+    """Solve the LASSO for `values` (features, patients; floats, integers or booleans) at falling penalties.
 
     By default there are 100, from the least that keeps every feature out down to a hundredth of it (a
     ten-thousandth with more patients than features). The path ends early if a fit does not converge.
@@ -135,7 +138,7 @@ def cross_validated_lasso(
 
 
 def draw_folds(outcome: Survival, folds: int, rng: np.random.Generator, strata: np.ndarray | None = None) -> np.ndarray:
-    """Each patient's fold, dealt in turn so that events and strata are spread evenly."""
+    """Return each patient's fold, dealt in turn so that events and strata are spread evenly."""
     keys = [rng.random(len(outcome)), *([] if strata is None else [strata]), outcome.event]
     fold = np.empty(len(outcome), np.int64)
     fold[np.lexsort(keys)] = np.arange(len(outcome)) % folds
@@ -182,7 +185,7 @@ class _Path:
         self.saturated = -(gammaln(tied + 1) if problem.ties == "efron" else tied * np.log(tied)).sum()
 
     def penalties(self) -> np.ndarray:
-        """The default grid; call it before advancing."""
+        """Return the default grid of penalties. Call this before advancing."""
         features, patients = self.problem.values.shape
         # No gradient reaches the largest float, so this leaves them all in `bound` and fits nothing.
         self.advance(np.array([1e100]))

@@ -68,7 +68,7 @@ def _add_column(
 
 @subroutine
 def _likelihood(predictor: np.ndarray, sets: tuple, rows: np.ndarray) -> float:
-    """`rows` is left holding the predictor, risk, jump and expected events by row."""
+    """Return the partial log-likelihood, leaving the predictor, risk, jump and expected events by row in `rows`."""
     patient, times, share = sets
     for i in range(len(patient)):
         rows[0, i] = predictor[patient[i]]
@@ -77,7 +77,7 @@ def _likelihood(predictor: np.ndarray, sets: tuple, rows: np.ndarray) -> float:
 
 @kernel
 def _hessian(columns: np.ndarray, sets: tuple, rows: np.ndarray) -> np.ndarray:
-    """The information of `columns` (a multiple of WIDTH by patients), in derivatives.py's form."""
+    """Return the information of `columns` (a multiple of WIDTH by patients), in the form of `cox.derivatives`."""
     patient, times, share = sets
     size, m, risk, jump = len(columns), len(patient), rows[1], rows[2]
     hessian, weight = allocate(size * size // WIDTH), np.empty(2 * m)
@@ -132,7 +132,7 @@ def _working_set(
     working: np.ndarray,
     gradient: np.ndarray,
 ) -> tuple[int, float]:
-    """List the columns that are in the model or want to be; also the worst breach of optimality."""
+    """List the columns that are in the model or want to be. Return their count and the worst breach of optimality."""
     q, n, beta, bound = len(covariates), len(progress.residual), progress.beta, progress.bound
     size = active = 0
     breach = strongest = 0.0

@@ -8,7 +8,7 @@ from splicesig.stats.statistic import Statistic
 
 
 def brier_score(risk: np.ndarray, outcome: Survival, horizon: float) -> Statistic:
-    """The mean squared error of `risk`, the predicted chance of an event by the horizon."""
+    """Return the mean squared error of `risk`, the predicted chance of an event by the horizon."""
     fates = Fates(outcome, horizon)
     loss = fates.share * (fates.cases - risk) ** 2
     return Statistic(float(loss.sum()), loss - loss.mean() + fates.influence(loss))

@@ -20,7 +20,7 @@ class Censoring:
         self._uncensored = np.concatenate([[1.0], np.cumprod(1 - self._hazard)])
 
     def steps_before_exit(self) -> np.ndarray:
-        """For each patient, how many steps of the curve lie strictly before their own time."""
+        """Return how many steps of the curve lie strictly before each patient's own time."""
         return self._slot
 
     def steps_through(self, time: float) -> int:
@@ -30,11 +30,11 @@ class Censoring:
         return 1 / self._uncensored[steps]
 
     def weights_at_exit(self) -> np.ndarray:
-        """For each patient, 1 / G just before their own time."""
+        """Return 1 / G just before each patient's own time."""
         return self.weights(self._slot)
 
     def influence(self, steps: np.ndarray, sensitivity: np.ndarray) -> np.ndarray:
-        """Each patient's influence on a statistic by way of the estimated weights.
+        """Return each patient's influence on a statistic by way of the estimated weights.
 
         `sensitivity` is the statistic's derivative by the logarithm of each weight, taken at `steps`.
         """
@@ -66,5 +66,5 @@ class Fates:
         self.share = (outcome.ended | controls) * self._censoring.weights(self._steps) / len(outcome)
 
     def influence(self, terms: np.ndarray) -> np.ndarray:
-        """Each patient's influence, by way of `share`, on a sum of terms that are proportional to it."""
+        """Return each patient's influence, by way of `share`, on a sum of terms that are proportional to it."""
         return self._censoring.influence(self._steps, terms)

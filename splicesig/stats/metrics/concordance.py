@@ -30,22 +30,22 @@ class _Ordered(NamedTuple):
 
 
 def harrell_c(score: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Statistic:
-    """The share of comparable pairs that the score orders rightly; with strata, of pairs within one."""
+    """Return Harrell's C: the share of comparable pairs (within strata, if any) that the score orders rightly."""
     return _concordance(score, outcome, strata, np.ones(len(outcome)))
 
 
 def uno_c(score: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> Statistic:
-    """Pairs are weighted by 1 / G(t)², which frees C from the cohort's pattern of censoring."""
+    """Return Uno's C, whose pairs are weighted by 1 / G(t)², which frees C from the cohort's pattern of censoring."""
     return _concordance(score, outcome, strata, Censoring(outcome).weights_at_exit() ** 2)
 
 
 def as_survival(outcome: Outcome) -> Survival:
-    """ROC AUC is the C of positives failing together while all negatives survive."""
+    """Return an outcome as survival. ROC AUC is the C of positives failing together while all negatives survive."""
     return outcome if isinstance(outcome, Survival) else Survival(1.0 - outcome.positive, outcome.positive)
 
 
 def chance_std_error(score: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> float:
-    """The standard error that Harrell's C has if the score means nothing.
+    """Return the standard error that Harrell's C has if the score means nothing.
 
     As in the log-rank test, the d events of a time are then a random draw from the n at risk. Concordant minus
     discordant pairs is the sum of their centred ranks, of variance d (n - d) (n³ - Σ ties³) / (3 n (n - 1)).
@@ -69,7 +69,7 @@ def _in_order(score: np.ndarray, outcome: Survival, strata: np.ndarray | None) -
 
 
 def _concordance(score: np.ndarray, outcome: Survival, strata: np.ndarray | None, weight: np.ndarray) -> Statistic:
-    """`weight` is that of the pairs in which each patient is the one with the event."""
+    """Return a weighted C. `weight` is that of the pairs in which each patient is the one with the event."""
     order, patients = _in_order(score, outcome, strata)
     right, pairs = np.empty((2, len(outcome)))
     right[order], pairs[order] = _count_pairs(*patients, weight[order])
@@ -89,7 +89,7 @@ def _count_pairs(
     competing: np.ndarray,
     weight: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The concordant and the comparable pairs that each patient is part of."""
+    """Count the concordant and the comparable pairs that each patient is part of."""
     right, pairs = np.zeros(len(score)), np.zeros(len(score))
     has_competing = competing.any()
     for case in np.flatnonzero(event):
@@ -118,7 +118,7 @@ def _chance_variance(
     inverse_chance: np.ndarray,
     competing: np.ndarray,
 ) -> tuple[float, float]:
-    """The variance of concordant minus discordant pairs by chance, and the number of pairs."""
+    """Return the variance of concordant minus discordant pairs by chance, and the number of pairs."""
     variance, pairs, tied = 0.0, 0.0, np.zeros(len(rank))
     for case in np.flatnonzero(event):
         first = np.searchsorted(stratum, stratum[case])

@@ -7,7 +7,10 @@ from splicesig.outcome import Survival
 
 
 def gray_p(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None = None) -> float:
-    """The p-value over all groups, with scores and variances summed over strata. Raises LinAlgError without any."""
+    """Return Gray's p-value over all groups, with scores and variances summed over strata.
+
+    Raise LinAlgError if there is no variance.
+    """
     codes = np.unique(groups, return_inverse=True)[1]
     count = int(codes.max()) + 1
     strata = np.zeros(len(outcome), int) if strata is None else strata
@@ -21,7 +24,7 @@ def gray_p(groups: np.ndarray, outcome: Survival, strata: np.ndarray | None = No
 
 
 def _within_stratum(codes: np.ndarray, count: int, outcome: Survival) -> tuple[np.ndarray, np.ndarray]:
-    """Each group's observed minus expected events, and their covariance. Arrays have times in rows."""
+    """Return each group's observed minus expected events, and their covariance. Arrays have times in rows."""
     times, slot = np.unique(outcome.time, return_inverse=True)
 
     def tally(patients: np.ndarray) -> np.ndarray:
@@ -58,10 +61,10 @@ def _within_stratum(codes: np.ndarray, count: int, outcome: Survival) -> tuple[n
 
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """0 where the divisor is not positive, as in a group that has nobody left."""
+    """Divide, giving 0 where the divisor is not positive, as in a group that has nobody left."""
     return np.asarray(top / np.where(bottom > 1e-12, bottom, np.inf))
 
 
 def _lagged(values: np.ndarray, first: float) -> np.ndarray:
-    """Each row's value just before its time."""
+    """Return each row's value just before its time."""
     return np.vstack([np.full(values.shape[1], first), values[:-1]])

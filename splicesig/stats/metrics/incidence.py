@@ -10,7 +10,7 @@ from splicesig.stats.statistic import NotEstimable, Z
 
 @dataclass(frozen=True, eq=False)
 class Incidence:
-    """Steps at each distinct time. Without competing events, `risk` is one minus Kaplan-Meier."""
+    """A risk curve, with a step at each distinct time. Without competing events, `risk` is one minus Kaplan-Meier."""
 
     time: np.ndarray
     at_risk: np.ndarray
@@ -20,7 +20,7 @@ class Incidence:
     std_error: np.ndarray
 
     def step_at(self, horizon: float) -> int:
-        """The step in force at the horizon; -1 before the first."""
+        """Return the step in force at the horizon, or -1 before the first."""
         if horizon > self.time[-1] and self.censored[-1]:
             raise NotEstimable("nobody is followed as far as this horizon")
         return int(np.searchsorted(self.time, horizon, side="right")) - 1
@@ -30,14 +30,17 @@ class Incidence:
         return float(self.risk[step]) if step >= 0 else 0.0
 
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
-        """Pointwise 95% limits of the risk, on the log-log scale; none where it is 0 or 1."""
+        """Return pointwise 95% limits of the risk, on the log-log scale; none where it is 0 or 1."""
         free = np.where((self.risk > 0) & (self.risk < 1 - 1e-12), 1 - self.risk, np.nan)
         spread = np.exp(Z * self.std_error / (free * -np.log(free)))
         return 1 - free ** (1 / spread), 1 - free**spread
 
 
 def incidence(outcome: Survival) -> Incidence:
-    """scikit-survival's estimate of the risk for at least one patient, with the counts at each time and its error."""
+    """Return scikit-survival's estimate of the risk, with its error and the counts at each time.
+
+    The outcome must have at least one patient.
+    """
     from sksurv.nonparametric import cumulative_incidence_competing_risks, kaplan_meier_estimator  # Slow to import.
 
     competing = np.zeros_like(outcome.event) if outcome.competing is None else outcome.competing
@@ -60,7 +63,10 @@ def incidence(outcome: Survival) -> Incidence:
 def _std_error(
     risk: np.ndarray, free_before: np.ndarray, at_risk: np.ndarray, events: np.ndarray, ended: np.ndarray
 ) -> np.ndarray:
-    """By the delta method (Dinse and Larson 1986), which gives Greenwood's formula without competing events."""
+    """Return the risk's standard error by the delta method (Dinse and Larson 1986).
+
+    That gives Greenwood's formula without competing events.
+    """
     # scikit-survival returns limits but no error, and with competing events needs 1 GB for those of 5,000 patients.
     # lifelines' Aalen-Johansen breaks tied times at random, so its risks change from one call to the next.
     greenwood = ended / (at_risk * np.maximum(at_risk - ended, 1))

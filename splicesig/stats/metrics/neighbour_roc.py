@@ -9,7 +9,7 @@ from splicesig.outcome import Survival
 
 @dataclass(frozen=True, eq=False)
 class NeighbourRoc:
-    """One point for each distinct score, rising. A patient is called positive above the threshold."""
+    """A ROC curve with one point for each distinct score, rising. A patient is called positive above the threshold."""
 
     threshold: np.ndarray
     true_positive: np.ndarray
@@ -21,18 +21,18 @@ class NeighbourRoc:
 
     @property
     def nearest_corner(self) -> int:
-        """The point closest to a perfect test, of those that leave patients on both sides."""
+        """Return the point closest to a perfect test, of those that leave patients on both sides."""
         distance = np.hypot(1 - self.true_positive, self.false_positive)
         return int(distance[: max(1, len(distance) - 1)].argmin())
 
 
 def is_estimable(survival: Survival, horizon: float) -> bool:
-    """Whether someone had an event by the horizon and someone was followed beyond it."""
+    """Tell whether someone had an event by the horizon and someone was followed beyond it."""
     return bool((survival.event & (survival.time <= horizon)).any() and (survival.time > horizon).any())
 
 
 def neighbour_roc(score: np.ndarray, survival: Survival, horizon: float, span: float | None = None) -> NeighbourRoc:
-    """At an estimable horizon. `span` is the share of patients in half a neighbourhood."""
+    """Return the ROC curve at an estimable horizon. `span` is the share of patients in half a neighbourhood."""
     span = 0.25 * len(score) ** -0.2 if span is None else span
     ranked = np.sort(score)
     levels, first, patients = np.unique(ranked, return_index=True, return_counts=True)
@@ -48,7 +48,7 @@ def neighbour_roc(score: np.ndarray, survival: Survival, horizon: float, span: f
 
 
 def _kaplan_meier(case: np.ndarray) -> float:
-    """For patients in order of time, events first among ties."""
+    """Return the Kaplan-Meier survival past the last case, for patients in order of time, events first among ties."""
     # Called once for each distinct score, where scikit-survival's whole curve takes 0.5 ms or more.
     return float(np.prod(1 - case / np.arange(len(case), 0, -1)))
 

@@ -12,5 +12,8 @@ STANDARD_ERRORS = Z + float(ndtri(POWER))
 
 
 def detectable_log_hazard_ratio(events: Any) -> Any:
-    """Per SD of a score, by Schoenfeld's formula. Between two equal groups it is twice this."""
+    """Return the smallest detectable log hazard ratio per SD of a score, by Schoenfeld's formula.
+
+    Between two equal groups it is twice this.
+    """
     return STANDARD_ERRORS / np.sqrt(events)

@@ -5,7 +5,9 @@ from scipy.stats import rankdata
 
 
 def roc_auc(score: np.ndarray, positive: np.ndarray, patient: np.ndarray) -> tuple[float, float]:
-    """DeLong's estimate, in Obuchowski's (1997) form for several samples a patient. Needs both classes.
+    """Return the AUC and DeLong's error, in Obuchowski's (1997) form for several samples a patient.
+
+    Both classes are needed.
 
     The error is NaN where a class has a single patient.
     """

@@ -36,7 +36,7 @@ class _Fates:
             yield self.cases & (self._strata == stratum), self.controls & (self._strata == stratum)
 
     def placements(self, score: np.ndarray) -> np.ndarray:
-        """For each case, the share of controls with a higher score, and with one at least as high."""
+        """Return for each case the share of controls with a higher score, and with one at least as high."""
         above = np.zeros((2, len(score)))
         for cases, controls in self.by_stratum():
             above[:, cases] = _shares_below(-score[cases], -score[controls], self.share[controls])
@@ -45,7 +45,7 @@ class _Fates:
 
 
 def time_auc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.ndarray | None = None) -> Statistic:
-    """The chance that a case outranks a control."""
+    """Return the AUC at the horizon: the chance that a case outranks a control."""
     fates = _Fates(outcome, horizon, strata)
     outranked = np.zeros(len(outcome))
     outranked[fates.cases] = 1 - fates.placements(score).mean(axis=0)
@@ -59,7 +59,7 @@ def time_auc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.nd
 
 
 def time_roc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.ndarray | None = None) -> np.ndarray:
-    """The corners of the curve whose area is `time_auc`, as rows of false and true positive rate. Ties slope."""
+    """Return the corners of the curve whose area is `time_auc`, as rows of false and true positive rate. Ties slope."""
     fates = _Fates(outcome, horizon, strata)
     (start, end), share = fates.placements(score), fates.share[fates.cases]
     knots, tied = np.unique([0, *start, *end, 1]), end > start
@@ -75,7 +75,7 @@ def time_roc(score: np.ndarray, outcome: Survival, horizon: float, strata: np.nd
 
 
 def _shares_below(scores: np.ndarray, others: np.ndarray, share: np.ndarray) -> np.ndarray:
-    """How much of `others` lies below each score: in one row without ties, and in another with them."""
+    """Return how much of `others` lies below each score: in one row without ties, and in another with them."""
     order = np.argsort(others, kind="stable")
     below = np.concatenate([[0.0], np.cumsum(share[order])])
     return np.array([below[np.searchsorted(others[order], scores, side)] for side in ("left", "right")])

@@ -26,7 +26,7 @@ class Grid:
     columns: list[str]
     rows: list[str] = field(default_factory=list)
     skipped: int = 0
-    """Clinical rows in a SpliceSeq download."""
+    """The number of clinical rows that were skipped in a SpliceSeq download."""
     described: list[str] = field(default_factory=list)
     """The columns before and after the values, which name or describe the rows."""
     passed_over: list[str] = field(default_factory=list)
@@ -38,11 +38,11 @@ class Grid:
     is_numbered: bool = False
     """Whether the rows have no names, and are counted."""
     _buffer: bytearray = field(default_factory=bytearray, init=False, repr=False)
-    """Grows in place, so that a matrix of unknown length is never in memory twice."""
+    """The values' bytes, which grow in place, so that a matrix of unknown length is never in memory twice."""
 
     @classmethod
     def laid_out(cls, place: str, layout: Layout) -> "Grid":
-        """A grid that has its columns, and as yet no rows."""
+        """Return a grid that has its columns, and as yet no rows."""
         described = layout.header[: layout.leading] + layout.header[len(layout.header) - layout.trailing :]
         return cls(
             place, layout.columns, described=described, passed_over=layout.passed_over, is_numbered=layout.is_numbered
@@ -57,7 +57,7 @@ class Grid:
             self.labels.setdefault(column, []).append(labels[at])
 
     def add(self, values: np.ndarray) -> None:
-        """The values of the rows that were named last."""
+        """Append the values of the rows that were named last."""
         check_size(self.place, len(self.rows), len(self.columns))
         with np.errstate(over="ignore"):
             values = np.ascontiguousarray(values, np.float32)
@@ -67,5 +67,5 @@ class Grid:
 
     @property
     def values(self) -> np.ndarray:
-        """Float32, rows by columns, without a copy."""
+        """Return the values as float32, rows by columns, without a copy."""
         return np.frombuffer(self._buffer, np.float32).reshape(len(self.rows), len(self.columns))

@@ -1,4 +1,4 @@
-"""A grid from a file that stores typed columns: Parquet, or R's data frames and matrices."""
+"""Reading a grid of numbers from a file that stores typed columns: Parquet, or R's data frames and matrices."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -52,7 +52,10 @@ def read_frame_grid(frame: "Frame", place: str) -> Grid:
 
 
 def _layout(header: list[str], columns: Sequence[pa.Array], place: str) -> Layout:
-    """Only the columns at either end can be descriptions, so the others are left empty."""
+    """Find the layout of typed columns.
+
+    Only the columns at either end can be descriptions, so the others are left empty.
+    """
     between = max(0, len(columns) - 2 * MOST_DESCRIPTIVE)
     ends = [*columns[:MOST_DESCRIPTIVE], *columns[MOST_DESCRIPTIVE + between :]]
     rows = _text([column[:HEAD_ROWS] for column in ends])

@@ -1,4 +1,4 @@
-"""A grid from a file of any kind."""
+"""Reading a grid of numbers from a file of any format."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -20,7 +20,7 @@ from splicesig.io.formats.text import source_text
 
 
 def read_grid(path: Path, enough: int | None = None) -> Grid:
-    """The whole matrix, or of a text file about `enough` values. A container must hold one matrix, or name it."""
+    """Read the whole matrix, or of a text file about `enough` values. A container must hold one matrix, or name it."""
     source = locate(path)
     if source.format == "archive":
         return read_grid(_only_matrix(source.path, member_names(source)), enough)
@@ -43,7 +43,10 @@ def _read_container_grid(source: Source) -> Grid:
 
 
 def _only_matrix(archive: Path, names: list[str]) -> Path:
-    """A file counts if it holds numbers at all, so that a faulty matrix does not let another take its place."""
+    """Return the one matrix in an archive.
+
+    A file counts if it holds numbers at all, so that a faulty matrix does not let another take its place.
+    """
     found = []
     for name in names:
         with suppress(InputError):

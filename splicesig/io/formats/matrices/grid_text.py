@@ -1,4 +1,4 @@
-"""A grid from a text file or a workbook, a block of lines at a time."""
+"""Reading a grid of numbers from a text file or a workbook, a block of lines at a time."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ from splicesig.io.formats.text import source_text
 
 _GCT = re.compile(r"#1\.3\s*$")
 _UNIT = "\x1f"
-"""Stands between cells once a line is split, so that any separator may be part of a cell."""
+"""The character that stands between cells once a line is split, so that any separator may be part of a cell."""
 
 
 Line = tuple[int, str]
@@ -37,7 +37,7 @@ Values = tuple[int, str, str]
 
 
 def _fields(line: str, separator: str, leading: int) -> tuple[list[str], str, str]:
-    """The cells before the numbers, the rest, and what parts its cells. The rest is not split if possible."""
+    """Return the cells before the numbers, the rest, and what parts its cells. The rest is not split if possible."""
     *labels, rest = line.split(separator, leading)
     if len(labels) == leading and separator != " " and '"' not in rest:
         if not any('"' in label for label in labels):
@@ -63,12 +63,13 @@ def _read_lines(lines: Iterator[Line], separator: str, head: list[Line], place: 
     layout = find_layout(full_header(header, body, place), body, place)
     grid = Grid.laid_out(place, layout)
     below = dropwhile(lambda numbered: numbered[0] <= rows[at][0], chain(head, lines))
-    _fill(grid, islice(_value_lines(below, separator, layout, grid), enough and enough // len(grid.columns) + 20))
+    most_rows = enough // len(grid.columns) + 20 if enough else enough
+    _fill(grid, islice(_value_lines(below, separator, layout, grid), most_rows))
     return grid
 
 
 def _value_lines(lines: Iterable[Line], separator: str, layout: Layout, grid: Grid) -> Iterator[Values]:
-    """Each row's numbers as text with exactly one field a column. Its name goes to the grid."""
+    """Yield each row's numbers as text with exactly one field a column. Its name goes to the grid."""
     width = len(grid.columns) + layout.trailing
     for number, line in lines:
         labels, rest, unit = _fields(line.rstrip("\n"), separator, layout.leading)
@@ -110,7 +111,7 @@ def _fill(grid: Grid, lines: Iterator[Values]) -> None:
 
 
 def read_text_grid(source: Source, enough: int | None) -> Grid:
-    """The whole file, or about `enough` values."""
+    """Read a text file as a grid: all of it, or about `enough` values."""
     with source_text(source) as text:
         # A GEO series matrix describes its samples at any length before its table.
         lines = dropwhile(lambda numbered: re.match(r'"?!|\s*$', numbered[1]), enumerate(text, 1))
@@ -122,7 +123,10 @@ def read_text_grid(source: Source, enough: int | None) -> Grid:
 
 
 def _read_gct(lines: Iterator[Line], place: str, enough: int | None) -> Grid:
-    """After the version, a line counts the rows, the samples, and the columns and rows that only describe them."""
+    """Read a GCT 1.3 file.
+
+    After the version, a line counts the rows, the samples, and the columns and rows that only describe them.
+    """
     sizes, header = (split_line(next(lines, (0, ""))[1], "\t") for _ in range(2))
     if len(counts := [int(cell) for cell in sizes if cell.isdecimal()]) != 4:
         raise InputError(f"{place}, line 2: a GCT 1.3 file has four numbers here, separated by tabs.")
@@ -132,7 +136,8 @@ def _read_gct(lines: Iterator[Line], place: str, enough: int | None) -> Grid:
     if len(grid.columns) != samples or not samples:
         raise InputError(f"{place}: declares {samples:,} samples, but its header has {len(grid.columns):,}.")
     values = _value_lines(islice(lines, describing_rows, None), "\t", layout, grid)
-    _fill(grid, islice(values, enough and enough // samples + 20))
+    most_rows = enough // samples + 20 if enough else enough
+    _fill(grid, islice(values, most_rows))
     if not enough and len(grid.rows) != rows:
         raise InputError(f"{place}: declares {rows:,} rows, but has {len(grid.rows):,}. Is the file cut short?")
     return grid

@@ -1,4 +1,4 @@
-"""Which row of a matrix is its header, and which of its columns name or describe the rows."""
+"""Finding which row of a matrix is its header, and which of its columns name or describe the rows."""
 
 import re
 from collections.abc import Sequence
@@ -40,7 +40,7 @@ _OF_A_LOCUS = re.compile(
     r"|(max(imum)?_)?overhang|anchor|score|(gene|transcript)_(id|name|symbol|(bio)?type)s?|biotype|(n|num)_samples"
     r"|known_(donor|acceptor|junction)|(acceptors|exons|donors)_skipped"
 )
-"""Further such columns, where rows are places in the genome, as junctions are."""
+"""Further columns that describe a row, where rows are places in the genome, as junctions are."""
 _LOCUS = re.compile(r"(?:chr[\w.]+?|\d\d?|[XY]|MT?|[A-Z]{2}_?\d+\.\d+)[:_]\d+(?:[-:_]|:[-+],[^:]+:)\d+(?:[-+:_(*.].*)?")
 
 
@@ -62,12 +62,12 @@ class Layout:
 
     @property
     def is_numbered(self) -> bool:
-        """Whether no column names the rows."""
+        """Tell whether no column names the rows."""
         return not self.naming
 
     @cached_property
     def other_names(self) -> dict[str, int]:
-        """The leading columns by their headings, where there is a choice of which names the rows."""
+        """Return the leading columns by their headings, where there is a choice of which names the rows."""
         candidates = [*self.naming[:_MOST_NAMING], *self.later_texts]
         if candidates == self.naming[:1] or self.spliceseq or self.locus == 0:
             return {}
@@ -82,13 +82,13 @@ class Layout:
 
     @cached_property
     def kept(self) -> dict[str, int]:
-        """The leading columns that say where in its gene or genome a row lies, by what they say."""
+        """Return the leading columns that say where in its gene or genome a row lies, by what they say."""
         known = POSITION | {name: name for name in SPLICESEQ_EXONS}
         kept = {known[name]: at for at, name in enumerate(map(_plain, self.header[: self.leading])) if name in known}
         return kept | ({"locus": self.locus} if self.locus else {})
 
     def name(self, labels: list[str]) -> str | None:
-        """A row's name, or "" if it lacks one. None for the clinical rows of a SpliceSeq download."""
+        """Return a row's name, "" if it lacks one, or None for the clinical rows of a SpliceSeq download."""
         if self.is_numbered:
             return ROW
         parts = [trim(labels[at]) for at in self.naming]
@@ -109,7 +109,7 @@ def _is_corner(cell: str) -> bool:
 
 
 def holds_values(name: str, cells: pd.Series) -> bool:
-    """Whether a first column has a measurement or an outcome, where the rows' names would stand."""
+    """Tell whether a first column has a measurement or an outcome, where the rows' names would stand."""
     numeric = is_number(cells)
     if _is_corner(name) or not numeric.any() or not (numeric | is_missing(cells)).all():
         return False
@@ -119,12 +119,12 @@ def holds_values(name: str, cells: pd.Series) -> bool:
 
 
 def declared_layout(header: list[str], leading: int) -> Layout:
-    """Where the format says how many columns describe the rows."""
+    """Return the layout of a file whose format says how many columns describe the rows."""
     return Layout(list(map(trim, header)), leading, 0, list(range(leading)), False, [])
 
 
 def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
-    """From the first rows of values."""
+    """Find which columns name and describe the rows, from the header and the first rows of values."""
 
     def column(at: int) -> pd.Series:
         return pd.Series([cells[at] if at < len(cells) else "" for cells in body], dtype=object)
@@ -145,7 +145,7 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
         return located and bool(is_named or repeats_locus(at))
 
     def repeats_locus(at: int) -> bool:
-        """A position that is also in the row's locus is no count, whatever its column is called."""
+        """Tell whether a column repeats a position in each row's locus. It is then no count, whatever its name."""
         pairs = zip(column(at), column(locus or 0), strict=True)
         return locus is not None and all(len(cell) > 2 and cell in re.findall(r"\d+", whole) for cell, whole in pairs)
 
@@ -162,7 +162,7 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
     else:
         # R and pandas save row numbers in front of the names.
         numbered = leading > 1 and not header[0] and all(cell.isdigit() for cell in column(0))
-        naming = list(range(numbered, leading))
+        naming = list(range(1 if numbered else 0, leading))
     trailing = 0
     while body and trailing < min(MOST_DESCRIPTIVE, len(header) - leading - 1):
         if not (describes_locus(last := len(header) - trailing - 1) or is_text(last)):
@@ -195,13 +195,13 @@ def find_layout(header: list[str], body: list[list[str]], place: str) -> Layout:
 
 
 def _are_descriptions(among: list[str], behind: list[str]) -> bool:
-    """Whether columns of numbers in front of text are clinical data, as against the first samples or genes."""
+    """Tell whether columns of numbers in front of text are clinical data, as against the first samples or genes."""
     unknown = [name for name in among if not CLINICAL_NAME.search(name)]
     return 2 * len(unknown) < len(behind) and _shape(behind[0]) not in map(_shape, unknown)
 
 
 def _shape(name: str) -> str:
-    """What numbered names, such as S1 and S12, have in common."""
+    """Return what numbered names, such as S1 and S12, have in common."""
     return re.sub(r"\d+", "0", name)
 
 
@@ -224,7 +224,7 @@ def find_matrix_header(head: list[NumberedRow], place: str) -> int:
 
 
 def _could_be_values(cells: list[str], below: list[list[str]]) -> bool:
-    """Whether a first row of whole numbers may be counts or PSI of 0 and 1, as against numbered samples."""
+    """Tell whether a first row of whole numbers may be counts or PSI of 0 and 1, as against numbered samples."""
     first = cells[1 : extent(cells)][:1000]
     if not first or any(extent(row) > extent(cells) for row in below):
         return False  # R's header has no cell above the rows' names.
@@ -237,13 +237,16 @@ def _could_be_values(cells: list[str], below: list[list[str]]) -> bool:
 
 
 def is_units(cells: list[str]) -> bool:
-    """A second header with one word for every sample, such as Firehose's `normalized_count`."""
+    """Tell whether a row is a second header with one word for every sample, as Firehose's `normalized_count` is."""
     words = pd.Series(cells[1 : extent(cells)], dtype=object)
     return len(words) > 1 and words.nunique() == 1 and not (is_number(words) | is_missing(words)).any()
 
 
 def full_header(given: list[str], body: list[list[str]], place: str) -> list[str]:
-    """R and SUPPA write no cell above the row names; others end their lines with a stray separator."""
+    """Return the header with one cell for each column.
+
+    R and SUPPA write no cell above the row names; others end their lines with a stray separator.
+    """
     header = given[: extent(given)]
     has_corner = _is_corner(header[0])
     longer = [extent(cells) > len(header) for cells in body]

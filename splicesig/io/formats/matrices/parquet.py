@@ -1,4 +1,4 @@
-"""Parquet files, opened only once it is known how much they unpack to."""
+"""Opening Parquet files, but only once it is known how much they unpack to."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,7 +19,7 @@ _BATCH_BYTES = 64 << 20
 def open_parquet(
     source: Source, check_shape: Callable[[int, int], None], cell_bytes: int
 ) -> Iterator[tuple[pq.ParquetFile, list[str]]]:
-    """The file, and the order of its columns with pandas' index first.
+    """Yield the file, and the order of its columns with pandas' index first.
 
     `check_shape` may refuse its numbers of rows and columns. `cell_bytes` is the memory that a cell will take.
     """
@@ -43,7 +43,10 @@ def open_parquet(
 
 
 def _text_sizes(stream: IO[bytes], file: pq.ParquetFile) -> Iterator[int]:
-    """The bytes of text, piece by piece. A file declares only their encoded size, in which repeats cost nothing."""
+    """Yield the size of the text in bytes, piece by piece.
+
+    A file declares only their encoded size, in which repeats cost nothing.
+    """
     metadata = file.metadata
     for at in range(metadata.num_columns):
         column = file.schema.column(at)

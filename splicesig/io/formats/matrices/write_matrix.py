@@ -14,7 +14,7 @@ _BLOCK_CELLS = 1 << 21
 
 
 def write_matrix(matrix: Matrix, path: Path, corner: str) -> None:
-    """TSV, compressed if its name says so, with the fewest digits that read back as the same values."""
+    """Write a matrix as TSV, compressed if the name says so, with the fewest digits that read back the same."""
     header = pd.DataFrame(columns=[corner, *matrix.samples]).to_csv(sep="\t", index=False, lineterminator="\n")
     step = max(1, _BLOCK_CELLS // max(1, len(matrix.samples)))
     with xopen(path, "wb", threads=0) as file:

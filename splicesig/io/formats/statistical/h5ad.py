@@ -34,7 +34,7 @@ def h5ad_parts(source: Source) -> dict[str, Part]:
     """Return `X`, each layer and `raw/X` as assays, with the tables `obs` and `var`."""
     with _opened(source) as file:
         # What lies in another file would be neither hashed nor watched.
-        if file.visititems_links(lambda _, link: isinstance(link, h5py.ExternalLink) or None):
+        if file.visititems_links(lambda _, link: True if isinstance(link, h5py.ExternalLink) else None):
             raise InputError(f"{source.path}: links to other files. Save it with all its data.")
         if "obs" not in file or "var" not in file:
             raise InputError(f"{source.path}: is an HDF5 file, but not AnnData (.h5ad). Export its table as text.")

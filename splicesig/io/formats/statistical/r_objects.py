@@ -53,7 +53,10 @@ def _deferred_strings(state: RObject) -> list[RObject]:
 
 
 class _Parser(Parser):
-    """Adds what rdata 1.1 lacks or misreads. An object cannot be skipped unread, so any gap loses the whole file."""
+    """A parser that adds what rdata 1.1 lacks or misreads.
+
+    An object cannot be skipped unread, so any gap loses the whole file.
+    """
 
     path: Path
     room: int

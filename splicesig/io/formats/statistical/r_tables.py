@@ -21,7 +21,10 @@ _DAY = 86_400
 
 
 def strings(items: Sequence[RObject]) -> np.ndarray:
-    """R marks a string as UTF-8 or Latin-1, or else leaves it in the encoding of whatever file it came from."""
+    """Decode R's strings.
+
+    R marks a string as UTF-8 or Latin-1, or else leaves it in the encoding of whatever file it came from.
+    """
     marks = CharFlags.UTF8.value | CharFlags.LATIN1.value
     unmarked = b"\n".join(item.value for item in items if item.value and not item.info.gp & (marks | _ASCII))
     encodings = {CharFlags.UTF8.value: "utf-8", CharFlags.LATIN1.value: "cp1252"}

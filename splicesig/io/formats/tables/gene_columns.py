@@ -1,4 +1,4 @@
-"""What the other columns of a table say of its genes."""
+"""Using a gene table's other columns: to fill in missing symbols, and to find further lists of genes."""
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ def _symbols(cells: pd.Series) -> pd.Series:
 
 
 def with_ids_for_gaps(genes: pd.Series, table: pd.DataFrame) -> pd.Series:
-    """A row without a symbol takes one from a column that names the same genes in another way, as Entrez ids do."""
+    """Fill in missing symbols from a column that names the same genes in another way, as Entrez ids do."""
     if not (gaps := is_missing(genes)).any():
         return genes
     for _, cells in table.items():
@@ -22,7 +22,7 @@ def with_ids_for_gaps(genes: pd.Series, table: pd.DataFrame) -> pd.Series:
 
 
 def other_gene_columns(table: pd.DataFrame, genes: str) -> list[str]:
-    """The columns that list other genes than this one does, and not its genes under other names."""
+    """Return the columns that list other genes than the column `genes`, and not its genes under other names."""
     found, own = [], None
     for name, cells in table.drop(columns=genes).items():
         given = cells[~is_missing(cells)]

@@ -1,4 +1,4 @@
-"""Tables of paired names, which come with a header or without one."""
+"""Reading tables of paired names, such as networks and probe maps, with a header or without one."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -19,7 +19,7 @@ _SHORT_WORDS = {"id", "from", "to", "old", "new", "From", "To"}
 
 
 def is_heading(cell: str) -> bool:
-    """Whether a cell is a word such as `gene` or `probe_id`, and not a name such as TF, ID1 or TOX."""
+    """Tell whether a cell is a word such as `gene` or `probe_id`, and not a name such as TF, ID1 or TOX."""
     if re.search(r"\d", cell) and not re.fullmatch(r"#?(?i:gene|protein|node|interactor)[ _]?[12]", cell):
         return False
     words = re.split(r"[\W_\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell))
@@ -34,7 +34,7 @@ def read_pairs(
     find_second: Callable[[pd.DataFrame], str | None] | None = None,
     find_third: Callable[[pd.DataFrame], str | None] | None = None,
 ) -> pd.DataFrame:
-    """Distinct, filled rows of `first`, `second` and, if the table has it, `third`, indexed by line number.
+    """Read the distinct, filled rows of `first`, `second` and, if the table has it, `third`, indexed by line number.
 
     Each is the column that its `find_` function picks from a table with a header, or else the column with one of the
     given names, or else the column at that position.

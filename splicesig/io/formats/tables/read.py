@@ -1,4 +1,4 @@
-"""Tables of text with named columns. `splicesig.io.formats.numbers` turns their text into numbers."""
+"""Reading tables of text with named columns. `splicesig.io.formats.numbers` turns their text into numbers."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def as_table(sheet: Sheet, columns: Iterable[str] = (), near: Iterable[str] = ()) -> "pd.DataFrame":
-    """Text indexed by line number. `columns` and `near` find the header; `columns` are spelled as asked."""
+    """Return a sheet as a table of text indexed by line number.
+
+    `columns` and `near` find the header; `columns` are spelled as asked.
+    """
     import pandas as pd
 
     columns = list(columns)
@@ -42,7 +45,7 @@ def as_table(sheet: Sheet, columns: Iterable[str] = (), near: Iterable[str] = ()
 
 
 def _check_widths(place: str, body: list[NumberedRow], extents: list[int], named: int, width: int) -> None:
-    """A field too many or too few moves values into their neighbours' columns."""
+    """Refuse a row with a field too many or too few, which moves values into their neighbours' columns."""
     long = [row for row, filled in zip(body, extents, strict=True) if filled > width]
     short = [row for row in body if 1 < len(row[1]) < named]
     # Some editors trim the empty fields from the end of every line.
@@ -67,7 +70,7 @@ def require_columns(table: "pd.DataFrame", columns: Iterable[str]) -> None:
 
 
 def read_table(path: Path, columns: Iterable[str] = (), optional: Iterable[str] = ()) -> "pd.DataFrame":
-    """Every column as text ("" where empty), indexed by line number.
+    """Read a table with every column as text ("" where empty), indexed by line number.
 
     `columns` must exist. They and `optional` are found in any case, and come back spelled as asked for.
     """

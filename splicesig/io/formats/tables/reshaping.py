@@ -1,4 +1,4 @@
-"""Clinical tables that are laid out for the eye: on their side, or under a header of two rows."""
+"""Reshaping clinical tables that are laid out for the eye: on their side, or under a header of two rows."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,7 +14,10 @@ _TOP_ROWS, _WIDEST = 10, 2000
 
 
 def upright(sheet: Sheet, named: Collection[str]) -> Sheet:
-    """With a row for each patient. A table is turned if its first column names more variables than any row does."""
+    """Return the sheet with a row for each patient.
+
+    A table is turned if its first column names more variables than any row does.
+    """
     wanted = set(map(fold, named))
 
     def variables(cells: Sequence[str]) -> int:
@@ -29,7 +32,7 @@ def upright(sheet: Sheet, named: Collection[str]) -> Sheet:
 
 
 def with_one_header(sheet: Sheet) -> Sheet:
-    """Joins a heading that is merged over several columns with those below it, as in "Overall survival Months"."""
+    """Join a heading that is merged over several columns with those below it, as in "Overall survival Months"."""
     for at, ((_, upper), (line, lower)) in enumerate(pairwise(sheet.rows[:_TOP_ROWS])):
         if at + 2 < len(sheet.rows) and (joined := _joined(upper, lower, sheet.rows[at + 2][1])):
             header = joined + [""] * (max(len(upper), len(lower)) - len(joined))
@@ -38,7 +41,7 @@ def with_one_header(sheet: Sheet) -> Sheet:
 
 
 def _joined(upper: list[str], lower: list[str], below: list[str]) -> list[str] | None:
-    """The two rows as one, if only together they give every column a name of its own."""
+    """Return the two rows as one, if only together they give every column a name of its own."""
     width = max(extent(upper), extent(lower))
     upper, lower = ((cells + [""] * width)[:width] for cells in (upper, lower))
     if (

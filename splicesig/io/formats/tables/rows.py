@@ -1,4 +1,4 @@
-"""The rows of a tool's own table, one at a time, for tables whose cells are more than numbers."""
+"""Reading the rows of a tool's own table, one at a time, for tables whose cells are more than numbers."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -17,7 +17,7 @@ _LARGEST_TYPED_BYTES = 20 << 20
 
 
 def table_rows(path: Path) -> Iterator[NumberedRow]:
-    """The rows that hold anything but a remark. Text is read as it is needed, whatever its length."""
+    """Yield the rows that hold anything but a remark. Text is read as it is needed, whatever its length."""
     source = locate(path)
     rows = read_rows(source) if source.format == "text" else max((s.rows for s in read_sheets(path)), key=len)
     for line, cells in rows:
@@ -27,7 +27,7 @@ def table_rows(path: Path) -> Iterator[NumberedRow]:
 
 
 def first_rows(path: Path) -> list[NumberedRow]:
-    """Enough rows to tell which tool wrote a table. None where the file cannot be one table of a tool."""
+    """Return enough rows to tell which tool wrote a table, or no rows if the file cannot be one table of a tool."""
     source = locate(path)
     if source.format == "archive" or (
         source.format in ("parquet", *FRAME_FORMATS) and source.size > _LARGEST_TYPED_BYTES
@@ -40,13 +40,13 @@ def first_rows(path: Path) -> list[NumberedRow]:
 
 
 def heading(rows: Iterable[NumberedRow], columns: Iterable[str]) -> list[str] | None:
-    """The first row that names all these columns, in any case. The rows are used up to there."""
+    """Return the first row that names all these columns, in any case. The rows are used up to there."""
     wanted = set(map(fold, columns))
     return next((cells[: extent(cells)] for _, cells in rows if wanted <= set(map(fold, cells[:50]))), None)
 
 
 def batches(rows: Iterator[NumberedRow], width: int, path: Path) -> Iterator[list[NumberedRow]]:
-    """Lists of rows, each row of this width."""
+    """Yield lists of rows, each row of this width."""
     while batch := list(islice(rows, max(1, BLOCK_CELLS // width))):
         for line, cells in batch:
             if len(cells) < width or extent(cells) > width:

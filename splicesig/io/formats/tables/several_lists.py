@@ -1,4 +1,4 @@
-"""A table of genes that may hold several signatures, one below the other."""
+"""Dividing a table of genes that may hold several signatures, one below the other."""
 
 import re
 from collections.abc import Collection
@@ -12,12 +12,12 @@ from splicesig.io.formats.numbers import is_missing, is_number
 from splicesig.io.formats.words import phrase
 
 WHOLE = "all"
-"""As `set`, it says that the table is one list."""
+"""The value of `set` which says that the table is one list."""
 _NAMES_LISTS = re.compile(r"\b(signature|list|set|model|panel|classifier)s?\b")
 
 
 def dividing_column(table: pd.DataFrame, genes: pd.Series, read: Collection[str]) -> tuple[str | None, bool]:
-    """The column that parts the rows into lists, if any; and whether that is proven.
+    """Return the column that parts the rows into lists, if any; and whether that is proven.
 
     It is proven by its heading, or by a gene that is in two of its parts. Any other column whose values stand in blocks
     may name lists, or only the genes' functions. The columns that are `read` have another meaning.
@@ -48,7 +48,7 @@ def lists_in(table: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
 def chosen_rows(
     table: pd.DataFrame, genes: pd.Series, read: Collection[str], chosen: str | None, path: Path
 ) -> pd.DataFrame:
-    """The rows of the `chosen` list. Raises an InputError where the table may hold several, and none is chosen."""
+    """Return the rows of the `chosen` list. Raise an InputError if the table may hold several and none is chosen."""
     if chosen == WHOLE:
         return table
     if chosen is not None:

@@ -1,4 +1,4 @@
-"""Files of every format alike, as rows of text."""
+"""Reading a file of any format as sheets, which are rows of text."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -71,7 +71,7 @@ def _check_size(source: Source) -> None:
 
 
 def content_digest(path: Path) -> str:
-    """The hash of the file that is, or holds, a table."""
+    """Return the hash of the file that is, or holds, a table."""
     source = locate(path)
     _check_size(source)
     return sha256(source.file)
@@ -79,7 +79,10 @@ def content_digest(path: Path) -> str:
 
 @lru_cache(maxsize=1)
 def _workbook_sheets(source: Source, digest: str) -> dict[str, Sheet]:
-    """Cached by content, because `init` tries a workbook as a matrix and then as a table."""
+    """Return a workbook's sheets.
+
+    They are cached by content, because `init` tries a workbook as a matrix and then as a table.
+    """
     sheets = {name: _sheet(f"{source.path}, sheet '{name}'", rows, name) for name, rows in read_workbook(source)}
     if len(sheets) == 1:
         return {name: replace(sheet, place=str(source.path)) for name, sheet in sheets.items()}
@@ -130,7 +133,7 @@ def _archive_sheets(archive: Source, until: str | None, asked: Collection[str]) 
 
 
 def read_sheets(path: Path, until: str | None = None, asked: Collection[str] = ()) -> list[Sheet]:
-    """Every table that holds anything, in a file or in the part that the path names.
+    """Read every table that holds anything, in a file or in the part that the path names.
 
     Text ends at a line that starts with `until`. Columns in `asked` are read even from among a wide table's genes.
     """

@@ -1,4 +1,4 @@
-"""Clinical tables that hold 20,000 genes too, which would take gigabytes as text."""
+"""Reading the clinical columns of a table that holds 20,000 genes too, which would take gigabytes as text."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
@@ -13,7 +13,7 @@ END_COLUMNS = 100
 
 
 def columns_to_read(names: Sequence[str], is_text: Callable[[int], bool], asked: Collection[str]) -> list[int]:
-    """The positions at either end, and those between that hold text, are asked for, or have a clinical name."""
+    """Return the columns at either end, and those between that hold text, are asked for, or have a clinical name."""
     wanted, middle = set(map(fold, asked)), range(END_COLUMNS, len(names) - END_COLUMNS)
     return [
         at
@@ -25,7 +25,7 @@ def columns_to_read(names: Sequence[str], is_text: Callable[[int], bool], asked:
 def without_measurements(
     place: str, header: NumberedRow, rows: Iterator[NumberedRow], asked: Collection[str]
 ) -> Iterator[NumberedRow]:
-    """A header and the rows below it, with only the `columns_to_read`, as judged from the first rows."""
+    """Yield a header and the rows below it, with only the `columns_to_read`, as judged from the first rows."""
     first = list(islice(rows, 10))
     names, body = header[1], [cells for _, cells in first if any(cells) and not is_remark(cells)]
     if body and min(map(len, body)) > len(names):

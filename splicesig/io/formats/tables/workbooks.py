@@ -1,4 +1,4 @@
-"""The sheets of an Excel or OpenDocument workbook, as rows of text."""
+"""Reading the sheets of an Excel or OpenDocument workbook, as rows of text."""
 
 import re
 import zipfile
@@ -18,7 +18,7 @@ _ERRORS: tuple[type[Exception], ...] = (CalamineError, *UNPACKING_ERRORS)
 
 
 def read_workbook(source: Source) -> Iterator[tuple[str, Iterator[NumberedRow]]]:
-    """Each worksheet's name and rows."""
+    """Yield each worksheet's name and rows."""
     try:
         with source.open_whole() as file:
             if zipfile.is_zipfile(file):
@@ -33,12 +33,12 @@ def read_workbook(source: Source) -> Iterator[tuple[str, Iterator[NumberedRow]]]
 
 
 def _cell_text(cell: object) -> str:
-    """Every digit of a number, and a whole number as it is shown: an id 12 must not become 12.0."""
+    """Return a cell as text, with every digit of a number and no decimal on a whole one: an id 12 is not 12.0."""
     return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _check_declared_size(file: IO[bytes], path: Path) -> None:
-    """A sheet is loaded whole, up to its farthest cell."""
+    """Refuse a workbook that declares too large a size, since a sheet is loaded whole, up to its farthest cell."""
     with zipfile.ZipFile(file) as archive:
         check_table_bytes(path, sum(member.file_size for member in archive.infolist()))
         for name in archive.namelist():

@@ -1,4 +1,4 @@
-"""LeafCutter's `perind.counts`, whose cells are an intron's reads over those of its cluster, as in 6/24."""
+"""Reading LeafCutter's `perind.counts`, whose cells are an intron's reads over those of its cluster, as in 6/24."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -19,22 +19,22 @@ from splicesig.io.psi.registry import Source
 from splicesig.matrix import Matrix
 
 NAME = r"^(?P<gene>)(?P<event_type>)[^:]+:\d+:\d+:clu_\d+"
-"""An intron has neither a gene nor a type."""
+"""The pattern of an intron's name, which gives neither a gene nor a type."""
 _RATIO = r"^\d{1,12}/\d{1,12}$"
 
 
 def _name_column(cells: list[str]) -> int | None:
-    """Where a row has its intron, after any margin or row number."""
+    """Return the column in which a row has its intron, after any margin or row number."""
     return next((at for at, cell in enumerate(cells[:5]) if re.match(NAME, cell)), None)
 
 
 def is_leafcutter(rows: Sequence[NumberedRow]) -> bool:
-    """Whether these first rows of a file have ratios. The table of their numerators is an ordinary matrix."""
+    """Tell whether these first rows of a file have ratios. The table of their numerators is an ordinary matrix."""
     return any(_name_column(cells) is not None and any(re.match(_RATIO, c) for c in cells[:9]) for _, cells in rows)
 
 
 def samples_of(rows: Iterator[NumberedRow], path: Path) -> tuple[list[str], NumberedRow]:
-    """The samples' names, and the row of the first intron, up to which the rows are used."""
+    """Return the samples' names, and the row of the first intron, up to which the rows are used."""
     header: list[str] = []
     for line, cells in rows:
         if (named := _name_column(cells)) is not None:
@@ -49,7 +49,7 @@ def samples_of(rows: Iterator[NumberedRow], path: Path) -> tuple[list[str], Numb
 
 
 def _read(path: Path, value: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Matrix:
-    """`value` makes a cell from its numerator and denominator."""
+    """Read the table as a matrix, in which `value` makes each cell from its numerator and denominator."""
     samples, first = samples_of(rows := table_rows(path), path)
     grid, width = Grid(str(path), samples), extent(first[1])
     named = width - len(samples) - 1
@@ -69,7 +69,7 @@ def _read(path: Path, value: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> 
 
 
 def read_leafcutter(path: Path, min_reads: int) -> Inclusion:
-    """Each intron's share of its cluster, missing where the cluster has fewer than `min_reads` reads."""
+    """Return each intron's share of its cluster, missing where the cluster has fewer than `min_reads` reads."""
     missing = {"no reads": 0, f"below min_reads {min_reads}": 0}
 
     def share(reads: np.ndarray, total: np.ndarray) -> np.ndarray:
@@ -82,7 +82,7 @@ def read_leafcutter(path: Path, min_reads: int) -> Inclusion:
 
 
 def read_leafcutter_reads(path: Path) -> Matrix:
-    """Each intron's reads."""
+    """Return each intron's reads."""
     return _read(path, lambda reads, _: reads)
 
 

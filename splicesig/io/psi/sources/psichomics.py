@@ -1,4 +1,4 @@
-"""psichomics' names of events, such as SE_3_+_100_200_290_400_FBLN2, which hold their splice sites."""
+"""Parsing psichomics' names of events, such as SE_3_+_100_200_290_400_FBLN2, which hold their splice sites."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""rMATS results as one long table, with a row for each sample and event, as OpenPedCan distributes them."""
+"""Reading rMATS results as one long table, with a row for each sample and event, as OpenPedCan distributes them."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -26,7 +26,7 @@ _SPELLINGS = {fold(name): name for name in chain(_COLUMNS, _COUNTS, *COORDINATES
 
 
 def sample_column(header: Sequence[str]) -> int | None:
-    """The position of the column that names each row's sample."""
+    """Return the position of the column that names each row's sample."""
     return next((at for at, name in enumerate(header) if fold(name) in _SAMPLE), None)
 
 
@@ -41,7 +41,7 @@ def long_table_samples(path: Path) -> list[str]:
 
 
 def read_long_table(path: Path, min_reads: int) -> Inclusion:
-    """Missing where a sample has no row for an event, or under `min_reads` reads.
+    """Read PSI, which is missing where a sample has no row for an event, or under `min_reads` reads.
 
     Rows that differ only in the far ends of their flanking exons are one event, and a sample's best covered one counts.
     """
@@ -68,7 +68,7 @@ def _sorted_levels(names: pl.Series) -> tuple[pd.Index, np.ndarray]:
 
 
 def _values(path: Path) -> Iterator[pl.DataFrame]:
-    """Each row's `event`, `sample`, `psi` and `reads`, a batch at a time."""
+    """Yield each row's `event`, `sample`, `psi` and `reads`, a batch at a time."""
     rows = table_rows(path)
     header = heading(rows, _COLUMNS) or []
     names = ["kind" if fold(name) in _KIND else _SPELLINGS.get(fold(name), "") for name in header]
@@ -86,7 +86,7 @@ def _values(path: Path) -> Iterator[pl.DataFrame]:
 
 
 def _kinds(table: pd.DataFrame, path: Path) -> pd.Series:
-    """Each row's kind of event, from the coordinates that it has. Only A5SS and A3SS need a column for it."""
+    """Return each row's kind of event, from the coordinates that it has. Only A5SS and A3SS need a column for it."""
     stated = table["kind"].str.upper() if "kind" in table else pd.Series("", table.index, object)
     for kind in ("SE", "MXE", "RI"):
         if (own := COORDINATES[kind][0 if kind == "RI" else 1]) in table:

@@ -1,4 +1,4 @@
-"""TCGA SpliceSeq's gene structure, which gives coordinates to the exon numbers of its events.
+"""Reading TCGA SpliceSeq's gene structure, which gives coordinates to the exon numbers of its events.
 
 Exons are numbered along the strand. One with several splice sites is cut into parts at each: 2.1, 2.2 and so on.
 """
@@ -47,17 +47,17 @@ def _number(text: str) -> Number:
 
 
 def _row(cells: list[str]) -> re.Match[str] | None:
-    """Empty margins and R's row numbers may stand in front."""
+    """Match a row of a gene structure. Empty margins and R's row numbers may stand in front."""
     return _ROW.fullmatch("\t".join(cells))
 
 
 def is_gene_structure(rows: list[list[str]]) -> bool:
-    """Whether these first rows of a file are those of a gene structure."""
+    """Tell whether these first rows of a file are those of a gene structure."""
     return 2 * sum(map(bool, map(_row, rows))) > len(rows)
 
 
 def read_gene_structure(path: Path) -> dict[str, Gene]:
-    """Six columns by position, with or without a header."""
+    """Read each gene's exons from six columns by position, with or without a header."""
     genes: dict[str, Gene] = defaultdict(lambda: defaultdict(set))
     rows = dropwhile(
         lambda row: row[0] < 20 and not any(map(str.isdecimal, row[1][4:])) and not _row(row[1]), table_rows(path)
@@ -77,7 +77,7 @@ def read_gene_structure(path: Path) -> dict[str, Gene]:
 
 
 def spliceseq_places(events: pd.Index, described: pd.DataFrame, structure: Path) -> Places:
-    """`described` has the exon numbers of the events."""
+    """Return each event's place in the genome. `described` has the exon numbers of the events."""
     if not set(SPLICESEQ_EXONS) <= set(described.columns):
         raise InputError(
             "`gene_structure` needs PSI with SpliceSeq's columns exons, from_exon and to_exon. "
@@ -120,14 +120,18 @@ def _place(symbol: str, kind: str, gene: Gene, exons: str, from_exon: str, to_ex
 
     touches = _continues(before, forms[0][0]), _continues(forms[-1][-1], after)
     whole = all(_continues(*pair) for form in forms for pair in pairwise(form))
-    if not whole or touches != _TOUCHES[kind] or len(forms) != 1 + (kind == "ME"):
+    if not whole or touches != _TOUCHES[kind] or len(forms) != (2 if kind == "ME" else 1):
         return _COMPLEX
     inner = [end for form in forms for end in (parts[form[0]].first, parts[form[-1]].last)]
     donor, acceptor = parts[before].last, parts[after].first
     if kind == "RI":
         points = [parts[before].first, donor, acceptor, parts[after].last]
+    elif kind == "AD":
+        points = [donor, *inner[1:], acceptor]
+    elif kind == "AA":
+        points = [donor, *inner[:-1], acceptor]
     else:
-        points = [donor, *inner[kind == "AD" : len(inner) - (kind == "AA")], acceptor]
+        points = [donor, *inner, acceptor]
     # Of two mutually exclusive exons SpliceSeq counts the first, as PKM and FGFR1 show in its downloads.
     return along_strand(symbol, _SUPPA[kind], chromosome, strand, points)
 
@@ -137,7 +141,7 @@ def _continues(earlier: Number, later: Number) -> bool:
 
 
 def _run(gene: Gene, number: Number, step: int) -> list[Number]:
-    """The other parts of an exon, from this one to its end in one direction."""
+    """Return the other parts of an exon, from this one to its end in one direction."""
     return [other for other in gene if other[0] == number[0] and (other[1] - number[1]) * step > 0]
 
 

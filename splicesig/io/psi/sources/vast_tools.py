@@ -1,4 +1,4 @@
-"""The inclusion table of `vast-tools combine`: per cent, with a column of quality scores after each sample."""
+"""Reading the inclusion table of `vast-tools combine`: per cent, with a column of quality scores after each sample."""
 
 import re
 from pathlib import Path
@@ -32,14 +32,14 @@ _SEVERAL = "it has further alternative splice sites, so it is more than one pair
 
 
 def type_in_name(name: str) -> str | None:
-    """EX, INT, ALTD or ALTA, if an id of either style shows it."""
+    """Return an event's type (EX, INT, ALTD or ALTA), if an id of either style shows it."""
     if named := _NAME.match(name):
         return named["event_type"]
     return next((kind for kind, pattern in _OLD_NAMES.items() if pattern.match(name)), None)
 
 
 def sample_columns(header: list[str], path: Path) -> dict[int, int | None]:
-    """The position of each sample's PSI, and of its quality unless that was removed. R writes `-Q` as `.Q`."""
+    """Return the position of each sample's PSI, and of its quality unless that was removed. R writes `-Q` as `.Q`."""
     others = {at: name for at, name in enumerate(header) if name and fold(name) not in (*COLUMNS, "coord", "length")}
     quality = {name[:-2]: at for at, name in others.items() if name[-2:].upper() in ("-Q", ".Q")}
     if lacking := sorted(quality.keys() - set(header)):
@@ -50,7 +50,7 @@ def sample_columns(header: list[str], path: Path) -> dict[int, int | None]:
 
 
 def read_vast_tools(path: Path) -> Inclusion:
-    """Events are named by EVENT. PSI is missing where vast-tools scores the coverage N, its lowest grade."""
+    """Read PSI, with events named by EVENT. It is missing where vast-tools scores the coverage N, its lowest grade."""
     rows = table_rows(path)
     header = heading(rows, COLUMNS) or []
     gene, event, coordinates = (list(map(fold, header)).index(name) for name in COLUMNS[:3])
@@ -87,12 +87,15 @@ def read_vast_tools(path: Path) -> Inclusion:
 
 
 def vast_tools_places(described: pd.DataFrame) -> Places:
-    """From each event's `gene`, and its FullCO as `coordinates`."""
+    """Return each event's place in the genome, from its `gene` and its FullCO as `coordinates`."""
     return {name: _place(name, gene or name, where) for name, gene, where in described.itertuples()}
 
 
 def _place(name: str, gene: str, where: str) -> Place | str:
-    """FullCO lists exons along the strand, each from its lower end, and joins alternative sites by a plus."""
+    """Place an event by its FullCO.
+
+    FullCO lists exons along the strand, each from its lower end, and joins alternative sites by a plus.
+    """
     chromosome, _, rest = where.partition(":")
     kind = type_in_name(name) or _type_of_coordinates(rest)
     if kind == "INT" and (found := re.fullmatch(r"(\d+)-(\d+)=(\d+)-(\d+):([-+])", rest)):
@@ -116,7 +119,10 @@ def _type_of_coordinates(where: str) -> str:
 
 
 def _alternative_site(name: str, gene: str, chromosome: str, donors: bool, before: str, after: str) -> Place | str:
-    """Each site has a row. They are numbered from the inside of the exon, so the first of two is the shorter form."""
+    """Place an alternative donor or acceptor.
+
+    Each site has a row. They are numbered from the inside of the exon, so the first of two is the shorter form.
+    """
     if not name.endswith(("-1/2", "-2/2")):
         return _SEVERAL
     exon, flank = (before, after) if donors else (after, before)

@@ -1,4 +1,4 @@
-"""Whippet's `.psi.gz` files, one for each sample, with a row for each node of a gene's splice graph."""
+"""Reading Whippet's `.psi.gz` files, one for each sample, with a row for each node of a gene's splice graph."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -25,12 +25,15 @@ _SEGMENTS = {"CE": "SE", "AD": "A5", "AA": "A3", "RI": "RI"}
 
 
 def whippet_files(source: Path | list[Path]) -> dict[str, Path]:
-    """By the sample that each is named for."""
+    """Return Whippet's files by the sample that each is named for."""
     return sample_files(source, FILE, "holds none of Whippet's .psi.gz files. For a PSI matrix, name its file")
 
 
 def read_whippet(files: Mapping[str, Path], min_reads: int) -> Inclusion:
-    """Nodes are named GENE|TYPE|COORD:STRAND. PSI is missing where a node has fewer than `min_reads` reads."""
+    """Read the PSI of nodes, named GENE|TYPE|COORD:STRAND.
+
+    It is missing where a node has fewer than `min_reads` reads.
+    """
     rows: dict[str, int] = {}
     columns, low = [], 0
     for path in files.values():
@@ -52,7 +55,7 @@ def read_whippet(files: Mapping[str, Path], min_reads: int) -> Inclusion:
 
 
 def _read(path: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The nodes that have a type, with their PSI and reads."""
+    """Return the nodes that have a type, with their PSI and reads."""
     rows = table_rows(path)
     if not (header := heading(rows, COLUMNS)):
         raise InputError(
@@ -76,7 +79,7 @@ def _read(path: Path) -> tuple[list[str], np.ndarray, np.ndarray]:
 
 
 def whippet_places(names: Iterable[str]) -> Places:
-    """A node has only its own bases, so an annotation must give its neighbours."""
+    """Return each node's place. A node has only its own bases, so an annotation must give its neighbours."""
     return {name: _place(name) for name in names}
 
 
