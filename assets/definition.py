@@ -1,4 +1,4 @@
-"""`@asset`: a factory of Dagster assets. Which partitions and edges an asset has depends on the study."""
+"""The `@asset` decorator, which declares an asset whose Dagster partitions and edges depend on the study."""
 
 import inspect
 import warnings
@@ -58,33 +58,35 @@ class Partition:
 
 @dataclass(frozen=True)
 class Dep:
-    """Upstream partitions: by default those of the same cohort and signature, and all where this asset has none."""
+    """A dependency on an asset's partitions.
+
+    By default they are those of the same cohort and signature, and all where the dependent asset has none.
+    """
 
     asset: "Asset"
     cohorts: Callable[[Partition], Iterable[str]] | None = None
     signatures: Callable[[Partition], Iterable[str]] | None = None
     when: Callable[[Partition], bool] = lambda at: True
     optional: bool = False
-    """Whether to go on without one that failed."""
+    """Whether the dependent asset goes on without a parent partition that failed."""
 
     def among(self, at: Partition, nodes: Iterable[Node]) -> list[Node]:
         if not self.when(at):
             return []
-        cohorts = {"", *(self.cohorts(at) if self.cohorts else [at.cohort] if at.cohort else at.study.cohorts)}
-        names = {
-            "",
-            *(self.signatures(at) if self.signatures else [at.signature] if at.signature else at.study.signatures),
-        }
+        default_cohorts = [at.cohort] if at.cohort else list(at.study.cohorts)
+        default_names = [at.signature] if at.signature else list(at.study.signatures)
+        cohorts = {"", *(self.cohorts(at) if self.cohorts else default_cohorts)}
+        names = {"", *(self.signatures(at) if self.signatures else default_names)}
         return [node for node in nodes if node.cohort in cohorts and node.signature in names]
 
 
 def of_discovery(dep: "Asset | Dep") -> Dep:
-    """The discovery cohorts' partitions, so that validation cohorts do not matter."""
+    """Return the dep narrowed to the discovery cohorts' partitions, so that validation cohorts do not matter."""
     return replace(_as_dep(dep), cohorts=lambda at: at.study.discovery)
 
 
 def optional(dep: "Asset | Dep") -> Dep:
-    """For summaries, which go on when a cohort or signature fails."""
+    """Return the dep made optional, so that a summary goes on when a cohort or signature fails."""
     return replace(_as_dep(dep), optional=True)
 
 
@@ -94,7 +96,10 @@ def _as_dep(dep: "Asset | Dep") -> Dep:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Asset:
-    """A function from a `Step`, and its settings if it has any, to a `Result`. It names and describes the asset."""
+    """A declared asset: a function from a `Step`, and its settings if it has any, to a `Result`.
+
+    The function's name and docstring name and describe the asset.
+    """
 
     compute: Callable[..., Result] = field(repr=False)
     by: Literal["study", "cohort", "signature", "signature and cohort"]
@@ -116,21 +121,21 @@ class Asset:
     illustrates: Mapping["Asset", str] = field(default_factory=dict)
     """For a parent, the name of the figure among this asset's files that the UI shows there too."""
     recalls: Recall | None = None
-    """Sums up the marks that results have left. The summary is hashed, as its settings are."""
+    """A function that sums up the marks that results have left. The summary is hashed, as the settings are."""
 
     @property
     def name(self) -> str:
         return self.compute.__name__
 
     def parents(self, assets: Collection["Asset"]) -> list[Dep]:
-        """Return its deps, given all assets."""
+        """Return the asset's deps, given all assets."""
         others = [other for other in assets if other is not self]
         if self.deps == "all":
             return list(map(optional, others))
         return list(map(_as_dep, self.deps(others) if callable(self.deps) else self.deps))
 
     def writes(self, assets: Collection["Asset"]) -> frozenset[str]:
-        """Return the tables that it may add to, given all assets."""
+        """Return the tables that the asset may add to, given all assets."""
         if not self.runs_methods:
             return frozenset(self.tables)
         declared = {table for each in assets for table in each.tables}
@@ -143,14 +148,15 @@ class Asset:
         return [node for node in nodes if self.applies(_at(study, node))]
 
     def define(self, study: Partition, nodes: Mapping["Asset", Sequence[Node]]) -> Planned:
-        """The Dagster asset in one study, given the partitions of every asset there."""
+        """Return the Dagster asset for one study, given the partitions of every asset there."""
         parents: dict[Asset, dict[Node, set[Node]]] = defaultdict(lambda: defaultdict(set))
         needed = set[tuple[Node, Node]]()
         deps = self.parents(nodes)
         for dep, node in product(deps, nodes[self]):
             for parent in dep.among(_at(study, node), nodes[dep.asset]):
                 parents[dep.asset][parent].add(node)
-                needed |= set() if dep.optional else {(node, parent)}
+                if not dep.optional:
+                    needed.add((node, parent))
         partitions = _partitions(nodes[self])
 
         spec = dg.AssetSpec(
@@ -173,7 +179,7 @@ class Asset:
         return Planned(
             definition,
             {node.key: node for node in nodes[self]},
-            lambda node: self.settings and self.settings(_at(study, node)),
+            lambda node: self.settings(_at(study, node)) if self.settings else None,
             lambda node, parent: (node, parent) not in needed,
             self.recalls,
             self.checks,
@@ -184,7 +190,10 @@ class Asset:
     def _materialize(
         self, context: dg.AssetExecutionContext, session: Session, illustrators: Mapping[str, str]
     ) -> Iterator[object]:
-        """`illustrators` names each asset that draws a figure of this one, with that figure."""
+        """Yield a partition's output, reused or computed, and the observations that show figures in the UI.
+
+        `illustrators` names each asset that draws a figure of this one, with that figure.
+        """
         plan, node = session.plan, session.node(self.name, context.partition_key if context.has_partition_key else None)
         if session.catch_up:  # Dagster runs a partition even if its parents are out of date.
             session.catch_up(node)
@@ -218,7 +227,10 @@ def _at(study: Partition, node: Node) -> Partition:
 
 
 def _partitions(nodes: Sequence[Node]) -> dg.PartitionsDefinition | None:
-    """Static, since only then can Dagster leave out a partition that does not apply, or an edge that is not read."""
+    """Return static partitions for these nodes, or None if they have no keys.
+
+    Only with static ones can Dagster leave out a partition that does not apply, or an edge that is not read.
+    """
     keys = [node.key for node in nodes if node.key]
     return dg.StaticPartitionsDefinition(keys) if keys else None
 

@@ -1,4 +1,4 @@
-"""Applying each locked signature to each cohort."""
+"""The asset that scores each cohort's patients with each locked signature."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -31,9 +31,12 @@ class ScoringSettings:
     platform: Platform
     trained_here: bool
     is_list: bool
-    """A published list cannot be fitted to a cohort's genes, so a cohort without enough of them is no fault."""
+    """Whether the signature is a gene list.
+
+    A published list cannot be fitted to a cohort's genes, so a cohort without enough of them is no fault.
+    """
     has_unstated_scale: bool
-    """Whether it is a table of coefficients without `fitted_on`."""
+    """Whether the signature is a table of coefficients without `fitted_on`."""
 
     @classmethod
     def of(cls, at: Partition) -> Self:
@@ -95,7 +98,7 @@ def risk_scores(step: Step, settings: ScoringSettings) -> Result:
         record={
             "coverage": scores.coverage,
             "scaled_by_cohort": scores.scaled_by_cohort,
-            "reference": reference and reference.model_dump(),
+            "reference": reference.model_dump() if reference else None,
             "note": " ".join(filter(None, [*notes, scores.public_note])) or None,
             "risk_withheld": scores.risk_withheld,
         },

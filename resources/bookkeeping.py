@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def read_json(path: Path, shape: type[T]) -> T | None:
-    """The file's content, or None if it is absent, cannot be read or has another shape."""
+    """Return a JSON file's content, or None if it is absent, cannot be read or has another shape."""
     try:
         content: T = _adapter(cast(Any, shape)).validate_json(path.read_bytes())
     except (OSError, ValueError):

@@ -1,4 +1,7 @@
-"""Where a study and its results lie. Imports nothing heavy, so that a run with nothing to do is quick."""
+"""The paths of a study and its results, and the writer's lock.
+
+This module imports nothing heavy, so that a run with nothing to do is quick.
+"""
 
 import shutil
 import tempfile
@@ -19,7 +22,7 @@ class Folders:
 
     @classmethod
     def of(cls, study: Path, out: Path | None = None) -> "Folders":
-        """`study` is a study's folder, or its file."""
+        """Return the folders of a study, which is given by its folder or its file."""
         study = study.expanduser().resolve()
         file = study if study.is_file() else study / "study.yaml"
         results = out.expanduser().resolve() if out else file.parent / "results"
@@ -39,7 +42,7 @@ class Folders:
 
     @property
     def internal(self) -> Path:
-        """Holds all that users need not look at; only splicesig writes here."""
+        """The folder for all that users need not look at; only splicesig writes there."""
         return self.results / ".splicesig"
 
     @property
@@ -52,7 +55,7 @@ class Folders:
 
     @property
     def pending(self) -> Path:
-        """Exists while a publication's files are being moved into place, or if that was cut short."""
+        """The folder that exists while a publication's files are being moved into place, or if that was cut short."""
         return self.internal / "pending"
 
     @property
@@ -61,21 +64,21 @@ class Folders:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A folder on the same file system as the results, so that a rename out of it is atomic."""
+        """Yield a temporary folder on the results' file system, so that a rename out of it is atomic."""
         parent = self.internal / "scratch"
         parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
             yield Path(folder)
 
     def write(self, path: Path, content: bytes) -> None:
-        """Readers see the old file or the new one, whenever the process dies."""
+        """Write a file atomically, so that readers see the old file or the new one, whenever the process dies."""
         with self.scratch() as scratch:
             (scratch / "file").write_bytes(content)
             move_into_place(scratch / "file", path)
 
     @contextmanager
     def if_idle(self) -> Iterator[bool]:
-        """Take the writer's lock if nobody has it, and give whether that was so."""
+        """Take the writer's lock if nobody has it, and yield whether it was taken."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self.internal / "lock")
@@ -88,7 +91,7 @@ class Folders:
 
     @contextmanager
     def writing(self, on_wait: Callable[[str], object]) -> Iterator[None]:
-        """One writer at a time. The system frees the lock if its holder dies."""
+        """Hold the writer's lock, waiting for any other writer first. The system frees it if its holder dies."""
         from filelock import FileLock, Timeout
 
         self.internal.mkdir(parents=True, exist_ok=True)

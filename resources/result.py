@@ -1,4 +1,4 @@
-"""What an asset returns."""
+"""The result that an asset's function returns: its tables, matrix, files, notes and checks."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,12 +23,12 @@ class Result:
     record: Mapping[str, Any] = field(default_factory=dict)
     """JSON data that only other assets read."""
     files: Mapping[str, bytes] = field(default_factory=dict)
-    """Published under these paths in the results folder. The UI shows each PNG."""
+    """Files to publish under these paths in the results folder. The UI shows each PNG."""
     private_files: Mapping[str, bytes] = field(default_factory=dict)
     """Files that only other assets read."""
     counts: Mapping[str, int | float | str | None] = field(default_factory=dict)
-    """Shown in the UI."""
+    """Numbers and short texts that the UI shows."""
     notes: Sequence[str] = ()
     checks: Mapping[str, Check] = field(default_factory=dict)
     marks: Sequence[Mapping[str, str]] = ()
-    """Kept after this result is gone, for assets that recall earlier runs."""
+    """Records that are kept after this result is gone, for assets that recall earlier runs."""

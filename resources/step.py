@@ -1,4 +1,4 @@
-"""What an asset's function is handed, beside its settings."""
+"""The step that an asset's function is handed, through which it reads its parents' results."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Step:
 
     cohort: str
     signature: str
-    """Either is empty where the asset is not partitioned by it."""
+    """The partition's signature. It is empty, as `cohort` is, where the asset is not partitioned by it."""
     upstream: Sequence[Stored]
     failures: Sequence[Mapping[str, str | None]]
     """Why any optional parents have no result, as rows of `failures`."""
@@ -32,7 +32,7 @@ class Step:
     """A folder for work worth keeping across fingerprints, such as kallisto's."""
     digest: Callable[[Path], str]
     progress: Callable[[int, int], None]
-    """Call with the work done and its total."""
+    """A function to call with the work done and its total."""
     readable: Collection[str]
     """The warehouse tables that its deps declare."""
 
@@ -40,7 +40,7 @@ class Step:
         return [stored for stored in self.upstream if stored.about["asset"] == asset.name]
 
     def find(self, asset: Named, cohort: str | None = None, signature: str | None = None) -> Stored | None:
-        """The result for this partition, or for the one named; None if it failed or does not exist."""
+        """Return a parent's result for this partition, or for the one named; None if it failed or does not exist."""
         for stored in self.each(asset):
             same_cohort = stored.about["cohort"] in (None, cohort or self.cohort)
             if same_cohort and stored.about["signature"] in (None, signature or self.signature):

@@ -1,4 +1,4 @@
-"""The asset for the signatures' genes on a list of cancer genes."""
+"""The asset that looks up the signatures' genes in a list of cancer genes."""
 
 from dataclasses import replace
 

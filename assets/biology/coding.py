@@ -1,4 +1,4 @@
-"""What the events of a signature do to the protein, by the study's GTF."""
+"""The assets that tell, from the study's GTF, what the events of a signature do to the protein."""
 
 from pathlib import Path
 

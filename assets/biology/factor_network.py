@@ -1,4 +1,4 @@
-"""The asset for the network of splicing factors."""
+"""The asset that links splicing factors to the survival-related events that they correlate with."""
 
 from splicesig.analyses.factor_network.settings import FactorNetwork, cohorts_of
 from splicesig.assets.biology.shared import (
@@ -22,7 +22,12 @@ from splicesig.resources.step import Step
 def _network_settings(at: Partition) -> BiologySettings[FactorNetwork]:
     network = at.study.biology.factor_network
     assert network
-    return settings_of("factor_network", *["covariates"] * network.adjust, *["seed"] * bool(network.forest_trees))(at)
+    of_study = []
+    if network.adjust:
+        of_study.append("covariates")
+    if network.forest_trees:
+        of_study.append("seed")
+    return settings_of("factor_network", *of_study)(at)
 
 
 @asset(

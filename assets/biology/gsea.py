@@ -1,4 +1,4 @@
-"""The asset for gene set enrichment between risk groups."""
+"""The asset that tests gene set enrichment between a signature's risk groups."""
 
 from splicesig.analyses.gsea.settings import Gsea, cohorts_of, signatures_of
 from splicesig.assets.biology.shared import BiologySettings, exploration_result, expression_of, settings_of

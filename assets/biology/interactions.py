@@ -1,4 +1,4 @@
-"""The asset for known interactions between two signatures' genes."""
+"""The asset that finds known interactions between two signatures' genes."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The asset for over-represented gene sets."""
+"""The asset that finds the gene sets that are over-represented in a signature or its screen."""
 
 from splicesig.analyses.over_representation.settings import OverRepresentation, signatures_of
 from splicesig.assets.biology.shared import BiologySettings, exploration_result, settings_of

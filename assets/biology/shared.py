@@ -1,4 +1,4 @@
-"""What the assets of biology share: their settings, the samples that they may read, and their result."""
+"""Helpers with which the biology assets get their settings, read their parents' samples and build their result."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,9 +23,9 @@ A = TypeVar("A", bound=BaseModel)
 @dataclass(frozen=True)
 class BiologySettings(Generic[A]):
     settings: A
-    """Without its lists of places, so that adding a place recomputes no other."""
+    """The analysis's settings without its lists of cohorts and signatures, so that adding one recomputes no other."""
     file_names: list[str]
-    """A collection of gene sets is named after its file."""
+    """The names of the gene set files, which count because a collection is named after its file."""
     seed: int = 0
     covariates: Sequence[str] = ()
     signatures: Sequence[str] = ()
@@ -52,7 +52,7 @@ def exploration_result(analysis: str, findings: Exploration, network: str = "") 
 
 
 def samples_not_held_out(step: Step) -> pd.DataFrame:
-    """The included samples with PSI, apart from any of a patient in the test split."""
+    """Return the included samples with PSI, apart from any of a patient in the test split."""
     table, subsets = step.read(samples).table("samples"), step.read(splits).table("splits")
     held_out = table.loc[table["sample"].isin(subsets.loc[subsets["subset"] == "test", "sample"]), "patient"]
     rows = table[table["included"] & table["psi_sample"].notna() & ~table["patient"].isin(held_out)]
@@ -69,7 +69,7 @@ def expression_of(step: Step, rows: pd.DataFrame) -> Matrix:
 
 
 def naming_genes(assay: Assay, signatures: Callable[[Partition], list[str]]) -> Dep:
-    """Gene names come from the cohorts that the signatures were found in, or else from any."""
+    """Return the dep that gives gene names: the assay in the discovery cohorts that have it, or else in any cohort."""
 
     def cohorts(at: Partition) -> list[str]:
         return [name for name in at.study.discovery if at.study.cohorts[name].has(assay)] or list(at.study.cohorts)

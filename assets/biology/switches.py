@@ -1,4 +1,4 @@
-"""The asset for splicing switches."""
+"""The asset that finds splicing switches between tumours and normal tissue."""
 
 from splicesig.analyses.switches.settings import Switches, cohorts_of
 from splicesig.assets.biology.shared import (

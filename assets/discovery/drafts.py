@@ -1,4 +1,4 @@
-"""A draft between two discovery assets. Only the filter changes its training set, so only that asset stores it."""
+"""Helpers with which the discovery assets store a draft signature and read it back from their parents."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ _OUTCOME = ("time", "event", "competing", "positive")
 
 
 def stored_draft(draft: Draft, before: Sequence[Stored] = ()) -> Result:
-    """Stages only add rows to a draft's tables, and each asset stores those that it added."""
+    """Return the result that stores a draft, with only the table rows that were added since the results `before`.
+
+    Stages only add rows to a draft's tables. Only the filter changes its training set, so only that asset stores it.
+    """
     earlier = sum((Counter(stored.about["tables"]) for stored in before), Counter[str]())
     return Result(
         {name: rows[earlier[name] :] for name, rows in draft.tables.items() if len(rows) > earlier[name]},
@@ -67,7 +70,7 @@ def _training(filtered: Stored) -> TrainingSet:
 
 
 def loaded_draft(before: Sequence[Stored]) -> Draft:
-    """The draft as these assets, from the filter on, left it."""
+    """Return the draft as the results `before`, from the filter's on, left it."""
     record = before[-1].record
     transform, model, cutoff = _FITTED.validate_python(record["fitted"])
     names = {name for stored in before for name in stored.about["tables"]}

@@ -1,4 +1,4 @@
-"""How a cohort's measurements are brought to a signature's scale."""
+"""A helper with which assets bring a cohort's stored measurements to a signature's scale."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +18,11 @@ class Platform:
     scaling: Scaling
     reference: Path | None = None
     reading: MatrixFile | None = None
-    """The reference is read as the cohort's own matrix is."""
+    """How to read the reference, which is as the cohort's own matrix is read."""
 
     @classmethod
     def of(cls, cohort: Cohort, assay: Assay) -> Self:
-        """The reference of a cohort that has both assays is of expression."""
+        """Return a cohort's platform for one assay. The reference of a cohort with both assays is of expression."""
         if cohort.reference is None or (assay == "psi" and cohort.has("expression")):
             return cls(cohort.scaling)
         form = MatrixFile(
@@ -31,7 +31,7 @@ class Platform:
         return cls("training", cohort.reference, form)
 
     def applied_to(self, locked: Signature, step: Step, cohort: str) -> tuple[Signature, Scaling]:
-        """The signature and the scaling with which to score this cohort."""
+        """Return the signature and the scaling with which to score this cohort."""
         record = step.read(ASSAYS[locked.assay], cohort).record
         if self.reference and self.reading and locked.scales_by_cohort:
             return self.reading.frozen(locked, self.reference, say=str), "training"

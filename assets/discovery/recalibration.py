@@ -1,4 +1,4 @@
-"""A signature file's risks, updated on one cohort of this study."""
+"""Helpers with which the `signature` asset recalibrates a signature file's risks on one cohort of this study."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -34,7 +34,10 @@ class RecalibrationSettings:
 
 
 def recalibrate(step: Step, locked: Signature, settings: RecalibrationSettings) -> Signature:
-    """On all but the cohort's test split. If it needs a scale of its own, that is frozen into the signature."""
+    """Return the signature recalibrated on all of a cohort but its test split.
+
+    If the cohort needs a scale of its own, that scale is frozen into the signature.
+    """
     cohort, target = settings.cohort, Target(locked.assay, None, None)
     if not isinstance(locked.model, Linear) or locked.label:
         raise InputError("recalibrate: only a signature for survival that has a model can be recalibrated.")

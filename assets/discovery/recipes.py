@@ -1,4 +1,4 @@
-"""The recipe that a signature's entry in the study file asks for."""
+"""A helper with which assets load the recipe that a signature's entry in the study file asks for."""
 
 from splicesig.assets.definition import Partition
 from splicesig.discovery.recipe import Recipe, load_recipe

@@ -1,4 +1,4 @@
-"""The locked signature: the end of discovery, or a file or coefficients from elsewhere."""
+"""The asset that locks a signature, discovered here or imported, and the helpers that read its result."""
 
 from dataclasses import asdict, dataclass, field, replace
 from functools import partial
@@ -55,7 +55,10 @@ def _needs_no_patients(cutoff: dict[str, Any]) -> bool:
 
 
 def _learns(at: Partition) -> bool:
-    """Whether training patients contribute anything: to imported coefficients, their means and cut-off."""
+    """Tell whether training patients contribute anything to the signature.
+
+    To imported coefficients, they contribute the means and the cut-off.
+    """
     discovery = [at.study.cohorts[name] for name in at.study.discovery]
     if at.spec.file or (at.spec.genes and at.spec.imported and _needs_no_patients(at.spec.cutoff)):
         return False
@@ -68,7 +71,10 @@ def _recalibrated_on(at: Partition) -> list[str]:
 
 @dataclass(frozen=True)
 class SignatureSettings:
-    """One of `file`, `coefficients`, `genes` and `stages` is given; the last two together for a weighted list."""
+    """The settings of the `signature` asset.
+
+    One of `file`, `coefficients`, `genes` and `stages` is given; the last two together for a weighted list.
+    """
 
     target: Target
     selected_on: list[str]
@@ -86,7 +92,10 @@ class SignatureSettings:
     cutoff: dict[str, Any] = field(default_factory=dict)
     stages: Stages | None = None
     file_names: list[str] = field(default_factory=list)
-    """The signature and its methods text name the recipe's files, which count elsewhere only by their content."""
+    """The names of the recipe's files, which the signature and its methods text give.
+
+    Elsewhere, files count only by their content.
+    """
     recalibrating: RecalibrationSettings | None = None
     private: IfPresent | None = None
 
@@ -169,7 +178,7 @@ def signature(step: Step, settings: SignatureSettings) -> Result:
         record={
             "target": asdict(settings.target),
             "source": "recipe" if source == "stages" else source,
-            "list": listed and list_digest(listed.signs),
+            "list": list_digest(listed.signs) if listed else None,
             "selected_on": settings.selected_on,
             "published": settings.published,
         },
@@ -181,7 +190,7 @@ def signature(step: Step, settings: SignatureSettings) -> Result:
 
 
 def _imported(step: Step, settings: SignatureSettings, coefficients: Path) -> tuple[Signature, str]:
-    """The signature and its methods text, from a table of coefficients."""
+    """Return the signature that a table of coefficients gives, and its methods text."""
     locked, training = read_coefficients(coefficients, settings.target.assay, settings.set), settings.training
     if training and not settings.fitted_on and locked.assay == "expression":
         for cohort in training.cohorts:
@@ -195,7 +204,10 @@ def _imported(step: Step, settings: SignatureSettings, coefficients: Path) -> tu
 
 
 def _signed_mean(step: Step, settings: SignatureSettings, listed: GeneList) -> tuple[Signature, str]:
-    """The signature and its methods text. Training patients give nothing but a cut-off that is asked of them."""
+    """Return the signature that is a gene list's signed mean, and its methods text.
+
+    Training patients give nothing but a cut-off that is asked of them.
+    """
     if listed.doubt:
         raise InputError(listed.doubt)
     locked = signed_mean(listed.signs, settings.target.assay)
@@ -209,7 +221,7 @@ def _signed_mean(step: Step, settings: SignatureSettings, listed: GeneList) -> t
 
 
 def _discovered(step: Step, settings: SignatureSettings) -> tuple[Signature, str, Result]:
-    """The signature, its methods text, and what else the last stages give."""
+    """Run a recipe's last stages, and return the signature, its methods text and the stages' other results."""
     assert settings.stages and settings.training
     recipe, seed, target = settings.stages.recipe, settings.stages.seed, settings.target
     before = [step.read(earlier) for earlier in (filtered_features, screen, selection)]
@@ -227,7 +239,7 @@ def _discovered(step: Step, settings: SignatureSettings) -> tuple[Signature, str
 
 
 def _as_measured(step: Step, settings: SignatureSettings) -> dict[str, Any]:
-    """How the training files held expression, or which tool gave their PSI. Scoring follows that."""
+    """Return how the training files held expression, or which tool gave their PSI. Scoring follows that."""
     if not settings.training:
         return {}
     if settings.target.assay == "psi":
@@ -242,7 +254,7 @@ def _as_measured(step: Step, settings: SignatureSettings) -> dict[str, Any]:
 
 
 def locked_signature(step: Step, name: str | None = None) -> Signature:
-    """Read from its file, so that a run scores patients exactly as anyone with that file would."""
+    """Return a signature as read from its file, so that a run scores patients as anyone with that file would."""
     return read_signature(step.read(signature, signature=name).file(LOCKED))
 
 
@@ -251,5 +263,5 @@ def target_of(step: Step, name: str | None = None) -> Target:
 
 
 def source_of(step: Step, name: str | None = None) -> str:
-    """`recipe`, `coefficients`, `genes` or `file`."""
+    """Return where a signature came from: `recipe`, `coefficients`, `genes` or `file`."""
     return str(step.read(signature, signature=name).record["source"])

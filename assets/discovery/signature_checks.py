@@ -1,4 +1,4 @@
-"""The asset checks of a fitted signature."""
+"""The checks that the `signature` asset makes of a fitted model's events, proportional hazards and collinearity."""
 
 import numpy as np
 
@@ -27,13 +27,13 @@ def _check_score(draft: Draft) -> dict[str, Check]:
     if np.isnan(p_value):
         return {}
     found = "changes" if p_value < ALPHA else "does not change measurably"
-    beside = " beside the covariates" * bool(training.design.shape[1])
+    beside = " beside the covariates" if training.design.shape[1] else ""
     detail = f"In training patients, the score's effect{beside} {found} with time (p = {p_value:.2g})."
     return {"proportional_hazards": Check(bool(p_value >= ALPHA), detail)}
 
 
 def check_signature(draft: Draft) -> dict[str, Check]:
-    """Of each feature where the weights come from one joint Cox model, and otherwise of the score."""
+    """Return the checks of each feature if the weights come from one joint Cox model, and else of the score."""
     if not isinstance(draft.model, Linear) or not len(draft.features):
         return {}
     joint = draft.tables.get("joint_model")

@@ -1,4 +1,4 @@
-"""Discovery, stage by stage, on training patients alone."""
+"""The assets that filter, screen and select features, on training patients alone."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -20,7 +20,7 @@ def is_discovered(at: Partition) -> bool:
 
 
 def _methods(*stages: Stage) -> list[str]:
-    """The modules of these stages' methods, which a recipe finds by name."""
+    """Return patterns for the modules of these stages' methods, which a recipe finds by name."""
     return [f"splicesig.discovery.{stage}.*" for stage in stages]
 
 

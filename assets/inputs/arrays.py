@@ -1,4 +1,4 @@
-"""A cohort's expression from its CEL files."""
+"""A helper with which the `expression` asset computes a cohort's expression from its CEL files."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
@@ -20,7 +20,10 @@ from splicesig.resources.step import Step
 
 @dataclass(frozen=True)
 class Arrays:
-    """RMA learns from all the arrays that it is fitted on, so it has to know who is in the cohort and who is tested."""
+    """A cohort's CEL files, with the settings that say who is in the cohort and who is tested.
+
+    RMA needs both, since it learns from all the arrays that it is fitted on.
+    """
 
     cel: dict[str, Path]
     cdf: Path
@@ -35,7 +38,7 @@ class Arrays:
         return cls(cel_files(source.cel), source.cdf, source.probes, Enrolment.of(at), SplitSettings.of(at))
 
     def measure(self, step: Step, psi_samples: Iterable[str] | None) -> tuple[Measured, dict[str, int]]:
-        """Expression; and the numbers of arrays that RMA was fitted on, and of test patients' arrays."""
+        """Return the expression, and the numbers of arrays that RMA was fitted on and of test patients' arrays."""
         genes = read_probe_map(self.probes) if self.probes else None
         files = by_accession(self.cel, ids_of(step))
         # The assets `samples` and `splits` come later, and reach the same answer from the same names and settings.
@@ -45,7 +48,8 @@ class Arrays:
         own = table[table["included"] & table["expression_sample"].notna()]
         fitted = list(own.loc[~own["patient"].isin(tested), "expression_sample"])
         if not fitted:
-            raise InputError(f"No CEL file is that of a {'training ' * bool(len(own))}patient of {step.cohort}.")
+            patient = "training patient" if len(own) else "patient"
+            raise InputError(f"No CEL file is that of a {patient} of {step.cohort}.")
         measured = rma(files, self.cdf, fitted, set(files) - set(own["expression_sample"]), step.progress)
         if self.probes and genes is not None:
             matrix, note = probes_to_genes(measured.matrix, self.cdf, genes, self.probes)

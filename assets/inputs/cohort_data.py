@@ -1,4 +1,4 @@
-"""A cohort's stored tables and matrix as one signature sees them."""
+"""Helpers with which assets read a cohort's stored tables and matrix as one signature sees them."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -66,7 +66,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Training:
-    """Whom a signature learns from."""
+    """The settings that say which patients a signature learns from."""
 
     target: Target
     cohorts: list[str]
@@ -83,18 +83,21 @@ class Training:
 
 
 def discovery_covariates(study: Study) -> list[str]:
-    """A stratum leaves nothing for the same variable to explain as a covariate."""
+    """Return the covariates that discovery adjusts for, which leave out the batch and the strata.
+
+    A stratum leaves nothing for the same variable to explain as a covariate.
+    """
     return [name for name in study.covariates if name not in (BATCH, *study.strata)]
 
 
 def members(step: Step, target: Target, cohort: str) -> pd.DataFrame:
-    """The rows of `samples` that this kind of analysis takes, with their `subset`."""
+    """Return the rows of `samples` that the target's kind of analysis takes, with their `subset`."""
     table = samples_by_subset(step, cohort).drop(columns="cohort")
     return table[table["included" if target.label else "eligible"]].reset_index(drop=True)
 
 
 def outcome_of(target: Target, rows: pd.DataFrame) -> Outcome:
-    """For a classifier, each row must have a label."""
+    """Return the rows' survival or, for a classifier, their labels, which each row must then have."""
     if target.label and target.positive:
         positive = is_positive(target.label, rows[target.label], target.positive) if len(rows) else np.zeros(0, bool)
         return Labels(positive)
@@ -109,7 +112,7 @@ def survival_of(rows: pd.DataFrame) -> Survival:
 def measurements(
     step: Step, assay: Assay, cohort: str, rows: pd.DataFrame, features: Iterable[str] | None = None
 ) -> Matrix:
-    """An assay under the rows' sample ids, and for those `features` that the cohort measures."""
+    """Return an assay's matrix under the rows' sample ids, for those `features` that the cohort measures."""
     stored = step.read(ASSAYS[assay], cohort)
     samples = pd.Index(rows["sample"].to_numpy(), dtype=object)
     if features is None:
@@ -127,20 +130,23 @@ def measurements(
 
 
 def records_of(step: Step, assay: Assay, cohort: str, rows: pd.DataFrame, features: Iterable[str]) -> PatientRecords:
-    """These rows of `samples` with their values of these features, for a search for the same patients."""
+    """Return these rows of `samples` with their values of these features, for a search for the same patients."""
     matrix = measurements(step, assay, cohort, rows, features)
     return compared_records(step, cohort, rows, {assay: matrix})
 
 
 def compared_records(step: Step, cohort: str, rows: pd.DataFrame, matrices: Mapping[str, Matrix]) -> PatientRecords:
-    """With age and sex wherever the clinical table has them, whether or not the study names them."""
+    """Return the rows as the patient records that a search for duplicates compares.
+
+    They have age and sex wherever the clinical table has them, whether or not the study names them.
+    """
     identifying = described_columns(step, cohort).reindex(index=rows["sample"], columns=list(IDENTIFYING))
     rows = rows.assign(**{name: identifying[name].to_numpy() for name in IDENTIFYING})
     return PatientRecords.of(cohort, rows, matrices, secondary_outcomes(step, cohort))
 
 
 def _candidates(step: Step, training: Training) -> dict[str, pd.DataFrame]:
-    """Each cohort's rows in the training subset that have the assay, and any label."""
+    """Return each cohort's rows in the training subset that have the assay, and any label."""
     target, found = training.target, {}
     for cohort in training.cohorts:
         rows = members(step, target, cohort)
@@ -150,14 +156,14 @@ def _candidates(step: Step, training: Training) -> dict[str, pd.DataFrame]:
 
 
 def _needed(training: Training, candidates: Mapping[str, pd.DataFrame]) -> list[str]:
-    """The covariates that a patient must have. One that only validation cohorts have is not among them."""
+    """Return the covariates that a training patient must have, leaving out any that only validation cohorts have."""
     if not training.needs_covariates:
         return []
     return list(stack_covariates([rows[training.covariates] for rows in candidates.values()]))
 
 
 def training_rows(step: Step, training: Training) -> dict[str, pd.DataFrame]:
-    """The rows of `samples` that train, by cohort."""
+    """Return the rows of `samples` that train the signature, by cohort."""
     candidates = _candidates(step, training)
     needed = _needed(training, candidates)
     found = {cohort: rows.dropna(subset=needed) for cohort, rows in candidates.items()}
@@ -172,7 +178,7 @@ def training_rows(step: Step, training: Training) -> dict[str, pd.DataFrame]:
 
 
 def incomplete_patients(step: Step, training: Training) -> pd.DataFrame:
-    """Rows of `exclusions` for the training patients who lack a covariate that the recipe needs."""
+    """Return rows of `exclusions` for the training patients who lack a covariate that the recipe needs."""
     candidates, parts = _candidates(step, training), []
     needed = _needed(training, candidates)
     for cohort, rows in candidates.items():
@@ -183,7 +189,7 @@ def incomplete_patients(step: Step, training: Training) -> pd.DataFrame:
 
 
 def training_set(step: Step, training: Training, features: Iterable[str] | None = None) -> TrainingSet:
-    """The training patients of all discovery cohorts. This is the only way from a cohort to fitting code."""
+    """Return the training patients of all discovery cohorts. This is the only way from a cohort to fitting code."""
     wanted, sets = None if features is None else list(features), list[TrainingSet]()
     target, assay = training.target, training.target.assay
     for cohort, rows in training_rows(step, training).items():

@@ -1,4 +1,4 @@
-"""Who is in each cohort, by its clinical table."""
+"""The asset that lists the ids in each cohort's clinical table."""
 
 import hashlib
 
@@ -12,7 +12,7 @@ from splicesig.resources.step import Step
 
 
 def _ids(at: Partition) -> Expanded[list[str]]:
-    """Only the ids, so that a corrected follow-up time rereads no matrix."""
+    """Return only the clinical table's ids as the settings, so that a corrected follow-up time rereads no matrix."""
     ids = sorted(clinical_ids(at.source.clinical))
     return Expanded(ids, {"clinical_ids": hashlib.sha256("\n".join(ids).encode()).hexdigest()})
 

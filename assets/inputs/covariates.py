@@ -1,4 +1,4 @@
-"""Whether any cohort has each covariate that the study names."""
+"""The asset that checks that some cohort has each covariate that the study names."""
 
 from splicesig.assets.definition import asset, optional
 from splicesig.assets.inputs.samples import described_columns, samples_by_subset, splits

@@ -1,4 +1,7 @@
-"""One patient under two names: within a cohort, in training and held out, or in two validation cohorts."""
+"""The assets that find one patient under two names.
+
+They search within a cohort, between training and held-out patients, and between validation cohorts.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,7 +26,7 @@ from splicesig.settings import Assay
 from splicesig.validation.estimate import stack
 
 MAX_FEATURES = 20_000
-"""A sample of this many tells two patients apart as well as all would, and bounds the memory needed."""
+"""The most features compared: so many tell two patients apart as well as all would, and bound the memory needed."""
 
 _RECORDS = (splits, psi, expression)
 
@@ -31,12 +34,15 @@ Pair = tuple[str, str]
 
 
 def _shared_features(step: Step, assay: Assay, pairs: Sequence[Pair]) -> dict[Pair, Shared]:
-    """The stored rows of the features that both cohorts measure, however spelt, by the first cohort's names."""
+    """Return, for each pair of cohorts, the stored rows of the features that both measure, however spelt.
+
+    They are in the order of the first cohort's names.
+    """
     lists: list[pd.Index] = []
 
     @cache
     def list_of(cohort: str) -> int:
-        """Cohorts of one platform have one list, which is matched once."""
+        """Return the number of a cohort's feature list. Cohorts of one platform share one, which is matched once."""
         own = step.read(ASSAYS[assay], cohort).features
         lists.append(own)
         return next(at for at, other in enumerate(lists) if other.equals(own))
@@ -66,7 +72,7 @@ def _shared_features(step: Step, assay: Assay, pairs: Sequence[Pair]) -> dict[Pa
 
 
 def _needed(shared: dict[Pair, Shared]) -> dict[str, np.ndarray]:
-    """For each cohort, the stored rows that any of its comparisons needs, in order."""
+    """Return, for each cohort, the stored rows that any of its comparisons needs, in order."""
     parts = defaultdict(list)
     for pair, sides in shared.items():
         for cohort, at in zip(pair, sides, strict=True):
@@ -88,7 +94,7 @@ def _records(step: Step, cohort: str, rows: pd.DataFrame, needed: dict[Assay, di
 
 
 def _search(step: Step, rows: dict[str, pd.DataFrame], pairs: Sequence[Pair]) -> pd.DataFrame:
-    """Rows of `duplicates` for these pairs of cohorts. Each cohort is read and summarized once."""
+    """Return rows of `duplicates` for these pairs of cohorts. Each cohort is read and summarized once."""
     shared = {assay: _shared_features(step, assay, pairs) for assay in ASSAYS}
     needed = {assay: _needed(own) for assay, own in shared.items()}
     records = {cohort: _records(step, cohort, own, needed) for cohort, own in rows.items()}
@@ -168,7 +174,7 @@ def external_duplicates(step: Step) -> Result:
 
 
 def same_patients(step: Step) -> pd.DataFrame:
-    """The certain pairs of all needed results, as `certain_pairs` gives them."""
+    """Return the pairs of samples that the step's parents found to be one patient, as `certain_pairs` gives them."""
     found = [stored for search in (duplicates, external_duplicates) for stored in step.each(search)]
     pairs = [stored.table("pairs") for stored in found if stored.about["tables"]]
     return stack(pairs).reindex(columns=["cohort", "sample", "other_cohort", "other_sample"])

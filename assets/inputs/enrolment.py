@@ -1,4 +1,4 @@
-"""The settings that decide who is in a cohort, and who is held out."""
+"""The settings from which assets decide who is in a cohort, and who is held out."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ from splicesig.study.cohort import Cohort
 @dataclass(frozen=True)
 class Enrolment:
     cohort: Cohort
-    """Its entry in the study file, without the measurements."""
+    """The cohort's entry in the study file, without the measurements."""
     endpoint: str
     covariates: list[str]
     strata: list[str]

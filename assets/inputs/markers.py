@@ -1,4 +1,4 @@
-"""The known markers of the study file, in each cohort."""
+"""The asset that measures the study's known markers in each cohort, and the helper that reads them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,7 +79,7 @@ def _by_sample(matrix: Matrix, features: dict[str, str], theirs: pd.Series, rows
 
 
 def known_markers(step: Step, wanted: Markers) -> dict[str, Marker]:
-    """By the name that tables give them. Needs `splits` and `marker_values`."""
+    """Return the cohort's known markers, by the name that tables give them. Needs `splits` and `marker_values`."""
     rows = samples_by_subset(step, step.cohort).set_index("sample")
     markers = {
         name: Marker(rows[name]) if name in rows else Marker(pd.Series(), absent=f"there is no clinical column {name}")

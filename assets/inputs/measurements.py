@@ -1,4 +1,4 @@
-"""From the annotation and each cohort's files to PSI and expression."""
+"""The assets that turn the annotation and each cohort's files into PSI and expression."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -82,7 +82,7 @@ def transcripts(step: Step, source: Expanded[Reads | Path]) -> Result:
 
 
 def _outcomes(at: Partition) -> list[str]:
-    """The columns that are no features, where one file is both the matrix and the clinical table."""
+    """Return the columns that are not features, where one file is both the matrix and the clinical table."""
     clinical = at.source.clinical
     if clinical.file not in (at.source.psi, at.source.expression):
         return []
@@ -94,7 +94,7 @@ def _outcomes(at: Partition) -> list[str]:
 
 @dataclass(frozen=True)
 class PsiSettings:
-    """A tool's table, rMATS output, junctions, or none of these where PSI is computed from transcripts."""
+    """The source of a cohort's PSI: a tool's table, rMATS output, junctions or, with none of these, transcripts."""
 
     naming: Naming
     matrix: Path | Expanded[Path] | None = None
@@ -174,7 +174,7 @@ class ExpressionFile:
 
     @classmethod
     def of(cls, at: Partition) -> Self | None:
-        """None where expression is summed from transcripts."""
+        """Return the settings of the cohort's expression file, or None where it is summed from transcripts."""
         source = at.source
         if source.expression is None:
             return None

@@ -1,4 +1,4 @@
-"""The clinical variables that the `validation:` block names."""
+"""The asset that reads the clinical variables that the `validation:` block names, and helpers that fetch them."""
 
 from dataclasses import dataclass, replace
 
@@ -53,7 +53,7 @@ def named_variables(step: Step, settings: VariableSettings) -> Result:
 
 
 def named_values(step: Step, cohort: str, names: list[str], index: pd.Index) -> pd.DataFrame:
-    """Those of these variables that the cohort has, for these samples."""
+    """Return these samples' values of those of the named variables that the cohort has."""
     if not (stored := step.find(named_variables, cohort)):
         return pd.DataFrame(index=index)
     values = stored.table("values").set_index("sample")
@@ -61,6 +61,6 @@ def named_values(step: Step, cohort: str, names: list[str], index: pd.Index) -> 
 
 
 def with_named(step: Step, scored: ScoredSet, names: list[str]) -> ScoredSet:
-    """With these variables among its clinical ones."""
+    """Return the scored set with the named variables among its clinical ones."""
     values = named_values(step, scored.cohort, names, scored.samples)
     return replace(scored, clinical=scored.clinical.assign(**values))

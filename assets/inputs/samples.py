@@ -1,4 +1,4 @@
-"""Each cohort's samples, and which of them are held out."""
+"""The assets that list each cohort's samples and hold some out, and the helpers that read their results."""
 
 from dataclasses import asdict
 from functools import partial
@@ -23,7 +23,7 @@ from splicesig.resources.storage.store import Stored
 BALANCE_P = 0.01
 PROFILE_FEATURES = 5000
 _OF_THE_TABLE = "column "
-"""Keeps the names of a user's columns apart from our own where they are stored."""
+"""The prefix that keeps the names of a user's columns apart from our own where they are stored."""
 
 
 @asset(
@@ -60,7 +60,7 @@ def samples(step: Step, settings: Enrolment) -> Result:
 
 
 def enrol(step: Step, settings: Enrolment) -> Samples:
-    """Needs `psi` and `expression`."""
+    """Return the cohort's measured samples joined to its clinical table. Needs `psi` and `expression`."""
     matrices = [step.find(assay) for assay in (psi, expression)]
     psi_samples, expression_samples = (stored.samples if stored else None for stored in matrices)
     features = {name for stored in filter(None, matrices) for name in stored.features}
@@ -71,7 +71,7 @@ def enrol(step: Step, settings: Enrolment) -> Samples:
 
 
 def _profiles(psi: Stored | None, expression: Stored | None) -> pd.DataFrame:
-    """Evenly spaced features of both assays, under the names that `samples` gives the samples."""
+    """Return evenly spaced features of both assays, under the names that `samples` gives the samples."""
     names = join_assays(*(list(stored.samples) if stored else [] for stored in (psi, expression))).set_index("sample")
     parts = []
     for column, stored in {"psi_sample": psi, "expression_sample": expression}.items():
@@ -116,21 +116,21 @@ def splits(step: Step, settings: SplitSettings) -> Result:
 
 
 def samples_by_subset(step: Step, cohort: str) -> pd.DataFrame:
-    """The rows of `samples` that enter any analysis, with their `subset`. Needs `splits`."""
+    """Return the rows of `samples` that enter any analysis, with their `subset`. Needs `splits`."""
     return step.read(splits, cohort).table("members")
 
 
 def described_columns(step: Step, cohort: str) -> pd.DataFrame:
-    """By sample, every column of the clinical table but the outcome. Needs `splits`."""
+    """Return every column of the clinical table but the outcome, by sample. Needs `splits`."""
     table = step.read(splits, cohort).table("described").set_index("sample")
     return table.rename(columns=lambda name: name.removeprefix(_OF_THE_TABLE))
 
 
 def stratifiers_of(step: Step, cohort: str, rows: pd.DataFrame) -> dict[str, np.ndarray]:
-    """The batch and the study's `strata` of these rows of `samples`. Needs `splits`."""
+    """Return the batch and the study's `strata` of these rows of `samples`. Needs `splits`."""
     return stratifiers_in(rows, step.read(splits, cohort).record["strata"])
 
 
 def secondary_outcomes(step: Step, cohort: str) -> pd.DataFrame:
-    """Needs `splits`."""
+    """Return the cohort's rows of `secondary_outcomes`. Needs `splits`."""
     return step.read(splits, cohort).table("secondary")

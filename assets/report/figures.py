@@ -28,7 +28,10 @@ _FROM_EACH_COHORT = "cohort_events"
 def _with_writers(
     scopes: Sequence[Scope], stated: Sequence[Asset | Dep], narrowed: Callable[[Dep], Dep] = lambda dep: dep
 ) -> Callable[[Sequence[Asset]], list[Asset | Dep]]:
-    """Return deps: these, and as optional ones the writers of every other table that the scopes' figures read."""
+    """Return a function that picks an asset's deps.
+
+    They are those `stated` and, as optional ones, the writers of every other table that the scopes' figures read.
+    """
 
     def deps(assets: Sequence[Asset]) -> list[Asset | Dep]:
         parents = [each.asset if isinstance(each, Dep) else each for each in stated]

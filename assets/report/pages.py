@@ -1,4 +1,4 @@
-"""The report and its supplement, which are made from whatever did not fail."""
+"""The asset that writes the report and its supplement from whatever did not fail."""
 
 from importlib.metadata import version
 

@@ -1,4 +1,4 @@
-"""The signature file that users get. It has one writer, so that it is published whole or not at all."""
+"""The asset that writes the signature file for users. As its one writer, it publishes it whole or not at all."""
 
 from splicesig.assets.definition import asset
 from splicesig.assets.discovery.signature import TRAINING_PATIENTS, locked_signature, signature, source_of

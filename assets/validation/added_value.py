@@ -1,4 +1,4 @@
-"""What a signature adds to the clinical variables, to known markers and to other signatures."""
+"""The assets that measure what a signature adds to the clinical variables, known markers and other signatures."""
 
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -63,12 +63,15 @@ def clinical_models(step: Step, settings: AdjustmentSettings) -> Result:
     combined = combined_model(models, training)
     return Result(
         {"clinical_models": models.table(), "nomogram": nomogram(models, training)},
-        record={"models": _MODELS.dump_python(models, mode="json"), "for_file": combined and combined.model_dump()},
+        record={
+            "models": _MODELS.dump_python(models, mode="json"),
+            "for_file": combined.model_dump() if combined else None,
+        },
     )
 
 
 def locked_models(step: Step, name: str) -> ClinicalModels | str:
-    """Or the reason that there are none."""
+    """Return a signature's locked clinical models, or the reason that there are none."""
     stored = step.find(clinical_models, signature=name)
     return _MODELS.validate_python(stored.record["models"]) if stored else "the study names no covariates"
 

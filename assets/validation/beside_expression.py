@@ -1,4 +1,4 @@
-"""Is it splicing, or just expression? Off unless a cohort has both assays."""
+"""The assets that ask whether a PSI signature reflects splicing or just expression, where a cohort has both assays."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -154,7 +154,7 @@ def _assays(step: Step, locked: Signature, scored: ScoredSet, settings: Comparis
 
 
 def _rivals(step: Step, scored: ScoredSet, rows: pd.DataFrame, names: list[str]) -> dict[str, pd.Series]:
-    """The scores of each distinct expression signature that these patients did not help to make."""
+    """Return the scores of each distinct expression signature that these patients did not help to make."""
     if scored.apparent:  # Two scores that were fitted to the same outcomes agree even where expression is noise.
         return {}
     scores, seen = {}, set()

@@ -1,4 +1,4 @@
-"""The asset for how the cohorts differ in their patients."""
+"""The asset that measures how the cohorts differ in their patients."""
 
 from dataclasses import dataclass
 
@@ -34,7 +34,7 @@ def case_mix(step: Step, settings: CaseMixSettings) -> Result:
     """How the cohorts differ in their patients and share of events: a meta-analysis, with Egger's test."""
     cohorts = []
     for name, endpoint in settings.endpoints.items():
-        needed = [splits, duplicates, *[named_variables] * bool(settings.variables)]
+        needed = [splits, duplicates, named_variables] if settings.variables else [splits, duplicates]
         if all(step.find(each, name) for each in needed) and len(rows := analysed_rows(step, name, True)):
             clinical = named_values(step, name, settings.variables, rows.index)
             cohorts.append(CohortPatients(name, endpoint, rows["event"].astype(bool), clinical))

@@ -1,4 +1,4 @@
-"""How each locked classifier does in each cohort."""
+"""The assets that measure how each locked classifier does in each cohort."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Classifiers of other sizes than the chosen one, and how they do in held-out samples. No signature reads these."""
+"""The assets that fit classifiers of other sizes and test them in held-out samples. No signature reads these."""
 
 from dataclasses import dataclass, replace
 from typing import Self

@@ -1,4 +1,4 @@
-"""Whether a score adds to sets of genes, such as those of proliferation, immune cells or stroma."""
+"""The asset that tests whether a score adds to gene sets, such as those of proliferation, immune cells or stroma."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ class GeneSetSettings:
 
     @classmethod
     def of(cls, at: Partition) -> Expanded[Self]:
-        """A folder counts by the files in it."""
+        """Return the settings, in whose hash a folder of gene sets counts by the files in it."""
         path = at.study.markers.gene_sets
         assert path
         files = {file.name: file for file in list_files(path)}
@@ -62,13 +62,16 @@ def gene_set_tests(step: Step, settings: Expanded[GeneSetSettings]) -> Result:
 
 
 def proliferation_tests(step: Step, sets: Sequence[ScoredSet], genes: Path | None) -> pd.DataFrame:
-    """Rows of `proliferation_tests`, for the user's list of genes or else the built-in one."""
+    """Return rows of `proliferation_tests`, for the user's list of genes or else the built-in one."""
     signs = read_list(genes).signs if genes else dict.fromkeys(proliferation.GENES, 1)
     return _tests(step, sets, {"proliferation": signs}, proliferation.FEWEST).drop(columns="gene_set", errors="ignore")
 
 
 def _tests(step: Step, sets: Sequence[ScoredSet], signs: Mapping[str, Mapping[str, int]], enough: int) -> pd.DataFrame:
-    """Each gene set is scored as the signed mean of its genes' z-scores, of which a cohort needs `enough` or half."""
+    """Return the tests of the score beside each gene set.
+
+    A gene set is scored as the signed mean of its genes' z-scores, of which a cohort needs `enough` or half.
+    """
     spellings = one_spelling(gene for own in signs.values() for gene in own)
     scorers = {
         name: signed_mean({spellings[gene]: sign for gene, sign in own.items()}, "expression", enough)
@@ -87,7 +90,7 @@ def _tests(step: Step, sets: Sequence[ScoredSet], signs: Mapping[str, Mapping[st
 
 
 def measured_genes(step: Step, target: Target, cohort: str, genes: Sequence[str]) -> CohortExpression | None:
-    """A cohort's expression of these genes; None if it has no expression."""
+    """Return a cohort's expression of these genes, or None if it has no expression."""
     if step.find(expression, cohort) is None:
         return None
     rows = members(step, target, cohort).dropna(subset=target.column)
@@ -97,5 +100,5 @@ def measured_genes(step: Step, target: Target, cohort: str, genes: Sequence[str]
 
 
 def no_scores(ours: ScoredSet, reason: str = "this cohort has no expression") -> RivalScores:
-    """No score for any of these patients."""
+    """Return a rival's scores that are missing for all of these patients, with the reason."""
     return RivalScores(np.full(len(ours), np.nan), 0, reason)

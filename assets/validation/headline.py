@@ -1,4 +1,4 @@
-"""The few results that the UI shows on an asset's page."""
+"""A helper with which assets pick the few metrics that the UI shows on their page."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from splicesig.matrix import Tables
 
 
 def headline(tables: Tables, labels: Mapping[str, str]) -> dict[str, str]:
-    """Some of `validation_metrics` in each subset with their intervals, for the UI. `labels` names each metric."""
+    """Return the metrics that `labels` names, in each subset of `validation_metrics`, as text with their intervals."""
     found = {}
     for row in tables.get("validation_metrics", pd.DataFrame()).itertuples():
         if row.metric in labels and pd.notna(row.value):

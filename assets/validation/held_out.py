@@ -1,4 +1,4 @@
-"""All the patients who were held out of one signature, in each of the ways that there are."""
+"""A helper with which assets read all the patients who were held out of one signature, in whichever way."""
 
 from collections.abc import Sequence
 
@@ -13,11 +13,14 @@ from splicesig.validation.scored import ScoredSet
 from splicesig.validation.subsets import CROSS_VALIDATED
 
 HELD_OUT = list(map(optional, (external_duplicates, leave_one_cohort_out, resampling)))
-"""With `SCORED`, the deps of `held_out_patients`."""
+"""The deps that `held_out_patients` needs besides `SCORED`."""
 
 
 def held_out_patients(step: Step, name: str, cohorts: Sequence[str]) -> dict[str, list[ScoredSet]]:
-    """By subset: external cohorts and test splits; then each cohort left out, or else the first cross-validation."""
+    """Return a signature's held-out patients, by subset.
+
+    These are the external cohorts and test splits; then each cohort left out, or else the first cross-validation.
+    """
     sets = [
         scored for cohort in cohorts if has_scores(step, cohort, name) for scored in scored_sets(step, cohort, name)
     ]

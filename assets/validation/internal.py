@@ -1,4 +1,7 @@
-"""The primary signature's curves in its own discovery patients, each under a signature that never saw them."""
+"""The asset that gives the primary signature's curves in its own discovery patients.
+
+Each patient is scored by a signature that never saw them.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +35,7 @@ from splicesig.validation.subsets import CROSS_VALIDATED
 
 
 def _needs_folds(at: Partition) -> bool:
-    """Cross-validation is drawn only where no whole cohort is held out."""
+    """Tell whether to draw cross-validated curves, which is done only where no whole cohort is held out."""
     is_external = any(at.study.cohorts[name].has(at.assay) for name in at.study.external)
     return not is_external and not leaves_out(at) and is_resampled(at) and resampling_counts(at)["repeats"] > 0
 
@@ -43,7 +46,7 @@ class InternalSettings:
     covariates: list[str]
     horizons: list[float]
     stages: Stages | None
-    """None where cohorts are left out, and no discovery has to be repeated here."""
+    """The stages to repeat in each fold; None where cohorts are left out, and no discovery is repeated here."""
 
     @classmethod
     def of(cls, at: Partition) -> "InternalSettings":

@@ -1,4 +1,4 @@
-"""Whether discovery carries from some cohorts to another."""
+"""The asset that tests whether discovery carries from some cohorts to another, and the helper that reads it."""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,10 @@ from splicesig.validation.scored import ScoredSet
 from splicesig.validation.subsets import LEFT_OUT
 
 BY_DEFAULT_FROM = 3
-"""With two cohorts, each half learns from too little to speak for the whole."""
+"""The fewest discovery cohorts at which each is left out by default.
+
+With two cohorts, each half learns from too little to speak for the whole.
+"""
 
 
 def leaves_out(at: Partition) -> bool:
@@ -50,7 +53,7 @@ def leave_one_cohort_out(step: Step, settings: LeftOutSettings) -> Result:
 
 
 def left_out_sets(step: Step, name: str) -> list[ScoredSet]:
-    """Each discovery cohort under the signature that was found without it. Needs `SCORED` too."""
+    """Return each discovery cohort as scored by the signature that was found without it. Needs `SCORED` too."""
     if (stored := step.find(leave_one_cohort_out, signature=name)) is None:
         return []
     scores, sets = stored.table("left_out_scores"), []

@@ -71,7 +71,7 @@ def meta_analysis(step: Step, settings: MetaAnalysisSettings) -> Result:
 
 
 def _with_role(step: Step, name: str, sets: Sequence[ScoredSet], role: str) -> list[Mark]:
-    """Marks of the role in which each cohort judged the signature. Training patients judge it by resampling."""
+    """Return marks of the role in which each cohort judged the signature. Training patients judge it by resampling."""
     about = {"name": name, "role": role}
     if genes := step.read(signature, signature=name).record["list"]:
         about["list"] = genes

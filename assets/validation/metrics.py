@@ -1,4 +1,4 @@
-"""How each locked survival signature does in each cohort."""
+"""The assets that describe each cohort's patients, and measure how each locked survival signature does there."""
 
 from dataclasses import dataclass
 

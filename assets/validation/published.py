@@ -1,4 +1,4 @@
-"""The study's own signatures among published ones."""
+"""The assets that rank the study's own signatures among published ones."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -42,18 +42,18 @@ HELPED = "this cohort helped to make it"
 
 
 def _sources(study: Study) -> dict[str, SignatureSpec]:
-    """The entries whose lists are scored here. Any other published signature has stored scores."""
+    """Return the entries whose gene lists are scored here. Any other published signature has stored scores."""
     return study.collections | {name: spec for name, spec in study.signatures.items() if spec.weights == "training"}
 
 
 def _imported(at: Partition) -> list[str]:
-    """The study's other published signatures with this one's outcome."""
+    """Return the names of the study's other published signatures with this one's outcome."""
     others = {name: spec for name, spec in at.study.signatures.items() if name not in (at.study.primary, at.signature)}
     return [name for name, spec in others.items() if spec.imported and spec.ranks(at.spec)]
 
 
 def _entries(at: Partition) -> list[str]:
-    """The entries whose lists this signature is ranked among."""
+    """Return the names of the entries whose gene lists this signature is ranked among."""
     return [name for name, spec in _sources(at.study).items() if name != at.signature and spec.ranks(at.spec)]
 
 
@@ -62,7 +62,7 @@ def _has_lists(at: Partition) -> bool:
 
 
 def _is_ranked(at: Partition) -> bool:
-    """The first signature for each outcome, and any other that was discovered here."""
+    """Tell whether to rank this signature. The first for each outcome is ranked, and any other discovered here."""
     first = next(name for name, spec in at.study.signatures.items() if spec.ranks(at.spec))
     is_ours = at.signature == first or not (at.spec.imported or at.spec.genes)
     return _has_lists(at) and is_ours and bool(_entries(at) or _imported(at))
@@ -228,7 +228,7 @@ class _Rivals:
         return Comparison(ours, theirs)
 
     def judgments(self, contest: Comparison) -> Iterator[Mark]:
-        """A mark for each list that these patients have ranked, since the best of them could then be promoted."""
+        """Yield a mark for each list that these patients have ranked, since the best could then be promoted."""
         for name, theirs in contest.theirs.items():
             is_scored = ~np.isnan(theirs.score)
             if name in self._imported or not is_scored.any():
@@ -239,7 +239,7 @@ class _Rivals:
             yield judgment(scored, identity(fixed) if fixed else genes) | {"role": "ranked", "list": genes}
 
     def _parts(self, ours: ScoredSet) -> Iterator[tuple[dict[str, Signature], pd.Index]]:
-        """The weighted lists, with the samples that they may score."""
+        """Yield the weighted lists with the samples that they may score: once, or for each cross-validation fold."""
         if (training := self._training) is None:
             return
         if ours.subset != CROSS_VALIDATED:

@@ -1,4 +1,4 @@
-"""Repeating all of discovery within the training patients."""
+"""The asset that repeats all of discovery within the training patients."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from splicesig.resources.step import Step
 
 
 def resampling_counts(at: Partition) -> dict[str, int]:
-    """The signature's setting, or else the study's, or else the recipe's."""
+    """Return the numbers of repeats and permutations: the signature's, or else the study's, or else the recipe's."""
     sources = at.spec.resampling, at.study.resampling, recipe_of(at)
     return {
         key: next(count for source in sources if (count := getattr(source, key)) is not None)
@@ -27,7 +27,10 @@ def resampling_counts(at: Partition) -> dict[str, int]:
 
 
 def is_resampled(at: Partition) -> bool:
-    """An imported signature has no discovery to repeat, and a faulty recipe is reported by discovery itself."""
+    """Tell whether the signature's discovery is to be resampled.
+
+    An imported signature has no discovery to repeat, and a faulty recipe is reported by discovery itself.
+    """
     try:
         return not at.spec.imported and any(resampling_counts(at).values())
     except InputError:

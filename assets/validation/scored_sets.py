@@ -1,4 +1,4 @@
-"""Stored scores beside outcomes: the one way from a cohort to any validation analysis."""
+"""Helpers with which assets read stored scores beside outcomes: the one way from a cohort to any validation."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -37,20 +37,20 @@ def is_scored_for_survival(at: Partition) -> bool:
 
 
 def analysed_rows(step: Step, cohort: str, survival: bool) -> pd.DataFrame:
-    """Rows of `samples` by name, with their `subset`, without held-out patients who are also in training."""
+    """Return rows of `samples` by name, with their `subset`, without held-out patients who are also in training."""
     table = samples_by_subset(step, cohort).set_index("sample").sort_index()
     repeated = table.index.isin(step.read(duplicates, cohort).table("exclusions")["sample"])
     return table[table["eligible" if survival else "included"] & ~repeated]
 
 
 def clinical_columns(step: Step, cohort: str, rows: pd.DataFrame) -> pd.DataFrame:
-    """Batch and tissue count only where they are covariates."""
+    """Return the rows' clinical variables, among which batch and tissue count only where they are covariates."""
     others = {*OWN_COLUMNS, "cohort", "subset", "batch"} - set(step.read(splits, cohort).record["covariates"])
     return rows.drop(columns=list(others), errors="ignore")
 
 
 def has_scores(step: Step, cohort: str, name: str) -> bool:
-    """Whether `scored_sets` has all that it needs, where its deps are optional."""
+    """Tell whether `scored_sets` has all that it needs for a cohort and signature, where its deps are optional."""
     if not all(step.find(dep, cohort, name) for dep in (risk_scores, duplicates)):
         return False
     is_sought = source_of(step, name) == "file" or step.read(signature, signature=name).record.get("published")
@@ -58,13 +58,16 @@ def has_scores(step: Step, cohort: str, name: str) -> bool:
 
 
 def evaluation_marks(step: Step, sets: Sequence[ScoredSet], name: str | None = None) -> list[Mark]:
-    """A mark for each set of held-out patients that has judged the signature, by which later verdicts count tries."""
+    """Return a mark for each set of held-out patients that has judged the signature.
+
+    Later verdicts count tries by these marks.
+    """
     numbers = identity(locked_signature(step, name))
     return [judgment(scored, numbers) for scored in sets if len(scored) and not scored.apparent]
 
 
 def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) -> list[ScoredSet]:
-    """One for each subset of the cohort, under the signature `name`; both default to the step's own."""
+    """Return a scored set for each subset of the cohort, under the signature `name`. Both default to the step's."""
     cohort, name = cohort or step.cohort, name or step.signature
     target, locked = target_of(step, name), locked_signature(step, name)
     stored = step.read(risk_scores, cohort, name)
@@ -103,7 +106,10 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
 
 
 def rescored(step: Step, cohort: str, name: str, scores: pd.DataFrame, subset: str) -> ScoredSet:
-    """Training patients under other `scores` (sample, score and perhaps risk_group) than the locked signature's."""
+    """Return training patients under other `scores` than the locked signature's.
+
+    `scores` has the columns sample, score and perhaps risk_group.
+    """
     rows = analysed_rows(step, cohort, survival=target_of(step, name).label is None)
     return _with_scores(step, cohort, name, rows[rows.index.isin(scores["sample"])], scores.set_index("sample"), subset)
 
@@ -126,13 +132,13 @@ def _with_scores(
 
 
 def _learned_from_outcomes(step: Step, name: str) -> bool:
-    """Whether this study's training outcomes chose its features, its weights or its cut-off."""
+    """Tell whether this study's training outcomes chose the signature's features, weights or cut-off."""
     source, cutoff = source_of(step, name), locked_signature(step, name).settings.get("cutoff", {})
     return source == "recipe" or (source != "file" and cutoff.get("method") == "roc")
 
 
 def development_cohorts(step: Step, name: str) -> set[str]:
-    """The cohorts that helped to make a signature outside this study, and of which no part counts as held out."""
+    """Return the cohorts that helped to make a signature outside this study, of which no part counts as held out."""
     stated, locked = step.read(signature, signature=name).record["selected_on"], locked_signature(step, name)
     trained = (
         each.cohort for each in step.each(training_overlap) if each.signature == name and each.record["trained_it"]

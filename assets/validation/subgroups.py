@@ -1,4 +1,4 @@
-"""The asset for the locked risk groups within named subgroups, and after landmarks."""
+"""The asset that compares the locked risk groups within named subgroups, and after landmarks."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Patients of this study who trained a signature that was made in another."""
+"""The asset that finds the patients of this study who trained a signature that was made in another."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -30,7 +30,7 @@ APPARENT = "This cohort has the name or the samples of one that trained the sign
 class OverlapSettings:
     private: IfPresent | None
     series: list[str]
-    """The public series that the cohort is named after, or its files or their folder."""
+    """The public series that the cohort, its files or their folder are named after."""
 
     @classmethod
     def of(cls, at: Partition) -> Self:
@@ -63,7 +63,8 @@ def training_overlap(step: Step, settings: OverlapSettings) -> Result:
     if has_its_name or not beside.exists() or rows.empty:
         measured = records_of(step, locked.assay, step.cohort, rows, locked.inputs).matrices[locked.assay]
         trained_it = has_its_name or was_trained_on(locked, measured)
-        return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=[APPARENT] * trained_it)
+        notes = [APPARENT] if trained_it else []
+        return Result(record={"trained_it": trained_it, "checked": trained_it}, notes=notes)
     compared = [_compared(step, locked, rows, theirs) for theirs in read_training(beside, locked)]
     found = stack([_same(*each) for each in compared])
     panels = (ProfilePair.of(*(each.matrices[locked.assay] for each in both)).features for both in compared)
@@ -79,7 +80,7 @@ def training_overlap(step: Step, settings: OverlapSettings) -> Result:
 
 
 def _in_its_series(ready: Ready, rows: pd.DataFrame, named: list[str]) -> str | None:
-    """What shows that these samples are among those that a ready signature was trained on."""
+    """Return what shows that these samples are among those that a ready signature was trained on, or None."""
     series = rows["sample"].map(ready.series_of).combine_first(rows["patient"].map(ready.series_of)).dropna()
     if len(series):
         return f"By accession, {len(series):,} of the {len(rows):,} samples are from {listed(series.unique())}"
@@ -90,14 +91,14 @@ def _in_its_series(ready: Ready, rows: pd.DataFrame, named: list[str]) -> str | 
 def _compared(
     step: Step, locked: Signature, rows: pd.DataFrame, theirs: PatientRecords
 ) -> tuple[PatientRecords, PatientRecords]:
-    """This cohort and a training cohort, with like digests and the features that both have."""
+    """Return the records of this cohort and of a training cohort, with like digests and the features that both have."""
     ours = records_of(step, locked.assay, step.cohort, rows, theirs.matrices[locked.assay].features)
     shared = theirs.matrices[locked.assay].select(ours.matrices[locked.assay].features)
     return digested(ours, identity(locked)), replace(theirs, matrices={locked.assay: shared})
 
 
 def _same(ours: PatientRecords, theirs: PatientRecords) -> pd.DataFrame:
-    """`sample` and `reason`, for the samples that are certainly among `theirs`."""
+    """Return `sample` and `reason` for the samples that are certainly among `theirs`."""
     pairs = find_duplicates(ours, theirs)
     pairs = pairs[pairs["certain"]]
     reasons = [f"{TRAINED_IT}, in {theirs.cohort} ({note.split(';')[0]})" for note in pairs["note"]]

@@ -1,4 +1,4 @@
-"""Whether a score follows a clinical column that the study does not adjust for."""
+"""The asset that asks whether a score follows a clinical column that the study does not adjust for."""
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ def unnamed_variables(step: Step) -> Result:
 
 
 def _candidates(step: Step, cohort: str, label: str | None) -> pd.DataFrame:
-    """A classifier is not adjusted for the covariates, so for it they are candidates too."""
+    """Return the clinical columns that the score is not adjusted for, which for a classifier include the covariates."""
     named = step.read(splits, cohort).record
     allowed_for = [BATCH, *named["strata"], *([label] if label else named["covariates"])]
     return described_columns(step, cohort).drop(columns=allowed_for, errors="ignore")

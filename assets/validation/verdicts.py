@@ -65,7 +65,7 @@ def verdicts(step: Step, settings: VerdictSettings) -> Result:
 
 
 def _gaps(step: Step, name: str, was_judged: bool, checks: pd.DataFrame) -> Iterator[Finding]:
-    """What failed, or could not be checked."""
+    """Yield a finding for whatever failed, or could not be checked, for this signature."""
     failed = [row for row in step.failures if row["signature"] in (None, name)]
     if steps := dict.fromkeys(
         f"{row['asset']} for {row['cohort']}" if row["cohort"] else str(row["asset"]) for row in failed

@@ -1,4 +1,4 @@
-"""Users' text in a file that a spreadsheet may open."""
+"""Keeping a spreadsheet from running users' text as a formula."""
 
 import re
 
@@ -7,5 +7,5 @@ _FORMULA = re.compile(r"(?![-+]?[\d.]*$)\s*[-+=@]")
 
 
 def never_a_formula(value: object) -> object:
-    """Text that would be run gets a leading apostrophe. Anything else is left as it is."""
+    """Return the value, with a leading apostrophe if it is text that a spreadsheet would run."""
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value

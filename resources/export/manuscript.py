@@ -18,7 +18,7 @@ WORKBOOK = "supplementary-tables.xlsx"
 
 
 def write_manuscript(folders: Folders, output: Output) -> Publication:
-    """Returns the publication that it was written from."""
+    """Write the manuscript's files, and return the publication that they were written from."""
     warehouse = Warehouse(folders)
     if (publication := warehouse.latest()) and not publication.current:
         reason = why_outdated(bool(publication.failures))
@@ -26,8 +26,9 @@ def write_manuscript(folders: Folders, output: Output) -> Publication:
     results = warehouse.results(publication) if publication else []
     outline = next((each.record.get("outline") for each in results if each.about["asset"] == "report"), None)
     # The Methods are written from stored settings, whose keys other code may not share.
-    is_foreign = (receipt := Receipt.load(folders)) and receipt.versions.get("code") != versions()["code"]
-    is_whole = publication and all(name in warehouse.store for name in publication.fingerprints)
+    receipt = Receipt.load(folders)
+    is_foreign = receipt is not None and receipt.versions.get("code") != versions()["code"]
+    is_whole = publication is not None and all(name in warehouse.store for name in publication.fingerprints)
     if not publication or not outline or is_foreign or not is_whole:
         raise InputError(
             f"{folders.results} lacks results that a manuscript needs: they are partial, damaged or from an earlier "

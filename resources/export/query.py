@@ -25,7 +25,7 @@ def connect(folders: Folders) -> duckdb.DuckDBPyConnection:
 
 
 def is_surely_settled(folders: Folders) -> bool:
-    """Whether `Warehouse.settle` would find nothing to do, told without importing pandas and Arrow."""
+    """Tell whether `Warehouse.settle` would find nothing to do, without importing pandas and Arrow."""
     try:
         latest = json.loads(max(folders.publications.glob("*.json")).read_bytes())
         return latest["location"] == str(folders.results) and not folders.pending.exists()
@@ -34,7 +34,7 @@ def is_surely_settled(folders: Folders) -> bool:
 
 
 def rows_of(answer: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
-    """The header, then the rows of the query that was last executed."""
+    """Yield the header, then the rows of the query that was last executed."""
     yield tuple(column[0] for column in answer.description)
     while rows := answer.fetchmany(10_000):
         yield from rows

@@ -1,4 +1,4 @@
-"""What the report and the manuscript read, from stored results."""
+"""Gathering the content of the report and the manuscript from stored results."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ def content_of(outline: Outline, results: Sequence[Stored], failures: Sequence[E
 
 
 def pictures_of(results: Sequence[Stored], kind: str = "svg") -> dict[str, bytes]:
-    """Each figure's file of one format, by its path."""
+    """Return each figure's file of one format, by its path."""
     return {drawn.path: each.file(f"{drawn.path}.{kind}").read_bytes() for each in results for drawn in _drawn(each)}
 
 

@@ -19,7 +19,10 @@ _WRITERS = {"copy", "export"}
 
 @contextmanager
 def confined(folders: Folders, query: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection on which to execute `query`. The matrices that it names are verified, and found after a move."""
+    """Yield a connection on which to execute `query`.
+
+    The matrices that it names are verified, and found after a move.
+    """
     words = {token.text.lower() for token in dictionary.tokens(query) if token.kind == "keyword"}
     if words & _WRITERS or "json_execute_serialized_sql" in query.lower():
         raise InputError(

@@ -48,7 +48,7 @@ class _Sheet:
 
 
 def supplementary_sheets(content: Content) -> list[tuple[str, Rows]]:
-    """The contents, each table that has rows, and the meaning of every column."""
+    """Return the workbook's sheets: the contents, each table that has rows, and the meaning of every column."""
     stored = (
         _Sheet(name, dictionary.tables()[table].comment, content.rows(table), _meanings(table))
         for name, table in (_OF_EVERY_STUDY | analyses.sheets()).items()
@@ -73,7 +73,7 @@ def _cells(rows: pd.DataFrame) -> Rows:
 
 
 def _described(content: Content, rows: pd.DataFrame) -> pd.DataFrame:
-    """With each feature's gene and type after its name."""
+    """Return the rows with each feature's gene and event type after its name."""
     assays = content.rows("signatures")[["signature", "assay"]]
     known = content.rows("features")[["assay", "feature", "gene", "event_type"]]
     rows = rows.merge(assays).merge(known, "left")
@@ -100,6 +100,7 @@ def _screens(content: Content) -> Iterator[_Sheet]:
             in_signature=screen["feature"].isin(locked.features),
         )
         about = f"One row per feature in the screen of {name}, by p-value."
-        about += f" A sheet holds only the first {SHEET_ROWS:,}." * (len(rows) > SHEET_ROWS)
+        if len(rows) > SHEET_ROWS:
+            about += f" A sheet holds only the first {SHEET_ROWS:,}."
         rows = _described(content, rows.head(SHEET_ROWS))
         yield _Sheet("Screen", about, rows, _meanings("features", "screen") | _DERIVED)

@@ -1,4 +1,4 @@
-"""Results for a collaborator who has neither splicesig nor the study's folder.
+"""Exporting results for a collaborator who has neither splicesig nor the study's folder.
 
 An export is made from the published warehouse, so it needs no lock, and writes nothing among the results.
 """
@@ -20,7 +20,7 @@ from splicesig.sql.dictionary import identifier
 
 
 def export(folders: Folders, target: Path) -> list[str]:
-    """A DuckDB file with the matrices inside, or else the result tables. Returns what was left out."""
+    """Write a DuckDB file with the matrices inside, or else the result tables, and return what was left out."""
     kind = target.suffix.lower()
     if kind in (".duckdb", ".xlsx"):
         output = Output.file(target)
@@ -41,7 +41,10 @@ def export(folders: Folders, target: Path) -> list[str]:
 
 
 def _sizes(database: duckdb.DuckDBPyConnection) -> dict[str, int]:
-    """The views and tables that have rows. They are the file's own, since another release may have written it."""
+    """Return the number of rows of each view and table that has any.
+
+    The names are the file's own, since another release may have written it.
+    """
     database.execute(
         "CREATE TEMP TABLE data_dictionary AS SELECT table_name, column_name, data_type, comment FROM duckdb_columns() "
         "WHERE schema_name = 'main' AND comment IS NOT NULL ORDER BY table_name, column_index"

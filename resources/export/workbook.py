@@ -1,4 +1,4 @@
-"""Tables as an Excel workbook, in which text stays text and none is cut off."""
+"""Writing tables as an Excel workbook, in which text stays text and none is cut off."""
 
 import io
 import math
@@ -13,7 +13,7 @@ from xlsxwriter.worksheet import Worksheet
 
 SHEET_ROWS = 1_048_575
 CELL_UNITS = 32_767
-"""Excel counts UTF-16 units, of which a character takes one or two."""
+"""The most text that a cell holds. Excel counts UTF-16 units, of which a character takes one or two."""
 LONG_TEXT = "long_text"
 _PART = 16_000
 _WIDE = ("feature", "sheet", "metric", "term", "note")
@@ -22,7 +22,7 @@ Rows = Iterable[Sequence[Any]]
 
 
 def write_workbook(path: Path, sheets: Iterable[tuple[str, Rows]]) -> None:
-    """A sheet for each name, with its header first. Text that no cell holds goes in parts to a sheet of its own."""
+    """Write a sheet for each name, header first. Text that no cell holds goes in parts to a sheet of its own."""
     parts: list[Sequence[Any]] = []
 
     def fitted(name: str, rows: Rows) -> Iterator[list[Any]]:
@@ -54,7 +54,8 @@ def _fill(sheet: Worksheet, rows: Rows) -> None:
     for number, row in enumerate(rows):
         for column, value in enumerate(row):
             if not number:
-                sheet.set_column(column, column, max(12, len(str(value)) + 2) * (1 + (value in _WIDE)))
+                width = max(12, len(str(value)) + 2)
+                sheet.set_column(column, column, 2 * width if value in _WIDE else width)
             if isinstance(value, str) and value.startswith("<r>") and value.endswith("</r>"):
                 # xlsxwriter would take it for its own markup, but escapes it as pieces of rich text.
                 sheet.write_rich_string(number, column, value[0], value[1], value[2:])

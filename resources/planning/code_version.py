@@ -13,13 +13,13 @@ import splicesig
 
 _PACKAGE = Path(splicesig.__file__).parent
 _PLUMBING = ("splicesig.resources", "splicesig.sql", "splicesig.assets.definition")
-"""These plan and store results, but shape none."""
+"""The modules that plan and store results, but shape none."""
 _DATA = (".css", ".gz", ".j2", ".mplstyle", ".yaml")
 _DISTRIBUTIONS = {
     **{"sklearn": "scikit-learn", "sksurv": "scikit-survival", "dateutil": "python-dateutil"},
     **{"docx": "python-docx", "yaml": "pyyaml", "PIL": "pillow"},
 }
-"""Only a short cut: finding these by a search of all that is installed takes half a second."""
+"""Distributions by import name, as a short cut: a search of all that is installed takes half a second."""
 _installed = cache(packages_distributions)
 
 
@@ -30,7 +30,10 @@ def _imports() -> grimp.ImportGraph:
 
 @cache
 def modules_run_by(module: str, loaded: tuple[str, ...]) -> frozenset[str]:
-    """`loaded` are patterns for the modules that it finds by name, such as `splicesig.discovery.select.*`."""
+    """Return a module and all that it imports, however indirectly, apart from the plumbing.
+
+    `loaded` are patterns for the modules that it finds by name, such as `splicesig.discovery.select.*`.
+    """
     graph = _imports()
     waiting, found = {module}.union(*map(graph.find_matching_modules, loaded)), set[str]()
     while waiting:
@@ -43,7 +46,7 @@ def modules_run_by(module: str, loaded: tuple[str, ...]) -> frozenset[str]:
 
 @cache
 def _digest(module: str) -> str:
-    """Of a module, with the data files that it names; of a library, its version."""
+    """Return the hash of one of our modules with the data files that it names, or the version of a library."""
     if module.partition(".")[0] != "splicesig":
         return "" if module in sys.stdlib_module_names else _version(module)
     path = _PACKAGE.joinpath(*module.split(".")[1:])
@@ -52,7 +55,7 @@ def _digest(module: str) -> str:
 
 
 def _version(library: str) -> str:
-    """Of the distribution that is imported under this name; empty if it is not installed."""
+    """Return the version of the distribution that is imported under this name; empty if it is not installed."""
     try:
         return version(_DISTRIBUTIONS.get(library, library))
     except PackageNotFoundError:

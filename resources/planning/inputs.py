@@ -17,12 +17,12 @@ from splicesig.resources.bookkeeping import read_json
 from splicesig.resources.folder import Folders
 
 Stamp = list[int]
-"""Size, times of change and inode: if these are the same, so is the content."""
+"""A file's size, times of change and inode: if these are the same, so is the content."""
 
 # Some file systems keep times to the second, so a file this young could change again under the same stamp.
 _TRUSTED_AFTER_SECONDS = 2
 _READS = re.compile(r"\.(fastq|fq)(\.\w+)?$", re.IGNORECASE)
-"""FASTQ files, which may be of any size."""
+"""The names of FASTQ files, which may be of any size."""
 
 
 def stamp(path: Path) -> Stamp:
@@ -34,7 +34,7 @@ def stamp(path: Path) -> Stamp:
 
 
 def snapshot(sources: Iterable[str], folders: Folders) -> dict[str, Stamp]:
-    """The stamp of every file under these files, folders and globs."""
+    """Return the stamp of every file under these files, folders and globs."""
     files: set[Path] = set()
     for source in (str(file_of(Path(source))) for source in sources):
         found: set[Path] = set()
@@ -49,7 +49,10 @@ def snapshot(sources: Iterable[str], folders: Folders) -> dict[str, Stamp]:
 
 
 def quiet_for(stamps: dict[str, Stamp]) -> float:
-    """Seconds since any of these files last changed. A copy keeps the modification time, but not this one."""
+    """Return the seconds since any of these files last changed.
+
+    This goes by the time of the status change, since a copy keeps the modification time.
+    """
     changed = max((found[2] for found in stamps.values() if found), default=0)
     return abs(time.time() - changed / 1e9)
 
@@ -72,7 +75,7 @@ def wait_until_still(
 
 
 def finished_saves(stamps: Iterable[Stamp], known: Stamp) -> Iterator[Stamp]:
-    """Of a file's stamps over time, each new one once it is seen twice. A file is empty or cut while it is saved."""
+    """Yield each new one of a file's stamps once it is seen twice, since a file is empty or cut while it is saved."""
     for before, now in pairwise(stamps):
         if now == before != known:
             yield (known := now)
@@ -89,7 +92,7 @@ class Digests:
         self._young: set[str] = set()
 
     def __call__(self, path: Path) -> str:
-        """The hash of a file. That of a part also covers its name, since two parts of one file differ."""
+        """Return the hash of a file. That of a part also covers its name, since two parts of one file differ."""
         file = file_of(path)
         digest = self._of_file(file)
         return digest if file == path else hashlib.sha256(f"{digest}/{path.relative_to(file)}".encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""What results leave behind for later runs, after the results themselves are gone."""
+"""Marks: the small records that results leave for later runs, and that outlive the results themselves."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +11,7 @@ from splicesig.resources.storage.store import Store
 
 Mark = Mapping[str, str]
 Recall = Callable[[Sequence[Mark], Sequence[Mark]], Any]
-"""From all marks ever left, and those of an asset's parents, what the asset needs to know, as JSON holds it."""
+"""A function from all marks ever left, and those of an asset's parents, to the JSON data that the asset needs."""
 
 # No run could compute the marks of a collected result again, so they are kept twice.
 _COPIES = ("marks.json", "marks-copy.json")

@@ -73,7 +73,7 @@ class Planned:
 
     definition: dg.AssetsDefinition
     nodes: Mapping[str | None, Node]
-    """By partition key."""
+    """The asset's partitions, by partition key."""
     settings: Callable[[Node], object]
     can_lack: Callable[[Node, Node], bool]
     """Whether a partition goes on without this parent, if that fails."""
@@ -100,7 +100,10 @@ class Settled:
 
 
 class Plan:
-    """Hashes inputs, and writes nothing."""
+    """The state of every partition of a study: its parents, fingerprint, and result or failure.
+
+    Planning hashes inputs, and writes nothing.
+    """
 
     def __init__(
         self, folders: Folders, study: Study, study_stamp: Stamp, assets: Sequence[Planned], named: Iterable[Path]
@@ -132,7 +135,7 @@ class Plan:
         return found
 
     def ancestors(self, nodes: Iterable[Node]) -> list[Node]:
-        """These partitions and all that they rest on, parents first."""
+        """Return these partitions and all that they rest on, parents first."""
         found = set(nodes)
         for node in reversed(self.nodes):
             if node in found:
@@ -140,7 +143,7 @@ class Plan:
         return [node for node in self.nodes if node in found]
 
     def sources(self) -> list[str]:
-        """The files, folders and globs that the study names, and the files that those name in turn."""
+        """Return the files, folders and globs that the study names, and the files that those name in turn."""
         return sorted(map(str, self._watched))
 
     def settled(self, node: Node) -> Settled:
@@ -154,7 +157,7 @@ class Plan:
         return self._settled[node]
 
     def _plain(self, value: Any, files: dict[Path, str]) -> Any:
-        """As JSON, with each file replaced by its hash."""
+        """Return settings as JSON data, with each file replaced by its hash, which is also added to `files`."""
         if isinstance(value, Expanded):
             return self._plain(value.hashed, files)
         if isinstance(value, IfPresent):
@@ -175,7 +178,7 @@ class Plan:
         return value
 
     def brief(self, message: str) -> str:
-        """With paths as the study file gives them, so that a report does not tell where the study lies."""
+        """Return the message with paths as the study file gives them, so that no report tells where the study lies."""
         return name_as_text(message.replace(f"{self.folders.study}{os.sep}", ""))
 
     def fail(self, node: Node, message: str) -> None:
@@ -192,7 +195,10 @@ class Plan:
         return self._errors.get(node) or self.settled(node).fault
 
     def causes(self, node: Node) -> frozenset[Node]:
-        """The failures that keep it from having a result: those of parents that it cannot lack, or else its own."""
+        """Return the failed partitions that keep this one from having a result.
+
+        They are the causes of the parents that it cannot lack, or else the partition itself.
+        """
         if node not in self._causes:
             needed = (parent for parent in self.parents[node] if not self.assets[node.asset].can_lack(node, parent))
             above = frozenset().union(*map(self.causes, needed))
@@ -200,23 +206,23 @@ class Plan:
         return self._causes[node]
 
     def failures(self, nodes: Iterable[Node] | None = None) -> list[dict[str, str | None]]:
-        """The first causes among these partitions, or all, as rows of `failures`."""
+        """Return the first causes of failure among these partitions, or among all, as rows of `failures`."""
         causes = frozenset().union(*map(self.causes, self.nodes if nodes is None else nodes))
         return [node.place | {"message": self.error(node)} for node in self.nodes if node in causes] if causes else []
 
     def upstream(self, node: Node) -> list[Node]:
-        """Its parents that have not failed."""
+        """Return the partition's parents that have not failed."""
         return [parent for parent in self.parents[node] if not self.causes(parent)]
 
     def recalled(self, node: Node) -> Any:
-        """What the partition learns from marks. It is final once its parents are computed."""
+        """Return what the partition learns from marks, which is final once its parents are computed."""
         if not (recall := self.assets[node.asset].recalls):
             return None
         parents = filter(None, map(self.stored, self.upstream(node)))
         return recall(self.marks.history, [mark for stored in parents for mark in stored.about["marks"]])
 
     def fingerprint(self, node: Node) -> str:
-        """Until a partition fails, it is assumed that it will succeed."""
+        """Return the hash that names a partition's result. Until a partition fails, it is assumed to succeed."""
         if node not in self._fingerprints:
             content = [
                 node.place,
@@ -233,7 +239,7 @@ class Plan:
         return not self.causes(node) and self.fingerprint(node) in self.store
 
     def stored(self, node: Node) -> Stored | None:
-        """Its current result; None if it is yet to be computed, failed, or is not in this study."""
+        """Return the partition's current result; None if it is yet to be computed, failed, or is not in this study."""
         return self.store[self.fingerprint(node)] if node in self.parents and self.is_stored(node) else None
 
     def to_compute(self) -> list[Node]:
@@ -247,7 +253,7 @@ def _where_else(missing: Path) -> str:
 
 
 def paths_in(value: Any) -> Iterator[Path]:
-    """Every path among some settings."""
+    """Yield every path among some settings."""
     if isinstance(value, Path):
         yield value
     elif isinstance(value, BaseModel | Mapping):

@@ -1,4 +1,4 @@
-"""What the last full run saw and left. If none of it has changed, there is nothing to do."""
+"""The receipt of what the last full run saw and left. If none of it has changed, there is nothing to do."""
 
 import hashlib
 import json
@@ -21,11 +21,11 @@ class Receipt:
     versions: dict[str, str]
     succeeded: bool
     whole: bool = True
-    """False after a first run of only some partitions."""
+    """Whether the run was of the whole study. False after a first run of only some partitions."""
     stored: str = ""
     """A hash of the stamps of all stored results and of the records of publishing. Set by `save`."""
     finished_at: float = 0.0
-    """In seconds since 1970. Set by `save`."""
+    """When the run finished, in seconds since 1970. Set by `save`."""
 
     @classmethod
     def load(cls, folders: Folders) -> "Receipt | None":
@@ -36,7 +36,7 @@ class Receipt:
         return receipt if receipt._is_well_formed() else None
 
     def _is_well_formed(self) -> bool:
-        """Without pydantic, whose import would slow a run that has nothing to do."""
+        """Tell whether each field has its type, without pydantic, whose import would slow a run with nothing to do."""
         fields = get_type_hints(Receipt).items()
         return all(isinstance(getattr(self, name), get_origin(kind) or kind) for name, kind in fields) and all(
             isinstance(path, str) for path in (*self.sources, *self.products)
@@ -50,15 +50,18 @@ class Receipt:
         return str(folders.study_file) in self.sources and snapshot(self.sources, folders) == self.inputs
 
     def is_stale(self, folders: Folders) -> bool:
-        """Whether an input was touched since. A moved study has other paths and times, which say nothing of that."""
+        """Tell whether an input was touched since the run.
+
+        A moved study has other paths and times, which say nothing of that.
+        """
         return str(folders.study_file) in self.sources and not self.inputs_unchanged(folders)
 
     def is_current(self, folders: Folders) -> bool:
-        """Whether the run, with any failures, was of the whole study and these inputs, and all of it is published."""
+        """Tell whether the run, with any failures, was of the whole study and these inputs, and is all published."""
         return self.whole and self.inputs_unchanged(folders) and not folders.pending.exists()
 
     def holds(self, folders: Folders) -> bool:
-        """Whether another run would change nothing."""
+        """Tell whether another run would change nothing."""
         return (
             self.succeeded
             and self.is_current(folders)
@@ -70,7 +73,10 @@ class Receipt:
 
 
 def _stored(folders: Folders) -> str:
-    """Not by `snapshot`, which takes several times as long for each of these many files."""
+    """Return a hash of the stamps of all stored results and of the records of publishing.
+
+    It does not use `snapshot`, which takes several times as long for each of these many files.
+    """
     files = [f"{folder}/{name}" for folder, _, names in os.walk(folders.store) for name in names]
     files += map(str, (*folders.internal.glob("outputs.json"), *folders.publications.glob("*.json")))
     try:

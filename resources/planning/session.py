@@ -1,4 +1,4 @@
-"""What the steps of one or more Dagster runs share while they hold the writer's lock."""
+"""The session that the steps of one or more Dagster runs share while they hold the writer's lock."""
 
 import os
 import time
@@ -33,7 +33,7 @@ class Session:
     plan: Plan
     listener: Listener
     catch_up: Callable[[Node], object] | None = None
-    """Brings a partition's ancestors up to date, where the planner did not choose what runs."""
+    """A function that brings a partition's ancestors up to date, where the planner did not choose what runs."""
     computed: list[Node] = field(default_factory=list)
     _halts: list[BaseException] = field(default_factory=list)
 
@@ -43,7 +43,7 @@ class Session:
         return self.plan.assets[asset].nodes[key]
 
     def compute(self, node: Node, function: Callable[[Step, Any], Result]) -> Computed:
-        """Raises Dagster's `Failure` if it, or a parent that it needs, has failed."""
+        """Compute a partition. Raise Dagster's `Failure` if it, or a parent that it needs, has failed."""
         plan, started = self.plan, time.perf_counter()
         self._raise_causes(node)
         self.raise_if_halted()
@@ -82,7 +82,7 @@ class Session:
 
     @contextmanager
     def attempt(self, node: Node) -> Iterator[None]:
-        """An error becomes this partition's failure, in the plan and in Dagster."""
+        """Turn an error in the block into this partition's failure, in the plan and in Dagster."""
         plan = self.plan
         try:
             yield
@@ -102,6 +102,9 @@ class Session:
             raise dg.Failure("\n".join(sorted(f"{c}: {self.plan.error(c)}" for c in causes)), allow_retries=False)
 
     def raise_if_halted(self) -> None:
-        """A full disk or an interrupt is no fault of a partition: the run ends, and publishes nothing."""
+        """Raise any full disk or interrupt that a step met.
+
+        Neither is the fault of a partition: the run ends, and publishes nothing.
+        """
         if self._halts:
             raise self._halts[0]

@@ -1,4 +1,4 @@
-"""What computed a result."""
+"""The versions of the software that computed a result."""
 
 import hashlib
 import platform
@@ -14,7 +14,10 @@ _SOURCES = {".py", ".sql", ".yaml", ".j2", ".css", ".mplstyle", ".gz"}
 
 @cache
 def versions() -> dict[str, str]:
-    """Python's, splicesig's and those of all that it requires. `code` tells apart two states of one version."""
+    """Return the versions of Python, splicesig and all that it requires.
+
+    `code` is a hash of the sources, which tells apart two states of one version.
+    """
     package = Path(splicesig.__file__).parent
     code = hashlib.sha256()
     # Child by child, because in a checkout four of the folders are symlinks, which rglob does not follow.

@@ -15,7 +15,10 @@ def why_outdated(failed: bool) -> str:
 
 
 def with_banner(report: bytes, current: bool, failures: Sequence[Mapping[str, str | None]]) -> bytes:
-    """The report without any earlier banner, and with one unless it is current. It quotes no failure's message."""
+    """Return the report without any earlier banner, and with a new one unless it is current.
+
+    The banner quotes no failure's message.
+    """
     report = _BANNER.sub(b"", report, count=1)
     if current:
         return report

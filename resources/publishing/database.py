@@ -31,7 +31,7 @@ def _writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def build_database(path: Path, results: Sequence[Stored], failures: Sequence[Entry], current: bool) -> None:
-    """Results become tables, and matrices become views of the store's files."""
+    """Build a warehouse file, in which results become tables and matrices become views of the store's files."""
     with _writing(path) as database:
         for table in dictionary.tables().values():
             if table.name not in MATRICES:
@@ -61,7 +61,7 @@ def restate_database(path: Path, folders: Folders, failures: Sequence[Entry], cu
 
 
 def embed_matrices(path: Path, folders: Folders) -> None:
-    """Make a copy of a warehouse stand alone."""
+    """Put the matrices inside a copy of a warehouse, so that it stands alone."""
     with _writing(path) as database:
         for assay in MATRICES:
             rows = wide_form(matrix_files(database, folders, assay))
@@ -69,7 +69,10 @@ def embed_matrices(path: Path, folders: Folders) -> None:
 
 
 def published_in(path: Path) -> Publication | None:
-    """What a warehouse says it was built from; None if it cannot be read. Its failures have no fingerprints."""
+    """Return the publication that a warehouse says it was built from, or None if it cannot be read.
+
+    Its failures have no fingerprints.
+    """
     try:
         with duckdb.connect(path, read_only=True) as database:
             results = database.execute("SELECT fingerprint, is_current FROM materializations").fetchall()
@@ -80,9 +83,13 @@ def published_in(path: Path) -> Publication | None:
 
 
 def _create_table(database: duckdb.DuckDBPyConnection, table: dictionary.Table, rows: pa.Table) -> None:
-    """Keys were enforced when each result was stored. As indexes they would only make the file large and slow."""
+    """Create and fill a table, without its keys.
+
+    Keys were enforced when each result was stored. As indexes they would only make the file large and slow.
+    """
     # A result that was stored under an earlier definition may lack a column that is now required.
-    declared = {c.name: c.type + " NOT NULL" * (c.required and not rows[c.name].null_count) for c in table.columns}
+    not_null = {c.name for c in table.columns if c.required and not rows[c.name].null_count}
+    declared = {c.name: f"{c.type} NOT NULL" if c.name in not_null else c.type for c in table.columns}
     columns = ", ".join(
         f"{identifier(field.name)} {declared.get(field.name) or _UNDECLARED.get(field.type, 'VARCHAR')}"
         for field in rows.schema

@@ -17,7 +17,7 @@ class Outputs:
     """The ledger of published files, which lists for each name the hashes that are splicesig's own."""
 
     def __init__(self, folders: Folders, recorded: Mapping[str, str]) -> None:
-        """`recorded`, the last publication's hashes, stands in for a ledger that is damaged."""
+        """Read the ledger. `recorded`, the last publication's hashes, stands in for a ledger that is damaged."""
         self._folders, self._file = folders, folders.internal / "outputs.json"
         self._ours = read_json(self._file, dict[str, list[str]]) or {}
         for name, digest in recorded.items():
@@ -28,19 +28,19 @@ class Outputs:
         return list(self._ours)
 
     def untouched(self) -> dict[str, str]:
-        """The hash of each published file that is still as splicesig wrote it."""
+        """Return the hash of each published file that is still as splicesig wrote it."""
         present = {name: _digest(self._folders.results / name) for name in self._ours}
         return {name: digest for name, digest in present.items() if digest and digest in self._ours[name]}
 
     def can_place(self, staged: Path, digests: Mapping[str, str]) -> bool:
-        """Whether each of these files is whole, in the folder `staged` or already in its place."""
+        """Tell whether each of these files is whole, in the folder `staged` or already in its place."""
         return all(
             digest == (_digest(staged / name) or _digest(self._folders.results / name))
             for name, digest in digests.items()
         )
 
     def claim(self, digests: Mapping[str, str]) -> None:
-        """Old and new are both ours from here on, so that after a crash neither is taken for a user's file."""
+        """Add these hashes to the ledger, so that after a crash neither an old nor a new file is taken for a user's."""
         for name, digest in digests.items():
             self._ours.setdefault(name, []).append(digest)
         self._folders.write(self._file, json.dumps(self._ours).encode())
@@ -78,7 +78,10 @@ def _digest(path: Path) -> str | None:
 
 
 def _keep_earlier_signatures(folders: Folders, leaving: Mapping[str, str]) -> None:
-    """Someone may have published one, so a locked signature is never lost, nor the file that lies beside it."""
+    """Copy each signature file that is leaving, and the file beside it, to `earlier-signatures`.
+
+    Someone may have published it, so a locked signature is never lost.
+    """
     for name, digest in leaving.items():
         target = folders.results / name
         if target.parent == folders.results / "signatures" and target.suffix == ".json":
@@ -97,7 +100,10 @@ def _withdraw(target: Path, returns: bool) -> None:
 
 
 def _set_aside(target: Path, log: Path) -> str:
-    """A DuckDB file takes its write-ahead log along: without it the user's tables are lost."""
+    """Rename a user's file out of the way, and return a message that says so.
+
+    A DuckDB file takes its write-ahead log along: without it the user's tables are lost.
+    """
     names = (target.with_stem(f"{target.stem}.yours-{number}") for number in count(1))
     aside = next(path for path in names if not path.exists() and not Path(f"{path}.wal").exists())
     for source, destination in ((log, Path(f"{aside}.wal")), (target, aside)):

@@ -1,4 +1,4 @@
-"""What is published when a session ends. A partial run never takes away what a whole one published."""
+"""Choosing what to publish when a session ends. A partial run never takes away what a whole one published."""
 
 from dataclasses import replace
 
@@ -50,7 +50,7 @@ def publish(session: Session, inputs: dict[str, Stamp]) -> Publication:
 
 
 def mark_outdated(plan: Plan) -> None:
-    """After an interrupted run: say of the published results that they are out of date, if they are."""
+    """Mark the published results as out of date, if they are, after an interrupted run."""
     warehouse = Warehouse(plan.folders)
     recall_failures(plan)
     wanted = {plan.fingerprint(node) for node in plan.nodes if not plan.causes(node)}

@@ -1,4 +1,4 @@
-"""Publishing. Any open connection blocks a DuckDB file's writer, so each run builds a new file and renames it.
+"""Publishing the warehouse. Any open connection blocks a DuckDB writer, so each run builds a new file and renames it.
 
 A publication is made whole in a scratch folder, and one rename makes that folder the pending one. From then on it is
 the latest: whoever holds the writer's lock next moves the rest of its files into place.
@@ -41,7 +41,7 @@ class Warehouse:
         self._history = folders.publications
 
     def _records(self) -> list[Path]:
-        """Oldest first. One that was deleted is still known by its link to the warehouse."""
+        """Return the publications' records, oldest first. A deleted one is still known by its link to the warehouse."""
         return sorted({path.with_suffix(".json") for path in self._history.glob("*") if path.stem.isdecimal()})
 
     def _pending(self) -> Publication | None:
@@ -51,20 +51,23 @@ class Warehouse:
         return read_json(records[-1], Publication) if (records := self._records()) else None
 
     def latest(self) -> Publication | None:
-        """If its record is damaged, the warehouse itself tells what it was built from."""
+        """Return the latest publication, if any.
+
+        If its record is damaged, the warehouse tells what it was built from.
+        """
         return self._pending() or self._recorded() or published_in(self.folders.warehouse)
 
     def results(self, publication: Publication) -> list[Stored]:
-        """Its results whose description can still be read. Only those that are `in` the store are whole."""
+        """Return a publication's results whose description can still be read. Only those `in` the store are whole."""
         found = (self.store[fingerprint] for fingerprint in publication.fingerprints)
         return [stored for stored in found if stored.is_described]
 
     def has_signature(self) -> bool:
-        """Whether a signature file is published, whatever has become of its stored result."""
+        """Tell whether a signature file is published, whatever has become of its stored result."""
         return any(Path(name).match("signatures/*.json") for name in self._outputs().names)
 
     def is_settled(self) -> bool:
-        """False while a publication is unfinished, and some files may be missing. Writes nothing."""
+        """Tell, without writing, whether publishing has finished. Until it has, some files may be missing."""
         return not self.folders.pending.exists()
 
     def _outputs(self) -> Outputs:
@@ -72,7 +75,7 @@ class Warehouse:
         return Outputs(self.folders, recorded.outputs if recorded else {})
 
     def publish(self, publication: Publication) -> list[str]:
-        """Needs the writer's lock. Returns what the user should be told.
+        """Publish the warehouse and files, and return what the user should be told. Needs the writer's lock.
 
         Raises InputError, and changes nothing, if a result is damaged and its good files are not already published.
         """
@@ -192,7 +195,10 @@ class Warehouse:
 
 
 def _is_open(link: Path) -> bool:
-    """A reader's lock is on the file, not its name, so it shows through a link that outlives the name."""
+    """Tell whether a publication's warehouse may still be in use.
+
+    A reader's lock is on the file, not its name, so it shows through a link that outlives the name.
+    """
     if not link.exists():
         return False
     if link.stat().st_nlink > 1:  # Still the warehouse, or set aside for its user.

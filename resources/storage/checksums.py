@@ -10,7 +10,10 @@ from splicesig.resources.bookkeeping import read_json
 
 CHECKSUMS = "checksums.json"
 TRUSTED_FROM_BYTES = 16 << 20
-"""A file this large is not hashed again while its stamp is the recorded one. A smaller one is, once in a process."""
+"""The size from which a file is not hashed again while its stamp is the recorded one.
+
+A smaller file is hashed once in each process.
+"""
 
 _Stamp = tuple[int, ...]
 _Entries = dict[str, tuple[str, _Stamp]]
@@ -23,7 +26,7 @@ def checksums_of(folder: Path) -> bytes:
 
 
 def is_whole(folder: Path, only: str | None = None) -> bool:
-    """Whether the folder has checksums, and each of its files, or the `only` one named, is as it was written."""
+    """Tell whether the folder has checksums, and each of its files, or the `only` one named, is as it was written."""
     try:
         entries = _entries(folder)
         names = [only] if only else entries.keys() | {"result.json"}

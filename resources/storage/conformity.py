@@ -25,7 +25,7 @@ def schema(name: str) -> pa.Schema:
 
 
 def conform(name: str, rows: pd.DataFrame, keys: Mapping[str, str | None] | None = None) -> pa.Table:
-    """The rows with exactly the dictionary's columns and types. NaN and absent columns become NULL."""
+    """Return the rows with exactly the dictionary's columns and types. NaN and absent columns become NULL."""
     columns = {}
     for field in schema(name):
         if field.name not in rows:
@@ -51,7 +51,7 @@ def _array(column: pd.Series) -> pa.Array:
 
 
 def enforce(name: str, rows: pa.Table) -> pa.Table:
-    """The conformed rows, unless they break a NOT NULL or repeat a key."""
+    """Return the conformed rows, or raise ValueError if they break a NOT NULL or repeat a key."""
     table = dictionary.tables()[name]
     for column in table.columns:
         if column.required and (lacking := rows[column.name].null_count):

@@ -30,7 +30,7 @@ class StoreIOManager(dg.IOManager):
         context.add_output_metadata(_metadata(stored) | {"reused": stored is obj})
 
     def load_input(self, context: dg.InputContext) -> list[Stored]:
-        """The current results of the upstream partitions, for an asset that takes one of a study's as an argument."""
+        """Return the upstream partitions' current results, for an asset that takes one of a study's as an argument."""
         asset, session = context.asset_key.to_user_string(), self._session
         keys = context.asset_partition_keys if context.has_asset_partitions else [None]
         return [stored for key in keys if (stored := session.plan.stored(session.node(asset, key)))]

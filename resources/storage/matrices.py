@@ -1,4 +1,4 @@
-"""A matrix as Parquet: one row per feature, with its values as a list."""
+"""Writing and reading a matrix as Parquet: one row per feature, with its values as a list."""
 
 import json
 from collections.abc import Iterable
@@ -42,7 +42,7 @@ def read_features(path: Path) -> pd.Index:
 
 
 def read_matrix(path: Path, features: Iterable[str] | None = None, samples: Iterable[str] | None = None) -> Matrix:
-    """Those of `features` that were measured, in stored order, by `samples` in the order given."""
+    """Read those of `features` that were measured, in stored order, for `samples` in the order given."""
     all_features, all_samples = read_features(path), read_samples(path)
     rows = np.ones(len(all_features), bool) if features is None else all_features.isin(list(features))
     names = all_samples if samples is None else pd.Index(list(samples), dtype=object)

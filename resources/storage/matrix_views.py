@@ -1,4 +1,4 @@
-"""The stored matrices as SQL. Imports nothing heavy, so that `splicesig sql` starts quickly."""
+"""SQL queries over the stored matrices. Imports nothing heavy, so that `splicesig sql` starts quickly."""
 
 import glob
 import os
@@ -17,7 +17,7 @@ MATRIX_FILE = "matrix.parquet"
 
 
 def matrix_files(database: duckdb.DuckDBPyConnection, folders: Folders, assay: str) -> dict[str, Path]:
-    """Where each cohort's matrix of this warehouse now lies. Raises InputError if one is damaged."""
+    """Return where each cohort's matrix of this warehouse now lies. Raise InputError if one is damaged."""
     found = database.execute(f"SELECT cohort, fingerprint FROM materializations WHERE asset = {literal(assay)}")
     files = {cohort: folders.store / fingerprint / MATRIX_FILE for cohort, fingerprint in found.fetchall()}
     for cohort, file in files.items():
@@ -29,7 +29,7 @@ def matrix_files(database: duckdb.DuckDBPyConnection, folders: Folders, assay: s
 
 
 def _ends_as_parquet(file: Path) -> bool:
-    """All that can be asked of a matrix from splicesig 0.1, which kept no checksums."""
+    """Tell whether a file ends as Parquet does: the only test for splicesig 0.1's matrices, which lack checksums."""
     try:
         with file.open("rb") as opened:
             opened.seek(-4, os.SEEK_END)
@@ -39,7 +39,7 @@ def _ends_as_parquet(file: Path) -> bool:
 
 
 def wide_form(files: Mapping[str, Path]) -> str:
-    """A query of the cohorts' matrix files, with a row for each feature and its values as a list."""
+    """Return a query of the cohorts' matrix files, with a row for each feature and its values as a list."""
     parts = [
         f'SELECT {literal(cohort)} AS cohort, feature, "values" '
         f"FROM read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
@@ -50,7 +50,7 @@ def wide_form(files: Mapping[str, Path]) -> str:
 
 
 def long_form(assay: str, wide: str) -> str:
-    """A query with a row for each cell. Indexing a list by a sample's position is far quicker than UNNEST."""
+    """Return a query with a row for each cell. Indexing a list by a sample's position is far quicker than UNNEST."""
     return f"""
         SELECT r.cohort, r.feature, c.sample, nullif(r."values"[c.position], 'NaN'::FLOAT) AS "value"
         FROM {wide} r JOIN matrices.{assay}_columns c ON c.cohort = r.cohort

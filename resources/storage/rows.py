@@ -1,4 +1,4 @@
-"""A warehouse table from the stored results that add to it."""
+"""Gathering a warehouse table's rows from the stored results that add to it."""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -54,7 +54,10 @@ def gather(name: str, results: Sequence[Stored], failures: Sequence[Entry]) -> p
 
 
 def _each_feature_once(rows: pa.Table) -> pa.Table:
-    """Where cohorts describe a feature differently, a name beats NULL, and their order does not matter."""
+    """Return one row for each feature.
+
+    Where cohorts describe a feature differently, a name beats NULL, and their order does not matter.
+    """
     key = ["assay", "feature"]
     described = [column for column in rows.column_names if column not in key]
     merged = rows.group_by(key, use_threads=False).aggregate([(column, "min") for column in described])
@@ -62,7 +65,7 @@ def _each_feature_once(rows: pa.Table) -> pa.Table:
 
 
 def _agreeing(parts: list[pa.Table]) -> list[pa.Table]:
-    """A clinical column that is text in one cohort becomes text in all."""
+    """Return the cohorts' tables with the same types: a clinical column that is text in one becomes text in all."""
     text = {
         field.name
         for part in parts

@@ -29,7 +29,7 @@ class Stored:
 
     @cached_property
     def about(self) -> dict[str, Any]:
-        """Provenance, counts, notes, checks, and the names of its tables and files."""
+        """The result's provenance, counts, notes and checks, and the names of its tables and files."""
         return dict(json.loads((self.path / "result.json").read_bytes()))
 
     @property
@@ -80,7 +80,7 @@ class Stored:
         return matrices.read_samples(self.matrix_file)
 
     def matrix(self, features: Iterable[str] | None = None, samples: Iterable[str] | None = None) -> Matrix:
-        """Reads only what is asked for; features that were not measured are left out."""
+        """Read only these features and samples of the matrix, leaving out features that were not measured."""
         return matrices.read_matrix(self.matrix_file, features, samples)
 
 
@@ -90,14 +90,14 @@ class Store:
         self.root = folders.store
 
     def __contains__(self, fingerprint: str) -> bool:
-        """Whether the result is there, with every file as it was written."""
+        """Tell whether the result is in the store, with every file as it was written."""
         return is_whole(self.root / fingerprint)
 
     def __getitem__(self, fingerprint: str) -> Stored:
         return Stored(self.root / fingerprint)
 
     def put(self, result: Result, provenance: Mapping[str, Any]) -> Stored:
-        """Raises ValueError, and stores nothing, if a table breaks its definition in `sql/`."""
+        """Store a result. Raise ValueError, and store nothing, if a table breaks its definition in `sql/`."""
         keys = {key: provenance[key] for key in ("cohort", "signature")}
         about = {
             **provenance,
@@ -130,7 +130,7 @@ class Store:
         return self[provenance["fingerprint"]]
 
     def renew_checksums(self, fingerprint: str) -> None:
-        """Spares later runs from hashing the matrices of a copied result again. Needs the writer's lock."""
+        """Record a copied result's new stamps, so that its matrices are not hashed again. Needs the writer's lock."""
         if checksums := renewed_checksums(self.root / fingerprint):
             self.folders.write(self.root / fingerprint / CHECKSUMS, checksums)
 
@@ -138,7 +138,7 @@ class Store:
         return {path.name for path in self.root.glob("*")}
 
     def discard(self, fingerprints: Iterable[str]) -> None:
-        """A rename first, so that a result is never seen half deleted."""
+        """Delete these results, renaming each first so that none is ever seen half deleted."""
         with self.folders.scratch() as scratch:
             for fingerprint in fingerprints:
                 if (self.root / fingerprint).exists():

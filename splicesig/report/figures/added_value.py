@@ -1,4 +1,4 @@
-"""What a score adds to clinical variables and known markers."""
+"""The figures of what a score adds to clinical variables and known markers."""
 
 import re
 
@@ -85,7 +85,10 @@ def _points(title: str, ticks: np.ndarray, total: float) -> tuple[str, pd.Series
 
 
 def _draw_scale(axes: Axes, y: int, ticks: list[tuple[float, str]], room: float) -> list[str]:
-    """A label goes above the line, or else below. Without room, a number is left out and a level is returned."""
+    """Draw one scale of a nomogram, and return the levels whose labels had no room.
+
+    A label goes above the line, or else below. A number without room is left out.
+    """
     path, free, crowded = [(ticks[0][0], float(y))], {-1: -np.inf, 1: -np.inf}, []
     for x, label in ticks:
         text = shorten(label, 16)

@@ -1,4 +1,4 @@
-"""How a classifier was sized, how it does, and whether its cohorts are on one scale."""
+"""The figures of how a classifier was sized, how it does, and whether its cohorts are on one scale."""
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,10 @@ def classifier_sizes(classifier_sizes: pd.DataFrame) -> Figure | None:
 
 
 def size_axis(axes: Axes, sizes: np.ndarray, chosen: int, apart: float = 1.3) -> None:
-    """A log scale, with a dashed line at the chosen size. Labelled sizes differ by more than the factor `apart`."""
+    """Give the x axis a log scale of sizes, with a dashed line at the chosen one.
+
+    Labelled sizes differ by more than the factor `apart`.
+    """
     reference(axes, x=chosen)
     axes.set_xscale("log")
     axes.xaxis.set_minor_locator(NullLocator())
@@ -137,9 +140,8 @@ def cohort_pca(cohort_pca: pd.DataFrame) -> Figure:
     for axes, view in zip(grid, views, strict=True):
         _plane(axes, cohort_pca[cohort_pca["scaling"] == view], colours)
         axes.set_title(titles[view])
-    add_caption(
-        fig, "Quantile normalization is for comparison: the classifier does not use it." * ("quantile" in views)
-    )
+    if "quantile" in views:
+        add_caption(fig, "Quantile normalization is for comparison: the classifier does not use it.")
     keys = [(shorten(name, 16), "s", colour, colour) for name, colour in colours.items()]
     keys += [("positive", "o", GREY, GREY), ("negative", "o", GREY, "none")]
     handles = [Line2D([], [], ls="", marker=marker, mec=edge, mfc=face, ms=4.5) for _, marker, edge, face in keys]

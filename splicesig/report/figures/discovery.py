@@ -1,4 +1,4 @@
-"""How a signature was found."""
+"""The figures of how a signature was found, from the types of event to its weights."""
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,8 @@ def event_types(event_counts: pd.DataFrame) -> Figure:
     fig, axes = panels(len(cohorts), 1.5)
     spelt = {kind: words for kinds, words in _TYPES.items() for kind in kinds}
     known = "; ".join(f"{kind}, {spelt[kind]}" for kind in order if kind in spelt)
-    add_caption(fig, known and f"{known}.")
+    if known:
+        add_caption(fig, f"{known}.")
     for ax, (cohort, rows) in zip(axes, cohorts, strict=True):
         counts = rows.set_index("event_type")["events"].reindex(order).dropna()
         bars(ax, counts.index, counts, BLUE)
@@ -125,7 +126,8 @@ def joint_model(joint_model: pd.DataFrame, signature_features: pd.DataFrame, nam
     rows = pd.concat([features, covariates])
     rows = rows.assign(value=rows["hazard_ratio"], detail=rows["p_value"].map(p_text))
     fig = forest(rows, "Hazard ratio (per SD of a feature)")
-    add_caption(fig, "The covariates of that model are in black." * bool(len(covariates)))
+    if len(covariates):
+        add_caption(fig, "The covariates of that model are in black.")
     if (count := len(terms) - len(covariates)) > len(features):
         add_caption(fig, f"The {len(features)} of its {count} features with the smallest p-values are drawn.")
     return fig

@@ -1,4 +1,4 @@
-"""What the primary signature adds to the covariates, in all held-out patients at once."""
+"""The figures of what the primary signature adds to the covariates, in all held-out patients at once."""
 
 from collections.abc import Iterator, Sequence
 
@@ -53,10 +53,11 @@ def summary_added_value(added_value: pd.DataFrame, pooled_gains: pd.DataFrame) -
     both.locator_params(axis="x", nbins=4)
     both.spines["left"].set_visible(False)
     draw_forest(change, rows.assign(value=rows["difference"], label=""), "Difference", 0.0, digits=3)
-    head(both, sets[0].label(20) * is_one, 0)
+    head(both, sets[0].label(20) if is_one else "", 0)
     head(change, at=1)
     shared_legend(fig)
-    add_caption(fig, "A diamond is a random-effects mean." * ("marker" in rows))
+    if "marker" in rows:
+        add_caption(fig, "A diamond is a random-effects mean.")
     add_caption(fig, " ".join(of_other_signatures(rows["subset"])))
     return fig
 
@@ -104,7 +105,7 @@ def summary_cox_models(univariable_tests: pd.DataFrame, adjusted_tests: pd.DataF
 
 
 def _draw_fits(axes: Axes, terms: pd.DataFrame, xlabel: str) -> None:
-    """Two intervals on each row."""
+    """Draw each term's univariable and multivariable hazard ratio as two intervals on one row."""
     parts = []
     for suffix, (label, colour, marker, offset) in _FITS.items():
         own = terms[[f"{name}{suffix}" for name in ("hazard_ratio", "low", "high")]].set_axis(

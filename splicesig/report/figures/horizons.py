@@ -1,4 +1,4 @@
-"""Accuracy at fixed times: ROC curves, calibration and net benefit, for one set of patients or for all."""
+"""The figures of accuracy at fixed times: ROC curves, calibration and net benefit, in one set of patients or all."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import cycle
@@ -46,20 +46,20 @@ from splicesig.report.wording import has_no_weight, shorten, years
 from splicesig.validation.subsets import CROSS_VALIDATED, held_out
 
 MOST_LINES = 4
-"""Of panels, on a page."""
+"""The most lines of panels that fit on a page."""
 COVARIATE_COLOURS = (ORANGE, PURPLE, SKY, GREY)
-"""A panel has room for so many single covariates."""
+"""The colours of single covariates' curves. A panel has room for no more than these."""
 _TIGHT: dict[str, Any] = {"labelspacing": 0.15, "borderaxespad": 0, "borderpad": 0.1, "handletextpad": 0.4}
 
 Titled = Sequence[tuple[str, pd.DataFrame]]
 Looks = Mapping[str, tuple[str, str, str]]
 """Each line's label, colour and dashes, by its key."""
 Key = Callable[[pd.DataFrame], pd.Series]
-"""Which line each row belongs to."""
+"""A function that tells which line each row belongs to."""
 
 
 def _grid(groups: Titled, ylabel: str) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
-    """A panel for each group and horizon, with its rows.
+    """Return a figure with a panel for each group and horizon, and each panel that has rows, with those rows.
 
     Each group has a line of its own, unless it has one horizon or too many.
     """
@@ -73,7 +73,7 @@ def _grid(groups: Titled, ylabel: str) -> tuple[Figure, list[tuple[Axes, pd.Data
     for at, axes in enumerate(grid):
         (title, rows), horizon = groups[at // len(horizons)], horizons[at % len(horizons)]
         axes.set_title(f"By {years(horizon)}", size=7.5)
-        axes.set_ylabel(ylabel * (at % across == 0))
+        axes.set_ylabel(ylabel if at % across == 0 else "")
         axes.locator_params(nbins=4)
         if title and not (is_lined and at % across):
             letter = (at // across if is_lined else at) if len(groups) > 1 else None
@@ -97,7 +97,7 @@ def _set_of(rows: pd.DataFrame) -> pd.Series:
 
 
 def _looks_of(sets: Sequence[PatientSet]) -> Looks:
-    """More sets than colours all look alike, and have no label."""
+    """Return the look of each set's line. With more sets than colours, all look alike and have no label."""
     return {
         f"{each.subset}:{each.cohort}": (each.label(24), colour, dashes)
         if len(sets) <= len(PALETTE)
@@ -107,7 +107,10 @@ def _looks_of(sets: Sequence[PatientSet]) -> Looks:
 
 
 def _models(rows: pd.DataFrame, column: str, clinical_models: pd.DataFrame) -> pd.DataFrame:
-    """Where the score has no weight, the combined model is that of the covariates alone, and is drawn once as such."""
+    """Return the rows of the models to draw.
+
+    Where the score has no weight, the combined model is that of the covariates alone, and is drawn once as such.
+    """
     same = (rows["subset"] != CROSS_VALIDATED) & has_no_weight(clinical_models)
     rows = rows[~same | (rows[column] != "clinical")]
     return rows.assign(**{column: rows[column].mask(same & (rows[column] == "combined"), "clinical")})
@@ -121,7 +124,7 @@ def _explain_models(fig: Figure, drawn: pd.Series, clinical_models: pd.DataFrame
 
 
 def _on_whom(rows: pd.DataFrame) -> str:
-    """The score's patients and, where fewer have every covariate, those of the other curves."""
+    """Return a caption that counts the score's patients and, if fewer have every covariate, the other curves'."""
     sizes = rows.assign(is_score=rows["model"] == "score").drop_duplicates(["cohort", "subset", "is_score"])
     totals = sizes.groupby("is_score")[["patients", "events"]].sum()
     if True not in totals.index:
@@ -144,9 +147,8 @@ def auc_over_time(auc_curves: pd.DataFrame, clinical_models: pd.DataFrame) -> Fi
     fig, axes = canvas(COLUMN, 3.1)
     for model, curve in curves.groupby("model", sort=False):
         label, colour, dashes = MODELS[model]
-        axes.plot(
-            curve["time_years"], curve["auc"], ls=dashes, marker="o" * (len(curve) < 3), color=colour, label=label
-        )
+        marker = "o" if len(curve) < 3 else ""
+        axes.plot(curve["time_years"], curve["auc"], ls=dashes, marker=marker, color=colour, label=label)
         if model == "score":
             axes.fill_between(curve["time_years"], curve["low"], curve["high"], color=colour, alpha=0.13, lw=0)
     reference(axes, y=0.5)
@@ -185,7 +187,7 @@ def summary_roc(roc_curves: pd.DataFrame, roc_areas: pd.DataFrame, clinical_mode
 
 
 def _roc(groups: Titled, areas: pd.DataFrame, clinical_models: pd.DataFrame) -> Figure:
-    """With a look for each model."""
+    """Draw the groups' ROC curves, with a look for each model, and caption them."""
     groups = [(title, _models(rows, "model", clinical_models)) for title, rows in groups]
     covariates = list(dict.fromkeys(name for _, rows in groups for name in rows["covariate"].dropna()))
     singles = zip(covariates, COVARIATE_COLOURS, strict=False)
@@ -199,10 +201,8 @@ def _roc(groups: Titled, areas: pd.DataFrame, clinical_models: pd.DataFrame) -> 
         add_caption(fig, "Numbers are areas under the curves, with the score's 95% interval.")
     drawn = pd.concat([rows[["cohort", "subset", "model"]] for _, rows in groups]).drop_duplicates()
     add_caption(fig, _on_whom(areas.merge(drawn)))
-    add_caption(
-        fig,
-        "A single covariate has the direction that it had in training, so it may fall below 0.5." * bool(covariates),
-    )
+    if covariates:
+        add_caption(fig, "A single covariate has the direction that it had in training, so it may fall below 0.5.")
     if len(covariates) > len(COVARIATE_COLOURS):
         add_caption(fig, f"Of the {len(covariates)} single covariates, the first {len(COVARIATE_COLOURS)} are drawn.")
     _explain_models(fig, pd.concat([rows["model"] for _, rows in groups]), clinical_models)
@@ -248,7 +248,8 @@ def calibration(calibration: pd.DataFrame, clinical_models: pd.DataFrame) -> Fig
         return None
     groups = _models(calibration, "model", clinical_models)
     fig = _calibration([("", groups)], itemgetter("model"), MODELS)
-    add_caption(fig, "It is apparent: these patients helped to make or calibrate it." * bool(groups["apparent"].any()))
+    if groups["apparent"].any():
+        add_caption(fig, "It is apparent: these patients helped to make or calibrate it.")
     _explain_models(fig, groups["model"], clinical_models)
     return fig
 

@@ -1,4 +1,4 @@
-"""How well a locked score tells outcomes apart in one set of patients."""
+"""The figures of how well a locked score tells outcomes apart in one set of patients."""
 
 import numpy as np
 import pandas as pd
@@ -82,9 +82,11 @@ def risk_distribution(
     heights = [0.8, 0.8, max(0.6, 0.115 * len(terms))]
     fig, (top, middle, bottom) = canvas(PAGE * 0.85, sum(heights) + 0.85, 3, height_ratios=heights)
     _draw_scores(top, patients, signature["cutoff"])
-    add_caption(fig, "The dashed line is the locked cut-off." * bool(pd.notna(signature["cutoff"])))
+    if pd.notna(signature["cutoff"]):
+        add_caption(fig, "The dashed line is the locked cut-off.")
     add_caption(fig, only_some(len(terms), signature_features))
-    add_caption(fig, "Grey is missing." * bool(z.isna().any(axis=None)))
+    if z.isna().any(axis=None):
+        add_caption(fig, "Grey is missing.")
     _draw_follow_up(middle, patients)
     extent = (0.5, len(patients) + 0.5, len(terms) - 0.5, -0.5)
     image = bottom.imshow(z.to_numpy(float), cmap="RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", extent=extent)

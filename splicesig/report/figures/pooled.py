@@ -1,4 +1,4 @@
-"""Held-out results side by side: over cohorts, and between signatures."""
+"""The figures that set held-out results side by side: over cohorts, and between signatures."""
 
 import numpy as np
 import pandas as pd
@@ -97,9 +97,11 @@ def funnel(meta_analysis_cohorts: pd.DataFrame, meta_analysis: pd.DataFrame) -> 
     label, null = POOLED[mean["metric"]]
     fig, axes = canvas()
     draw_funnel(axes, mean["value"], rows["value"], rows["std_error"], ratios=null == 1)
-    add_caption(fig, f"With {len(rows)} cohorts, asymmetry means little." * (len(rows) < FEWEST_FOR_ASYMMETRY))
+    if len(rows) < FEWEST_FOR_ASYMMETRY:
+        add_caption(fig, f"With {len(rows)} cohorts, asymmetry means little.")
     reference(axes, x=null)
-    axes.set(xlabel=with_strata(label, rows), ylabel="Standard error" + " of its logarithm" * int(null == 1))
+    ylabel = "Standard error of its logarithm" if null == 1 else "Standard error"
+    axes.set(xlabel=with_strata(label, rows), ylabel=ylabel)
     return fig
 
 
@@ -161,7 +163,9 @@ def wald_tests(adjusted_tests: pd.DataFrame, populations: pd.DataFrame) -> Figur
             label = shorten(row.signature, 24) + {"covariates": ", adjusted", "partial": ", partly adjusted"}.get(
                 row.model, ""
             )
-            lines.append((label, minus_log10(row.p_value), colour, numbers + ", apparent" * row.apparent))
+            if row.apparent:
+                numbers += ", apparent"
+            lines.append((label, minus_log10(row.p_value), colour, numbers))
     table = pd.DataFrame(lines, columns=["label", "height", "colour", "numbers"])
     fig, axes = canvas(PAGE * 0.85, 0.6 + 0.15 * len(table))
     bars(axes, [], table["height"], list(table["colour"]))

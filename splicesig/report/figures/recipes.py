@@ -1,4 +1,4 @@
-"""The steps that are particular to the forest-forward, regulon and gene-pairs recipes."""
+"""The figures of the steps that are particular to the forest-forward, regulon and gene-pairs recipes."""
 
 import numpy as np
 import pandas as pd
@@ -111,7 +111,8 @@ def cohort_screen(cohort_screen: pd.DataFrame) -> Figure | None:
         curves.append(("Fisher", features["fisher_p_value"], {"color": INK, "lw": 1.5}))
         curves.append(("maxP", features["max_p_value"], {"color": INK, "lw": 1.5, "ls": ":"}))
     fig, axes = canvas(COLUMN, 2.9)
-    add_caption(fig, "Fisher and maxP combine the cohorts." * (len(cohorts) > 1))
+    if len(cohorts) > 1:
+        add_caption(fig, "Fisher and maxP combine the cohorts.")
     grid = np.linspace(0, 0.1, 101)
     lines = [axes.plot(grid, np.searchsorted(np.sort(p), grid), **look)[0] for _, p, look in curves]
     axes.plot(grid, grid * len(features), **DASHED)

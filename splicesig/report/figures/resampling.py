@@ -1,4 +1,4 @@
-"""What happens when all of discovery is repeated."""
+"""The figures of resampled discovery: null distributions, panel sizes and selection frequencies."""
 
 import textwrap
 
@@ -25,9 +25,8 @@ def null_distributions(null_distributions: pd.DataFrame) -> Figure | None:
     fig, axes = panels(kinds.ngroups, 2.0)
     for ax, (kind, draws) in zip(axes, kinds, strict=True):
         observed = draws["observed"].iloc[0]
-        add_caption(
-            fig, "Random signatures have its size, and were weighted in the same way." * (kind != "permutation")
-        )
+        if kind != "permutation":
+            add_caption(fig, "Random signatures have its size, and were weighted in the same way.")
         ax.stairs(*np.histogram(draws["value"], bins=min(30, 5 + len(draws) // 10)), fill=True, color=PALE)
         ax.axvline(observed, color=RED)
         ax.set_title(f"{len(draws):,} {NULLS[kind]}; observed {number(observed)}", size=7)

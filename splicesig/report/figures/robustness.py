@@ -1,4 +1,4 @@
-"""Whether a result holds in every kind of patient."""
+"""The figures of whether a result holds in every kind of patient."""
 
 import pandas as pd
 from matplotlib.figure import Figure

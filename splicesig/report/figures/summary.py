@@ -1,4 +1,4 @@
-"""The primary signature in all cohorts at once: what it holds, and how it tells outcomes apart."""
+"""The figures of the primary signature in all cohorts at once: what it holds, and how it tells outcomes apart."""
 
 from collections.abc import Iterator, Sequence
 
@@ -34,19 +34,19 @@ from splicesig.report.wording import FeatureNames, shorten
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT
 
 MOST_PANELS, MOST_WITH_COUNTS = 30, 12
-"""What fits on a page: as small panels, and with numbers at risk."""
+"""The most panels that fit on a page: small ones, and ones with numbers at risk."""
 MOST_FEATURES = 20
 APPARENT = "These patients helped to make the signature, so this is apparent, and no evidence."
 _KINDS = {"external": "External cohorts", LEFT_OUT: "Each cohort left out", "test": "Test split"}
 
 
 def _leading(rows: pd.DataFrame) -> list[PatientSet]:
-    """The held-out sets; failing any, the apparent ones."""
+    """Return the held-out sets of patients or, failing any, the apparent ones."""
     return held_out_patient_sets(rows) or by_set(rows)
 
 
 def _set_panels(sets: Sequence[PatientSet], height: float) -> tuple[Figure, list[Axes], int]:
-    """A panel for each set that fits, and how many stand in a row."""
+    """Return a figure, a panel in it for each set that fits, and the number of panels in a row."""
     count = min(len(sets), MOST_PANELS)
     across = 5 if count > MOST_WITH_COUNTS else 4 if count > 6 or count == 4 else min(count, 3)
     fig, axes = panels(count, height, across)
@@ -54,12 +54,16 @@ def _set_panels(sets: Sequence[PatientSet], height: float) -> tuple[Figure, list
     fig.set_layout_engine("constrained", wspace=0.07)  # Else the numbers at risk of two panels run together.
     rows = pd.concat([each.rows for each in sets[:count]])
     add_caption(fig, APPARENT if rows["apparent"].all() else " ".join(of_other_signatures(rows["subset"])))
-    add_caption(fig, f"The first {count} of {len(sets)} sets of patients are drawn." * (count < len(sets)))
+    if count < len(sets):
+        add_caption(fig, f"The first {count} of {len(sets)} sets of patients are drawn.")
     return fig, axes, across
 
 
 def _name(axes: Axes, patients: PatientSet, at: int, count: int, across: int, lines: Sequence[str]) -> None:
-    """The set in bold, over these lines. In a narrow panel its kind takes a line of its own."""
+    """Head a panel with its set's name in bold, over these lines.
+
+    In a narrow panel the kind of set takes a line of its own.
+    """
     room = {1: 40, 2: 40, 3: 26, 4: 17, 5: 12}[across]
     if len(name := patients.label()) > room or across > 3:
         name, lines = shorten(patients.cohort, room), [patients.kind, *lines]
@@ -78,18 +82,20 @@ def summary_survival(
     )
     if not (sets := _leading(curves)):
         return None
-    counted, extra = len(sets) <= MOST_WITH_COUNTS, 0.26 * (grouping == "quartiles")
+    counted = len(sets) <= MOST_WITH_COUNTS
+    extra = 0.26 if grouping == "quartiles" else 0.0
     fig, grid, across = _set_panels(sets, (2.5 if len(sets) <= 3 else 2.25) + extra if counted else 1.5)
     mixed, sets = curves["estimator"].nunique() > 1, sets[: len(grid)]
     for at, (axes, patients) in enumerate(zip(grid, sets, strict=True)):
         draw_curves(axes, patients.rows, 6 if across < 3 else 5 if across == 3 else 4)
         tests, leads = tests_of(patients.among(groups), patients.rows), at % across == 0
-        _name(axes, patients, at, len(sets), across, [", ".join(tests)] if across < 3 else tests[: 1 + counted])
+        most_tests = 2 if counted else 1
+        _name(axes, patients, at, len(sets), across, [", ".join(tests)] if across < 3 else tests[:most_tests])
         if counted:
             draw_at_risk(axes, patients.rows, named=leads)
         elif at + across < len(sets):
             axes.set_xlabel("")
-        axes.set_ylabel(quantity(patients.rows).capitalize() * (leads or mixed))
+        axes.set_ylabel(quantity(patients.rows).capitalize() if leads or mixed else "")
         axes.tick_params(labelleft=leads)
     shared_legend(fig)
     shown = pd.concat([patients.among(groups) for patients in sets])
@@ -115,7 +121,7 @@ def summary_classifier(classifier_curves: pd.DataFrame) -> Figure:
         rows = patients.rows.sort_values("threshold", ascending=False)
         roc_axes(axes)
         axes.plot([0, *rows["false_positive_rate"]], [0, *rows["recall"]], color=BLUE)
-        axes.set_ylabel("Sensitivity" * (at % across == 0))
+        axes.set_ylabel("Sensitivity" if at % across == 0 else "")
         _name(axes, patients, at, len(grid), across, [])
     return fig
 
@@ -128,20 +134,23 @@ def summary_features(
     shares = selection_frequencies.set_index("feature")["frequency"]
     terms = signature_features.assign(frequency=signature_features["feature"].map(shares).fillna(0))
     is_weighted = terms["coefficient"].abs().nunique() > 1
-    if not (count := is_weighted + bool(len(shares))):
+    if not is_weighted and shares.empty:
         return None
+    count = 2 if is_weighted and len(shares) else 1
     terms = heaviest(terms.sort_values("frequency", ascending=False, kind="stable"), MOST_FEATURES)
     terms = terms.sort_values("coefficient", ascending=False, kind="stable")
     fig, grid = canvas(MIDDLE if count > 1 else COLUMN, 0.75 + 0.135 * len(terms), 1, count, squeeze=False)
     first, last = grid.flat[0], grid.flat[-1]
     if is_weighted:
         draw_weights(first, terms, names)
-        add_caption(fig, "(A) " * (count > 1) + "Its coefficient in the score; a positive one raises the risk.")
+        letter = "(A) " if count > 1 else ""
+        add_caption(fig, f"{letter}Its coefficient in the score; a positive one raises the risk.")
     if len(shares):
         bars(last, () if is_weighted else names(terms["feature"], 26), terms["frequency"], GREY)
         last.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Folds that chose it")
         last.xaxis.set_major_formatter(PercentFormatter(1))
-        add_caption(fig, "(B) " * (count > 1) + "The share of cross-validation folds in which discovery chose it.")
+        letter = "(B) " if count > 1 else ""
+        add_caption(fig, f"{letter}The share of cross-validation folds in which discovery chose it.")
         add_caption(fig, "Correlated features take turns, so a small share need not mean noise.")
     if is_weighted:
         add_caption(fig, only_some(len(terms), signature_features))
@@ -176,7 +185,8 @@ def summary_discrimination(
     add_caption(fig, f"Counts are {'positive samples' if 'roc_auc' in metrics else 'events'} out of all.")
     add_caption(fig, "A diamond is a random-effects mean, and I² the share of the variation between its cohorts.")
     is_repeated = members["note"].fillna("").str.contains("already counted").any()
-    add_caption(fig, "A patient who was measured twice counts once." * bool(is_repeated))
+    if is_repeated:
+        add_caption(fig, "A patient who was measured twice counts once.")
     add_caption(fig, how_compared(members))
     subsets = pd.Series([*members["subset"], *[CROSS_VALIDATED] * len(crossed)])
     add_caption(fig, " ".join(of_other_signatures(subsets)))
@@ -186,7 +196,7 @@ def summary_discrimination(
 def _lines(
     members: pd.DataFrame, pooled: pd.DataFrame, crossed: pd.DataFrame, folds: pd.DataFrame
 ) -> Iterator[tuple[str, dict[str, object], pd.DataFrame]]:
-    """Each line's label, its look, and its rows by metric."""
+    """Yield each line of the forest plot: its label, its look, and its rows by metric."""
 
     def counts(rows: pd.DataFrame) -> str:
         lead = rows[rows["metric"].isin(["c_index", "roc_auc"])]

@@ -37,7 +37,7 @@ def linked_genes_by_event_type(screen: pd.DataFrame, features: pd.DataFrame) -> 
 
 
 def _upset(events: pd.DataFrame, colour: str, title: str) -> Figure | None:
-    """None with fewer than two types, which have no intersection."""
+    """Draw an UpSet plot of the events' genes; return None with fewer than two types, which have no intersection."""
     has = genes_by_type(events)
     if len(has.columns) < 2:
         return None

@@ -1,4 +1,4 @@
-"""Methods: who was studied, how they were measured, and who was held out."""
+"""The sentences of the Methods on who was studied, how they were measured, and who was held out."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,8 @@ def of_patients(content: Content) -> Iterator[str]:
     endpoints = grouped_by_description(zip(cohorts["cohort"], cohorts["endpoint"], strict=True))
     for endpoint, names in endpoints.items():
         if endpoint:
-            yield f"The endpoint was {endpoint}{f' in {listed(names)}' * (len(endpoints) > 1)}."
+            place = f" in {listed(names)}" if len(endpoints) > 1 else ""
+            yield f"The endpoint was {endpoint}{place}."
     for name in cohorts["cohort"]:
         if keep := content.settings("samples", name)["cohort"]["keep"]:
             criteria = listed(f"{column} {listed(map(str, values), 'or')}" for column, values in keep.items())
@@ -52,9 +53,11 @@ def _psi(content: Content, cohort: str) -> str:
             f"averaged over each form's junctions (for mutually exclusive exons, the lesser of the two), and {under}"
         )
     if (known := sources().get(record.get("source") or "")) and (tool := known.title):
-        return f"{psi} came from {tool}" + f", and was {under}" * (record["min_reads"] is not None)
+        if record["min_reads"] is None:
+            return f"{psi} came from {tool}"
+        return f"{psi} came from {tool}, and was {under}"
     if not used or used["matrix"]:
-        return f"{psi} was taken from the supplied file" * bool(used)
+        return f"{psi} was taken from the supplied file" if used else ""
     source = "the supplied transcript abundances"
     if "reads" in (quantified := content.settings("transcripts", cohort)) and "kallisto" in quantified:
         source = f"transcript abundances by {quantified['kallisto'].replace(', version', '')} (Bray et al. 2016)"
@@ -65,7 +68,7 @@ def _psi(content: Content, cohort: str) -> str:
 
 
 def _names(content: Content, cohort: str) -> Iterator[str]:
-    """How a cohort's events came by their names, and which did not."""
+    """Yield sentences on how a cohort's events came by their names, and which did not."""
     naming = content.settings("psi", cohort).get("naming", {})
     if (names := content.rows("event_names", cohort=cohort)).empty:
         if naming.get("chain"):
@@ -73,8 +76,9 @@ def _names(content: Content, cohort: str) -> Iterator[str]:
         return
     reasons = content.rows("unmatched_events", cohort=cohort).groupby("reason")["events"].sum()
     total = names["given"].nunique()
-    how = " in SpliceSeq's gene structure" * bool(naming["gene_structure"])
-    how += ", moved to another genome build by a chain file" * bool(naming["chain"])
+    how = " in SpliceSeq's gene structure" if naming["gene_structure"] else ""
+    if naming["chain"]:
+        how += ", moved to another genome build by a chain file"
     yield f"Of the {total:,} events of {cohort}, {total - reasons.sum():,} were named by their coordinates{how}."
     for reason, count in reasons.sort_values(ascending=False, kind="stable").items():
         yield f"In {cohort}, {counted(count, 'event')} stayed unmatched: {reason}."
@@ -82,16 +86,16 @@ def _names(content: Content, cohort: str) -> Iterator[str]:
 
 def _expression(content: Content, cohort: str) -> str:
     units = expression_units(content, cohort)
-    return units and f"gene expression was {units}"
+    return f"gene expression was {units}" if units else ""
 
 
 def expression_units(content: Content, cohort: str) -> str:
-    """How the values in the table `expression` came about; empty for a cohort without them."""
+    """Return a phrase for how the values in the table `expression` came about; empty for a cohort without them."""
     if not (record := content.record("expression", cohort)):
         return ""
     if not (used := content.settings("expression", cohort)):
         return "log2(TPM + 1), with TPM summed over each gene's transcripts"
-    probes = ", and then averaged over each gene's probes" * bool(used["probes"])
+    probes = ", and then averaged over each gene's probes" if used["probes"] else ""
     if rma := record.get("rma"):
         fitted = "each cohort's own arrays"
         if rma["held_out"]:

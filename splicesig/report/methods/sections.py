@@ -1,4 +1,4 @@
-"""A methods section, from the record of what was computed. An analysis without a result is not mentioned."""
+"""Assembling the Methods from the record of what was computed. An analysis without a result is not mentioned."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -56,7 +56,8 @@ def _signature(content: Content, name: str) -> Iterator[str]:
     yield from content.rows("signatures", signature=name)["methods"]
     if locked.note:
         # The note of a signature file tells of the study that made it.
-        yield "Its file notes: " * content.is_from_file(name) + locked.note.replace("`", "")
+        opening = "Its file notes: " if content.is_from_file(name) else ""
+        yield opening + locked.note.replace("`", "")
     if lacking := content.record("filtered_features", signature=name).get("incomplete"):
         yield f"The recipe needs every covariate, which left {counted(lacking, 'training patient')} out of discovery."
     if locked.selected_on:
@@ -64,7 +65,8 @@ def _signature(content: Content, name: str) -> Iterator[str]:
     if not content.rows("checks", signature=name, name="proportional_hazards").empty:
         yield "Proportional hazards were tested in the training patients (Grambsch and Therneau 1994)."
     if len(folds := content.rows("cv_folds", signature=name)):
-        within = listed(["cohort"] * (len(locked.trained_on) > 1) + ["fold", *content.trained_within(name)])
+        by_cohort = ["cohort"] if len(locked.trained_on) > 1 else []
+        within = listed([*by_cohort, "fold", *content.trained_within(name)])
         yield (
             f"The whole recipe, short of any cut-off, was repeated in {counted(folds['repeat'].max(), 'round')} of "
             f"{folds['fold'].max()}-fold cross-validation, with patients compared within {within}."

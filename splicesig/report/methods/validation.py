@@ -1,4 +1,4 @@
-"""Methods: how the locked signatures were judged, and on whom."""
+"""The sentences of the Methods on how the locked signatures were judged, and on whom."""
 
 from collections.abc import Iterable, Iterator
 
@@ -29,7 +29,7 @@ _METRICS = {
     "accuracy": "Accuracy, precision, recall and specificity were taken at the locked cut-off{}.",
 }
 _WITHOUT_COMPETITION = ("hazard_ratio_per_sd", "logrank_p")
-"""Where events compete, these have other methods."""
+"""The metrics that have other methods where events compete."""
 _INTERVALS = {
     "c_index": "that of Harrell's C in a cohort is Wilson's (Wilson 1927) at the variance that C has by chance",
     "roc_auc": (
@@ -53,7 +53,7 @@ _ANALYSES = {
 
 
 def of_validation(content: Content) -> list[Iterable[str]]:
-    """Paragraphs of sentences."""
+    """Return the paragraphs on the statistical analysis, each as its sentences; none if nobody was scored."""
     metrics = content.rows("validation_metrics").dropna(subset="value")
     scored = metrics[(metrics["metric"] == "patients") & (metrics["value"] > 0)]
     if scored.empty:
@@ -68,7 +68,7 @@ def of_validation(content: Content) -> list[Iterable[str]]:
 
 
 def of_internal(content: Content) -> Iterator[str]:
-    """How the primary signature's discovery patients came by honest curves."""
+    """Yield sentences on how the primary signature's discovery patients got curves from models that never saw them."""
     curves = pd.concat(content.rows(table)[["subset"]] for table in ("survival_curves", "classifier_curves"))
     if (curves["subset"] == LEFT_OUT).any():
         yield f"For {content.primary}, each cohort left out has the curves of the signature found without it."
@@ -115,7 +115,7 @@ def _scales(content: Content, scored: pd.DataFrame) -> Iterator[str]:
 
 
 def _gaps(content: Content, names: Iterable[str]) -> Iterator[str]:
-    """What became of missing values, for the signatures that met any."""
+    """Yield sentences on what became of missing values, for the signatures that met any."""
     scores, excluded = content.rows("risk_scores"), content.rows("exclusions")
     gappy = {*scores.loc[scores["coverage"] < 1 - 1e-9, "signature"]}
     gappy |= {*excluded.loc[excluded["cause"] == TOO_LITTLE, "signature"]}
@@ -136,7 +136,7 @@ def _rule_for_gaps(model: Model | None) -> str:
 
 
 def _may_overlap(content: Content, name: str) -> bool:
-    """Whether it was made elsewhere, on patients who could not be sought here."""
+    """Tell whether a signature was made elsewhere, on patients who could not be sought here."""
     records = [content.record("training_overlap", cohort, name) for cohort in content.study.cohorts]
     searched = [record["checked"] for record in records if record]
     return content.is_imported(name) and not (searched and all(searched))

@@ -1,4 +1,4 @@
-"""Forest plots."""
+"""Drawing forest plots and funnel plots of estimates with their uncertainty."""
 
 import numpy as np
 import pandas as pd
@@ -12,14 +12,14 @@ from splicesig.report.style import BLUE, INK, PAGE, add_caption, canvas, referen
 from splicesig.stats.statistic import Z
 
 GAP = "\N{EM SPACE}"
-"""An SVG would close up a run of plain spaces."""
+"""The space between a row's numbers. An SVG would close up a run of plain spaces."""
 RATIO_LIMIT = 1000.0
 """An interval that goes beyond this ratio, or its inverse, ends in an arrow."""
 ARROWS = "An arrow marks an interval that goes on beyond the axis."
 
 
 def forest(rows: pd.DataFrame, xlabel: str, null: float = 1.0) -> Figure:
-    """`rows` has label, value, low and high, and may have detail, colour, marker, size and heading.
+    """Draw a forest plot of `rows`: label, value, low and high, and perhaps detail, colour, marker, size and heading.
 
     A heading is a row of bold text alone. Where `null` is 1 the values are ratios, on a log scale.
     """
@@ -43,7 +43,7 @@ def draw_forest(axes: Axes, rows: pd.DataFrame, xlabel: str, null: float = 1.0, 
 
 
 def draw_intervals(axes: Axes, rows: pd.DataFrame, xlabel: str, null: float) -> None:
-    """`rows` has y, value, low, high, colour, marker and size, under a plain index."""
+    """Draw an interval for each row. `rows` has y, value, low, high, colour, marker and size, under a plain index."""
     ends = rows[["value", "low", "high"]].to_numpy(float)
     if null == 1:
         # An interval that needs an arrow anyway must not squeeze the others.
@@ -69,7 +69,7 @@ def draw_intervals(axes: Axes, rows: pd.DataFrame, xlabel: str, null: float) -> 
 
 
 def draw_funnel(axes: Axes, centre: float, values: pd.Series, errors: pd.Series, ratios: bool = False) -> None:
-    """Estimates against their standard errors, which for `ratios` are those of the logarithms."""
+    """Draw a funnel plot of estimates against their standard errors, which for `ratios` are those of the logarithms."""
     depth = 1.2 * errors.max()
     offsets = Z * depth * np.array([-1, 0, 1])
     corners = centre * np.exp(offsets) if ratios else centre + offsets
@@ -113,7 +113,7 @@ class _RoundRatios(Locator):
 
 
 def ratio_axis(axes: Axes, values: np.ndarray) -> None:
-    """A log scale with plain numbers."""
+    """Give the x axis a log scale that spans these ratios, labelled with plain numbers."""
     values = values.clip(1 / RATIO_LIMIT, RATIO_LIMIT)
     axes.set_xscale("log")
     axes.xaxis.set(

@@ -1,4 +1,4 @@
-"""A laid-out figure as the bytes of each format. None holds a date, so the same figure gives the same bytes."""
+"""Saving a laid-out figure as PNG, SVG or PDF. None holds a date, so the same figure gives the same bytes."""
 
 import io
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from splicesig.report.plotting.lettering import Pixels, Vectors
 
 
 class Canvas(FigureCanvasAgg):
-    """Lays a figure out with the measurements that its files will use."""
+    """A canvas that lays a figure out with the measurements that its files will use."""
 
     _pixels: Pixels | None = None
 
@@ -24,7 +24,7 @@ class Canvas(FigureCanvasAgg):
 
 
 def png(figure: Figure) -> bytes:
-    """Without the alpha channel, and at a level that packs nearly as well in half the time."""
+    """Return the figure as a PNG without an alpha channel, at a level that packs nearly as well in half the time."""
     (canvas := figure.canvas if isinstance(figure.canvas, Canvas) else Canvas(figure)).draw()
     picture = Image.fromarray(canvas.get_renderer().take()).convert("RGB")
     picture.save(file := io.BytesIO(), "png", compress_level=3, dpi=(figure.dpi, figure.dpi))

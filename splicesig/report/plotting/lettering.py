@@ -15,7 +15,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.ft2font import FT2Font, LoadFlags
 
 DPI = 200
-"""Of a PNG, and of the measurements that all formats share."""
+"""The dots per inch of a PNG, and of the measurements that all formats share."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Line:
     height: float
     descent: float
     indent: float
-    """Of its ink."""
+    """How far to the right of its origin the line's ink starts."""
     ink: np.ndarray
 
 
@@ -46,7 +46,7 @@ _FACES: dict[tuple[object, ...], _Face] = {}
 
 
 def _face(font: FontProperties) -> _Face:
-    """Within `styled`, the same properties always find the same file."""
+    """Return a font's file and size, cached: within `styled`, the same properties always find the same file."""
     look = (font.get_style(), font.get_weight(), font.get_stretch(), font.get_size())
     key = (*font.get_family(), font.get_file(), *look)
     return _FACES.get(key) or _FACES.setdefault(key, _Face(findfont(font), font.get_size()))
@@ -74,7 +74,7 @@ def _heights(face: _Face, dpi: float) -> tuple[float | None, ...]:
 
 class Pixels(RendererAgg):
     def take(self) -> np.ndarray:
-        """The picture, which the renderer gives up: a figure's texts would keep it until the garbage is collected."""
+        """Return the picture and let go of it, since a figure's texts would keep it until garbage is collected."""
         picture = np.asarray(self.buffer_rgba())
         super().__init__(1, 1, self.dpi)
         return picture
@@ -86,7 +86,7 @@ class Pixels(RendererAgg):
         return line.width, line.height, line.descent
 
     def _get_font_height_metrics(self, prop: FontProperties) -> tuple[float | None, ...]:
-        """Unless its renderer answers this, each text reads the font's tables whenever it is measured."""
+        """Return a font's cached heights. Otherwise each text reads the font's tables whenever it is measured."""
         return _heights(_face(prop), self.dpi)
 
     def draw_text(

@@ -28,7 +28,7 @@ def evenly_spaced(nodes: Sequence[str]) -> dict[str, float]:
 
 
 def facing_partners(ends: pd.Series, others: pd.Series) -> dict[str, float]:
-    """Each node level with the mean of its partners, which leaves few crossings."""
+    """Return evenly spaced heights for nodes, ordered by their partners' mean height, which leaves few crossings."""
     return evenly_spaced(list(others.groupby(ends.to_numpy()).mean().sort_values(kind="stable").index))
 
 

@@ -16,7 +16,7 @@ from matplotlib.transforms import Bbox
 
 class _OneTick(Axis):
     along: int
-    """0 for x and 1 for y."""
+    """The direction of the axis: 0 for x and 1 for y."""
     side: str
     is_settled = False
     """Whether its axes are made. They reset and restyle the ticks several times on the way."""
@@ -31,7 +31,7 @@ class _OneTick(Axis):
             self.majorTicks, self.minorTicks = [], []
 
     def set_clip_path(self, path: Any, transform: Any = None) -> None:
-        """Put off until a grid is drawn, as it would build two ticks at each reset."""
+        """Do nothing: clipping is put off until a grid is drawn, as it would build two ticks at each reset."""
 
     def set_ticks(self, ticks: Any, labels: Any = None, **options: Any) -> list[Any]:
         if labels is not None or any(options.values()) or self.have_units():
@@ -52,7 +52,7 @@ class _OneTick(Axis):
         )
 
     def _plain_ticks(self) -> tuple[np.ndarray, list[str]] | None:
-        """The places in view, and their labels. None for an axis that is left to matplotlib."""
+        """Return the places of the ticks in view and their labels, or None for an axis that is left to matplotlib."""
         if not self._is_plain():
             return None
         if not len(places := np.asarray(self.get_majorticklocs(), float)):
@@ -65,12 +65,12 @@ class _OneTick(Axis):
         return places[shown], [labels[at] for at in shown]
 
     def _arrange(self, places: np.ndarray, labels: list[str], renderer: RendererBase) -> np.ndarray:
-        """Puts the axis's label beyond its ticks. Returns the corners around them, in pixels."""
+        """Put the axis's label beyond its ticks, and return the corners around the ticks, in pixels."""
         tick, dpi, across = self.majorTicks[0], self.axes.figure.dpi, 1 - self.along
         corners = self.axes.bbox.get_points().copy()
         corners[1, across] = corners[0, across]
-        if labels:
-            corners[0, across] -= tick.get_tick_padding() * dpi / 72 * tick.tick1line.get_visible()
+        if labels and tick.tick1line.get_visible():
+            corners[0, across] -= tick.get_tick_padding() * dpi / 72
         if labels and tick.label1.get_visible():
             anchors = tick.label1.get_transform().transform(np.outer(places, np.eye(2)[self.along]))
             for text, place, anchor in zip(labels, places, anchors, strict=True):
@@ -140,7 +140,7 @@ class Panel(Axes):
             axis.reset_ticks()
 
     def _init_axis(self) -> None:
-        """The hook by which a projection chooses its axis classes."""
+        """Give the panel its one-tick axes. This is the hook by which a projection chooses its axis classes."""
         self.xaxis, self.yaxis = _Bottom(self), _Left(self)
         for name, spine in self.spines.items():
             spine.register_axis(self.xaxis if name in ("bottom", "top") else self.yaxis)

@@ -11,17 +11,17 @@ from splicesig.report.wording import sentence_case, shorten
 
 LINE_POINTS = 9.5
 FEWEST_AT_RISK = 5
-"""With fewer, one event moves a curve by more than a fifth of its height."""
+"""The fewest patients at risk for a curve to go on. With fewer, one event moves it by over a fifth of its height."""
 _DASHES = {"Q2": (0, (4, 1.5)), "Q3": (0, (1.5, 1))}
 
 
 def draw_survival(axes: Axes, curves: pd.DataFrame, groups: pd.DataFrame, endpoint: str) -> None:
-    """From the rows of `survival_curves` and `risk_groups` for one endpoint and grouping."""
+    """Draw survival curves from the rows of `survival_curves` and `risk_groups` for one endpoint and grouping."""
     draw_curves(axes, curves)
     draw_at_risk(axes, curves)
     axes.set_ylabel(f"{sentence_case(shorten(endpoint))}\n({quantity(curves)})")
     axes.set_title(", ".join(tests_of(groups, curves)), size=7)
-    axes.legend(loc="best", ncols=1 + (len(groups) > 2), columnspacing=1)
+    axes.legend(loc="best", ncols=2 if len(groups) > 2 else 1, columnspacing=1)
 
 
 def draw_curves(axes: Axes, curves: pd.DataFrame, ticks: int = 6) -> None:
@@ -40,12 +40,12 @@ def draw_curves(axes: Axes, curves: pd.DataFrame, ticks: int = 6) -> None:
 
 
 def _fewest(curves: pd.DataFrame) -> pd.Series:
-    """For each row, the patients that its curve needs. A tiny group would otherwise have no curve at all."""
+    """Return, for each row, the patients at risk that its curve needs: fewer in a tiny group, or it would have none."""
     return (curves.groupby("risk_group")["at_risk"].transform("max") / 2).clip(upper=FEWEST_AT_RISK)
 
 
 def draw_at_risk(axes: Axes, curves: pd.DataFrame, named: bool = True) -> None:
-    """Under each tick of the curves. Unless `named`, only its colour tells whose a line is."""
+    """Write the numbers at risk under each tick of the curves. Unless `named`, only colour tells a line's group."""
     times = list(axes.get_xticks())
     _below(axes, 0, 0, "Number at risk", ha="left")
     for line, (group, curve) in enumerate(curves.groupby("risk_group", sort=False), 1):
@@ -56,7 +56,7 @@ def draw_at_risk(axes: Axes, curves: pd.DataFrame, named: bool = True) -> None:
 
 
 def at_risk(curve: pd.DataFrame, times: list[float]) -> np.ndarray:
-    """Patients followed until each time or longer."""
+    """Return the number of patients who were followed until each time or longer."""
     return np.append(curve["at_risk"], 0)[np.searchsorted(curve["time_years"], times)]
 
 
@@ -65,12 +65,12 @@ def quantity(curves: pd.DataFrame) -> str:
 
 
 def name_of_test(curves: pd.DataFrame) -> str:
-    """The test that compares these curves."""
+    """Return the name of the test that compares these curves."""
     return "Gray's" if (curves["estimator"] == "cumulative-incidence").any() else "log-rank"
 
 
 def tests_of(groups: pd.DataFrame, curves: pd.DataFrame) -> list[str]:
-    """The hazard ratio and the test between the groups, as far as there are any."""
+    """Return, as text, the hazard ratio and the test between the groups, as far as there are any."""
     if len(groups) == 1:
         return ["All are in one group"]
     high = groups[groups["risk_group"] == "high"].dropna(subset="hazard_ratio")
@@ -79,15 +79,18 @@ def tests_of(groups: pd.DataFrame, curves: pd.DataFrame) -> list[str]:
 
 
 def explained(curves: pd.DataFrame, groups: pd.DataFrame) -> str:
-    """For the caption of the curves of one or more sets of patients."""
+    """Return the caption's sentences that explain the curves of one or more sets of patients."""
     competes = curves["estimator"] == "cumulative-incidence"
-    kinds = ["Kaplan-Meier"] * (not competes.all()) + ["cumulative incidence where events compete"] * int(
-        competes.any()
-    )
-    banded, tiny = curves["risk_group"].nunique() <= 2, bool((groups["patients"] < 2 * FEWEST_AT_RISK).any())
+    kinds = []
+    if not competes.all():
+        kinds.append("Kaplan-Meier")
+    if competes.any():
+        kinds.append("cumulative incidence where events compete")
+    bands = "95% bands and " if curves["risk_group"].nunique() <= 2 else ""
+    or_half = ", or half of a smaller group" if (groups["patients"] < 2 * FEWEST_AT_RISK).any() else ""
     sentences = [
-        f"Curves are {', or '.join(kinds)}, with {'95% bands and ' * banded}a tick for each censored patient.",
-        f"Each ends when fewer than {FEWEST_AT_RISK} patients are left{', or half of a smaller group' * tiny}.",
+        f"Curves are {', or '.join(kinds)}, with {bands}a tick for each censored patient.",
+        f"Each ends when fewer than {FEWEST_AT_RISK} patients are left{or_half}.",
     ]
     if groups.loc[groups["risk_group"] == "high", "hazard_ratio"].notna().any():
         of_incidence = " Where events compete, it is Fine and Gray's, of the incidence." if competes.any() else ""

@@ -1,4 +1,4 @@
-"""Many features as points, each as high as its p-value is small."""
+"""Volcano plots, which draw many features as points, each as high as its p-value is small."""
 
 from collections.abc import Iterable
 
@@ -10,17 +10,17 @@ from matplotlib.figure import Figure
 from splicesig.report.style import COLUMN, canvas
 
 GRID = 400
-"""Of the points in one cell of a grid this fine, one is drawn: a million then cost no more than thousands."""
+"""The side of a grid, in cells. One point is drawn for each cell, so a million cost no more than thousands."""
 P_LABEL = "\N{MINUS SIGN}log₁₀ p"
 
 
 def minus_log10(p_value: pd.Series | float) -> pd.Series:
-    """Finite even where the p-value has underflowed."""
+    """Return minus the base-10 logarithm of a p-value, which is finite even where the p-value has underflowed."""
     return -np.log10(np.maximum(p_value, 1e-300))
 
 
 def volcano(groups: Iterable[tuple[pd.DataFrame, str, str]], column: str) -> tuple[Figure, Axes]:
-    """`column` against `p_value`, for each group of rows with its colour and label."""
+    """Plot `column` against `p_value`, for each group of rows with its colour and label."""
     fig, axes = canvas(COLUMN, 2.9)
     for rows, colour, label in groups:
         if len(rows):

@@ -1,4 +1,4 @@
-"""The report and its supplement, each as one HTML file that loads nothing."""
+"""Rendering the report and its supplement, each as one HTML file that loads nothing."""
 
 from base64 import b64encode
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from splicesig.report.rendering.numbering import REPORT, SUPPLEMENT, id_of
 
 
 def render_pages(document: Document, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
-    """By file name. `pictures` holds the SVG of each figure by its path."""
+    """Return the HTML of each page, by its file name. `pictures` holds the SVG of each figure by its path."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("splicesig.report.rendering", ""),
         autoescape=True,

@@ -1,4 +1,4 @@
-"""Numbers for tables and figures, and where each key leads."""
+"""Numbering the report's tables and figures, and finding where each cross-reference leads."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,14 +21,14 @@ def id_of(label: str) -> str:
 
 
 class Numbering:
-    """Counts in the order in which it is given sections."""
+    """The numbers of tables and figures, counted in the order in which their sections are added."""
 
     def __init__(self) -> None:
         self.targets: dict[str, Target] = {}
         self._counts = Counter[tuple[str, str]]()
 
     def add(self, page: str, sections: Iterable[Section]) -> list[Section]:
-        """The sections that are not empty, with a label on each titled table."""
+        """Number a page's sections, and return those that are not empty, with a label on each titled table."""
         return [self._section(page, each) for each in sections if each]
 
     def see(self, keys: Sequence[str]) -> list[Target]:
@@ -36,12 +36,18 @@ class Numbering:
 
     def _next(self, page: str, kind: str, key: str) -> str:
         self._counts[page, kind] += 1
-        label = f"{kind} {'S' * (page == SUPPLEMENT)}{self._counts[page, kind]}"
+        prefix = "S" if page == SUPPLEMENT else ""
+        label = f"{kind} {prefix}{self._counts[page, kind]}"
         self.targets[key or label] = Target(label, page, id_of(label))
         return label
 
     def _section(self, page: str, section: Section) -> Section:
-        part = "Supplement: " if page == SUPPLEMENT else "Methods: " * section.anchor.startswith("methods-")
+        if page == SUPPLEMENT:
+            part = "Supplement: "
+        elif section.anchor.startswith("methods-"):
+            part = "Methods: "
+        else:
+            part = ""
         self.targets[section.anchor] = Target(part + section.title, page, section.anchor)
         return replace(section, blocks=[self._block(page, block) for block in section.blocks])
 
@@ -52,7 +58,7 @@ class Numbering:
         if isinstance(block, Gallery):
             for drawn in block.figures:
                 self._next(page, "Figure", drawn.path)
-            return replace(block, table=block.table and self._table(page, block.table))
+            return replace(block, table=self._table(page, block.table) if block.table else block.table)
         if isinstance(block, Section):
             return self._section(page, block)
         return self._table(page, block) if isinstance(block, Table) else block

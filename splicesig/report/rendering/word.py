@@ -1,4 +1,4 @@
-"""The report's blocks in a Word file."""
+"""Writing the report's blocks to a Word file."""
 
 import io
 import re
@@ -21,14 +21,14 @@ from splicesig.report.rendering.numbering import Numbering
 FONT = "Times New Roman"
 TEXT_WIDTH, FIGURE_HEIGHT = Mm(170), Mm(215)
 CHARACTERS_ACROSS = 112
-"""How much of a table's text fits in that width."""
+"""How many characters of a table's text fit in `TEXT_WIDTH`."""
 _SIZES = {"Normal": 11, "Title": 18, "Heading 1": 14, "Heading 2": 12, "Heading 3": 11}
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _RULES = "".join(f'<w:{side} w:val="single" w:sz="6" w:color="000000"/>' for side in ("top", "bottom"))
 
 
 class Word:
-    """One file, written from the top down."""
+    """One Word file, written from the top down."""
 
     def __init__(self, title: str, numbering: Numbering) -> None:
         self._file, self._numbering = docx.Document(), numbering
@@ -51,7 +51,7 @@ class Word:
         self._file.add_heading(_plain(title), min(level, 3)).paragraph_format.page_break_before = new_page
 
     def prose(self, blocks: Iterable[Block], level: int) -> None:
-        """Headings and paragraphs. A numbered table or figure has its place at the end."""
+        """Write the blocks' headings and paragraphs. A numbered table or figure has its place at the end."""
         for block in blocks:
             if isinstance(block, Section):
                 self.heading(block.title, level)
@@ -89,7 +89,7 @@ class Word:
             for at, (cell, value) in enumerate(zip(cells, row.cells, strict=True)):
                 paragraph = self._fill(cell, value, row.style in ("lead", "heading"))
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if at >= table.text_columns else WD_ALIGN_PARAGRAPH.LEFT
-                paragraph.paragraph_format.left_indent = Mm(4 * (row.style == "level" and not at))
+                paragraph.paragraph_format.left_indent = Mm(4 if row.style == "level" and not at else 0)
                 paragraph.paragraph_format.keep_with_next = len(rows) < 36 and bool(table.label)
         grid.rows[0]._tr.trPr.append(_xml("tblHeader"))
         for cell in grid.rows[0].cells:
@@ -109,7 +109,7 @@ class Word:
         return paragraph
 
     def _widths(self, table: Table) -> list[Emu]:
-        """Each column holds its longest word, and what is left goes to those whose texts would wrap."""
+        """Return column widths: each holds its longest word, and the rest goes to those whose texts would wrap."""
         full = [table.header, *(row.cells for row in table.rows if len(row.cells) > 1)]
         columns = [[self._text(value) for value in cells] for cells in zip(*full, strict=True)]
         least = np.array([3 + 1.15 * max(map(len, " ".join(texts).split() or [""])) for texts in columns]).clip(max=30)
@@ -118,7 +118,7 @@ class Word:
         return [Emu(int(TEXT_WIDTH * need / needs.sum())) for need in needs]
 
     def figure(self, drawn: Drawn, png: bytes) -> None:
-        """The picture at its own size, or as large as the page allows, over its legend."""
+        """Add a figure's picture at its own size, or as large as the page allows, over its legend."""
         paragraph, (target,) = self._file.add_paragraph(), self._numbering.see([drawn.path])
         picture = paragraph.add_run().add_picture(io.BytesIO(png), Inches(drawn.inches))
         scale = min(1, TEXT_WIDTH / picture.width, FIGURE_HEIGHT / picture.height)
@@ -142,5 +142,5 @@ def _add(paragraph: Paragraph, text: str) -> Run:
 
 
 def _xml(name: str, inside: str = "") -> object:
-    """An element for which python-docx has no property."""
+    """Return an XML element for which python-docx has no property."""
     return parse_xml(f"<w:{name} {nsdecls('w')}>{inside}</w:{name}>")
