@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from splicesig.analyses.beside_expression.answer import conclude
-from splicesig.analyses.beside_expression.tests import BothAssays, beside_expression
+from splicesig.analyses.beside_expression.models import BothAssays, beside_expression
 from splicesig.matrix import Matrix
 from splicesig.outcome import Survival
 from splicesig.validation.hazards import hazard_ratio

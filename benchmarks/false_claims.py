@@ -20,8 +20,8 @@ from joblib import Parallel, delayed
 from benchmarks import claims_splicing
 from benchmarks.claims_situations import SITUATIONS, STAGES, Rng, Study, cohort, follow_up, standard
 from splicesig.analyses.beside_expression.answer import conclude
-from splicesig.analyses.beside_expression.tests import BothAssays, beside_expression
-from splicesig.analyses.published.ranking import Comparison, RivalScores, published_tables
+from splicesig.analyses.beside_expression.models import BothAssays, beside_expression
+from splicesig.analyses.published.ranking import RivalScores, RivalSet, published_tables
 from splicesig.analyses.published.standing import is_first
 from splicesig.matrix import Matrix, Tables
 from splicesig.outcome import Labels
@@ -106,7 +106,7 @@ def ranks_first(study: Study, sets: Sequence[ScoredSet], rivals: Sequence[Sequen
     for ours in _distinct(study, sets):
         theirs = (next(each for each in rival if each.cohort == ours.cohort) for rival in rivals)
         scores = (pd.Series(each.score, each.samples)[ours.samples].to_numpy() for each in theirs)
-        contests.append(Comparison(ours, {str(at): RivalScores(score, 1) for at, score in enumerate(scores)}))
+        contests.append(RivalSet(ours, {str(at): RivalScores(score, 1) for at, score in enumerate(scores)}))
     ranking = published_tables(contests)["published_ranking"]
     return "difference" in ranking and is_first(ranking)
 

@@ -22,7 +22,7 @@ from splicesig.resources.step import Step
 )
 def over_representation(step: Step, analysis: BiologySettings[OverRepresentation]) -> Result:
     """Gene sets that hold more of the signature's genes, or of the screen's, than of the genes that were tested."""
-    from splicesig.analyses.over_representation.tests import over_represent, screened_genes
+    from splicesig.analyses.over_representation.fisher import over_represent, screened_genes
 
     settings = analysis.settings
     described, screened = step.table("features"), step.table("screen").dropna(subset="p_value")

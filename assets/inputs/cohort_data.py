@@ -231,3 +231,7 @@ def _require_both_classes(step: Step, training: Training, pooled: TrainingSet) -
         )
     if not cases:
         raise InputError("No training patient has an event. Check `split`.")
+
+
+def discovery_with_expression(study: Study) -> list[str]:
+    return [name for name in study.discovery if study.cohorts[name].has("expression")]

@@ -7,11 +7,18 @@ import numpy as np
 import pandas as pd
 
 from splicesig.analyses.beside_expression.answer import STAND_IN, cannot_tell, conclude
-from splicesig.analyses.beside_expression.tests import BothAssays, beside_expression
+from splicesig.analyses.beside_expression.models import BothAssays, beside_expression
 from splicesig.assets.definition import Dep, Partition, asset, optional
 from splicesig.assets.discovery.signature import locked_signature, signature
 from splicesig.assets.discovery.stages import ALL_METHODS
-from splicesig.assets.inputs.cohort_data import Target, Training, discovery_covariates, measurements, training_set
+from splicesig.assets.inputs.cohort_data import (
+    Target,
+    Training,
+    discovery_covariates,
+    discovery_with_expression,
+    measurements,
+    training_set,
+)
 from splicesig.assets.inputs.duplicates import external_duplicates, same_patients
 from splicesig.assets.inputs.measurements import expression, psi
 from splicesig.assets.inputs.samples import samples_by_subset, splits
@@ -39,10 +46,6 @@ def _of_survival(study: Study, assay: str) -> list[str]:
     return [name for name, spec in study.signatures.items() if not spec.label and study.assay_of(name) == assay]
 
 
-def _can_train(study: Study) -> list[str]:
-    return [name for name in study.discovery if study.cohorts[name].has("expression")]
-
-
 @dataclass(frozen=True)
 class StandInSettings:
     training: Training
@@ -51,15 +54,19 @@ class StandInSettings:
 
     @classmethod
     def of(cls, at: Partition) -> Self:
-        training = Training(Target("expression", None, None), _can_train(at.study), discovery_covariates(at.study), [])
+        training = Training(
+            Target("expression", None, None), discovery_with_expression(at.study), discovery_covariates(at.study), []
+        )
         return cls(training, load_recipe("default", "expression"), at.study.seed)
 
 
 @asset(
     by="study",
     group_name="validation",
-    deps=[Dep(dep, cohorts=lambda at: _can_train(at.study)) for dep in (splits, expression)],
-    applies=lambda at: bool(_with_both(at.study) and _of_survival(at.study, "psi") and _can_train(at.study)),
+    deps=[Dep(dep, cohorts=lambda at: discovery_with_expression(at.study)) for dep in (splits, expression)],
+    applies=lambda at: bool(
+        _with_both(at.study) and _of_survival(at.study, "psi") and discovery_with_expression(at.study)
+    ),
     settings=StandInSettings.of,
     loads=ALL_METHODS,
 )

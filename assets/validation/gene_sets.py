@@ -11,7 +11,7 @@ import pandas as pd
 
 from splicesig.analyses.gene_sets import proliferation
 from splicesig.analyses.published.list_scores import CohortExpression
-from splicesig.analyses.published.ranking import Comparison, RivalScores, beside_gene_set
+from splicesig.analyses.published.ranking import RivalScores, RivalSet, beside_gene_set
 from splicesig.assets.definition import Partition, asset, optional
 from splicesig.assets.discovery.signature import locked_signature, signature
 from splicesig.assets.inputs.cohort_data import Target, measurements, members
@@ -82,10 +82,10 @@ def _tests(step: Step, sets: Sequence[ScoredSet], signs: Mapping[str, Mapping[st
     contests = []
     for ours in sets:
         if (own := measured(ours.cohort)) is None:
-            contests.append(Comparison(ours, dict.fromkeys(scorers, no_scores(ours))))
+            contests.append(RivalSet(ours, dict.fromkeys(scorers, no_scores(ours))))
         else:
             scores = {name: own.scores([(each, ours.samples)], ours.samples) for name, each in scorers.items()}
-            contests.append(Comparison(ours, scores))
+            contests.append(RivalSet(ours, scores))
     return pd.DataFrame({"gene_set": name} | row for name in scorers for row in beside_gene_set(contests, name))
 
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from splicesig.analyses.published.list_scores import weighted
-from splicesig.analyses.published.ranking import Comparison, RivalScores, published_tables
+from splicesig.analyses.published.ranking import RivalScores, RivalSet, published_tables
 from splicesig.assets.definition import Partition, asset, optional
 from splicesig.assets.discovery.signature import locked_signature, signature
-from splicesig.assets.inputs.cohort_data import Target, Training, training_set
+from splicesig.assets.inputs.cohort_data import Target, Training, discovery_with_expression, training_set
 from splicesig.assets.inputs.duplicates import same_patients
 from splicesig.assets.inputs.measurements import expression
 from splicesig.assets.scoring import risk_scores
@@ -68,10 +68,6 @@ def _is_ranked(at: Partition) -> bool:
     return _has_lists(at) and is_ours and bool(_entries(at) or _imported(at))
 
 
-def _can_train(study: Study) -> list[str]:
-    return [name for name in study.discovery if study.cohorts[name].has("expression")]
-
-
 @dataclass(frozen=True)
 class ListSource:
     path: Path
@@ -94,7 +90,7 @@ class ListSettings:
             for name, spec in _sources(at.study).items()
             if spec.genes
         }
-        listing = cls(sources, bool(_can_train(at.study)))
+        listing = cls(sources, bool(discovery_with_expression(at.study)))
         files = {name: {file.name: file for file in list_files(each.path)} for name, each in sources.items()}
         return Expanded(listing, [files, listing.can_train, {n: replace(s, path=None) for n, s in sources.items()}])  # type: ignore[arg-type]
 
@@ -151,7 +147,7 @@ class RankingSettings:
 
     @classmethod
     def of(cls, at: Partition) -> Self:
-        target, cohorts = replace(Target.of(at), assay="expression"), _can_train(at.study)
+        target, cohorts = replace(Target.of(at), assay="expression"), discovery_with_expression(at.study)
         training = replace(Training.of(at), target=target, cohorts=cohorts, measured_in=[]) if cohorts else None
         return cls(
             list(at.study.cohorts), _entries(at), _imported(at), target, training, at.study.markers.proliferation
@@ -212,22 +208,22 @@ class _Rivals:
         self._weighted = cache(self._weigh)
         self._measured = cache(lambda cohort: measured_genes(step, settings.target, cohort, all_genes))
 
-    def contest(self, ours: ScoredSet) -> Comparison:
+    def contest(self, ours: ScoredSet) -> RivalSet:
         cohort, samples = ours.cohort, ours.samples
         theirs = {name: self._stored(name, ours) for name in self._imported}
         if not (self._fixed or self._to_weigh):
-            return Comparison(ours, theirs)
+            return RivalSet(ours, theirs)
         if (measured := self._measured(cohort)) is None:
-            return Comparison(ours, theirs | dict.fromkeys([*self._fixed, *self._to_weigh], no_scores(ours)))
+            return RivalSet(ours, theirs | dict.fromkeys([*self._fixed, *self._to_weigh], no_scores(ours)))
         parts = list(self._parts(ours))
         theirs |= {name: measured.scores([(each, samples)], samples) for name, each in self._fixed.items()}
         theirs |= {
             name: measured.scores([(each[name], own) for each, own in parts], samples) for name in self._to_weigh
         }
         theirs |= {name: no_scores(ours, HELPED) for name in theirs if cohort in self._selected_on.get(name, ())}
-        return Comparison(ours, theirs)
+        return RivalSet(ours, theirs)
 
-    def judgments(self, contest: Comparison) -> Iterator[Mark]:
+    def judgments(self, contest: RivalSet) -> Iterator[Mark]:
         """Yield a mark for each list that these patients have ranked, since the best could then be promoted."""
         for name, theirs in contest.theirs.items():
             is_scored = ~np.isnan(theirs.score)

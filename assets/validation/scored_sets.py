@@ -100,6 +100,7 @@ def scored_sets(step: Step, cohort: str | None = None, name: str | None = None) 
                 risk_withheld=stored.record["risk_withheld"],
                 gave_baseline=subset != "test" and is_calibrated_here,
                 unscored_reason=NO_SIGNATURE if locked.model is None else _why_unscored(members, has_score, reasons),
+                unscored_brief=None if locked.model is None else _why_unscored(members, has_score, excluded["cause"]),
             )
         )
     return [scored.if_enough() for scored in sets]

@@ -1,7 +1,7 @@
 """A feature against the outcome in each cohort, and pooled: hazard ratios per SD, or a classifier's ROC AUC."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -158,7 +158,7 @@ def _ratio(scored: ScoredSet, covariates: Sequence[str]) -> ResultRow:
     estimate = attempt(_checked_ratio, complete, known or covariates)
     used = [name for name in known if complete.clinical[name].nunique() > 1]
     model = {"adjusted_for": used, "stratified_by": scored.stratified_by, "competes": scored.has_competing}
-    return complete.counts | estimate.row("value", "std_error", "p_value") | model
+    return complete.counts | estimate.row("value", "std_error", "p_value", "brief") | model
 
 
 def _checked_ratio(scored: ScoredSet, covariates: Sequence[str]) -> Estimate:
@@ -168,7 +168,9 @@ def _checked_ratio(scored: ScoredSet, covariates: Sequence[str]) -> Estimate:
     if (share := squares.max() / squares.sum()) > 0.5:
         raise NotEstimable("one patient holds over half of the variance")
     estimate = adjusted_ratio(scored, covariates) if covariates else per_sd(scored)
-    return estimate.noting(DOMINATED if share > 0.25 else None)
+    if share > 0.25:
+        return replace(estimate.noting(DOMINATED), brief=estimate.brief or DOMINATED)
+    return estimate
 
 
 def _auc(scored: ScoredSet) -> ResultRow:

@@ -10,6 +10,7 @@ from splicesig.explore.effects import DOMINATED, Effect
 from splicesig.explore.look import Finding, Look
 from splicesig.phrases import counted, listed
 from splicesig.report.wording import sentence_case
+from splicesig.validation.estimate import NO_ESTIMATE
 from splicesig.validation.meta_analysis import DISCORDANT_P
 
 
@@ -87,7 +88,7 @@ def _notes(effects: Sequence[Effect]) -> Iterator[str]:
             # A pooled row without a value only repeats its cohorts' reasons.
             if row["note"] and not (row is effect.pooled and pd.isna(row["value"])):
                 note = row["note"].rstrip(".")
-                is_unexplained = pd.isna(row["value"]) and not note.startswith("no estimate")
+                is_unexplained = pd.isna(row["value"]) and row.get("brief") != NO_ESTIMATE
                 measures[name, f"no estimate ({note})" if is_unexplained else note].append(effect.title)
             if row.get("repeats"):
                 measures[name, row["repeats"]].append(effect.title)
@@ -119,5 +120,5 @@ def _pooled_cautions(effect: Effect) -> Iterator[str]:
         yield "the cohorts disagree"
     if len({row["endpoint"] for row in effect.cohorts if row["std_error"] > 0}) > 1:
         yield "different endpoints are pooled"
-    if any(DOMINATED in (row["note"] or "") for row in effect.cohorts):
+    if any(row.get("brief") == DOMINATED for row in effect.cohorts):
         yield f"{DOMINATED} in a cohort"

@@ -18,6 +18,7 @@ from splicesig.outcome import Survival
 from splicesig.signature.file import Signature
 from splicesig.stats.cox.baseline_hazard import baseline_hazards
 from splicesig.stats.risk import risk_of
+from splicesig.stats.z_scores import z_scores
 
 OUTCOME_FREE: tuple[Stage, ...] = ("filter", "transform")
 """The stages that read no outcome, so that one run of them serves every permutation."""
@@ -25,7 +26,7 @@ OUTCOME_LED: tuple[Stage, ...] = ("screen", "select", "fit")
 """The stages that read the outcome. The cut-off is left out, as it changes no score."""
 
 
-class HeldOut(NamedTuple):
+class FoldScores(NamedTuple):
     scores: np.ndarray
     """The held-out scores, in SDs from the mean of the fold's training scores; 0 for no signature."""
     features: list[str]
@@ -71,10 +72,10 @@ class Fold:
         step = self.recipe.steps.get("filter")
         return replace(self.training, clinical=step.method.recoded(self.training.clinical)) if step else self.training
 
-    def observed(self) -> HeldOut:
+    def observed(self) -> FoldScores:
         return self.by_size([])[0]
 
-    def in_full(self, horizons: Sequence[float]) -> HeldOut:
+    def in_full(self, horizons: Sequence[float]) -> FoldScores:
         """Return the held-out scores with the risk groups and risks of the fold's own signature.
 
         Without a signature, all patients are low-risk and average.
@@ -83,16 +84,16 @@ class Fold:
         signature = lock(draft, self.recipe, self.seed, horizons)
         if (scores := self._scores(draft, signature)) is None:
             outcome, scores = draft.training.outcome, np.zeros(self.held.sum())
-            found, none = HeldOut(scores, []), np.zeros(len(outcome))
+            found, none = FoldScores(scores, []), np.zeros(len(outcome))
             hazards = baseline_hazards(none, outcome, horizons) if isinstance(outcome, Survival) else {}
         else:
             high = signature.cutoff is not None and scores > signature.cutoff
-            found = HeldOut(standardized(scores, draft.scores), signature.features, high)
+            found = FoldScores(z_scores(scores, draft.scores), signature.features, high)
             hazards = {at.horizon_years: at.cumulative_hazard for at in signature.baseline}
         risks = [risk_of(scores, hazards.get(horizon, np.nan)) for horizon in horizons]
         return found._replace(risks=np.reshape(risks, (len(horizons), len(scores))).T)
 
-    def by_size(self, sizes: Sequence[int]) -> list[HeldOut]:
+    def by_size(self, sizes: Sequence[int]) -> list[FoldScores]:
         """Return the held-out results of the recipe as it is, and then with at most each of `sizes` features."""
         recipes = [self.recipe, *map(self.recipe.capped_at, sizes)]
         screened = advance(self._prepared, self.recipe, OUTCOME_LED[:1], self.seed, diagnostics=False)
@@ -123,21 +124,17 @@ class Fold:
         for rows in (here[drawn] for drawn in draws):
             yield np.sort(rows[rows >= 0][:size])
 
-    def _finish(self, draft: Draft, stages: Sequence[Stage], recipe: Recipe | None = None) -> HeldOut:
+    def _finish(self, draft: Draft, stages: Sequence[Stage], recipe: Recipe | None = None) -> FoldScores:
         draft = advance(draft, recipe or self.recipe, stages, self.seed, diagnostics=False, calibrate=False)
         signature = lock(draft, recipe or self.recipe, self.seed, with_landmarks=False)
         if (scores := self._scores(draft, signature)) is None:
-            return HeldOut(np.zeros(self.held.sum()), signature.features)
-        return HeldOut(standardized(scores, draft.scores), signature.features)
+            return FoldScores(np.zeros(self.held.sum()), signature.features)
+        return FoldScores(z_scores(scores, draft.scores), signature.features)
 
     def _scores(self, draft: Draft, signature: Signature) -> np.ndarray | None:
         if signature.status == "empty" or not draft.scores.std(ddof=1) > 0:
             return None
         return held_out_scores(signature, self.training, np.flatnonzero(self.held))
-
-
-def standardized(scores: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    return np.asarray((scores - fitted.mean()) / fitted.std(ddof=1))
 
 
 def random_size(signature: Signature, recipe: Recipe) -> int:

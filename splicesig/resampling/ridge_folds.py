@@ -16,11 +16,12 @@ from splicesig.discovery.moments import by_cohort
 from splicesig.discovery.recipe import Recipe
 from splicesig.discovery.screen.cox import CoxScreen
 from splicesig.discovery.select.distilled_ridge import DistilledRidge
-from splicesig.resampling.folds import Fold, HeldOut, standardized
+from splicesig.resampling.folds import Fold, FoldScores
 from splicesig.signature.linear import StandIns
 from splicesig.signature.own_scale import LEAST_PRESENT
 from splicesig.stats.distilled_ridge import Block, Distilled, Response, Ridge, distilled, response_of, ridges
 from splicesig.stats.threads import chunks
+from splicesig.stats.z_scores import z_scores
 
 WIDEST, BATCH_VALUES = 25, 4_000_000
 """A batch has at most so many draws, and so many draws times features."""
@@ -48,11 +49,11 @@ class RidgeFold(Fold):
 
     draws_per_task: ClassVar[int] = 8 * WIDEST
 
-    def by_size(self, sizes: Sequence[int]) -> list[HeldOut]:
+    def by_size(self, sizes: Sequence[int]) -> list[FoldScores]:
         (fit,) = self._ridges([self._response])
         found = (self._distilled(fit, size) for size in (self._cap, *sizes))
         names = self._prepared.features
-        return [HeldOut(self._held_out(each), names[each.chosen].tolist() if each else []) for each in found]
+        return [FoldScores(self._held_out(each), names[each.chosen].tolist() if each else []) for each in found]
 
     def permuted(self, orders: Sequence[np.ndarray]) -> list[np.ndarray]:
         width, scores = max(1, min(WIDEST, BATCH_VALUES // max(len(self._prepared.features), 1))), []
@@ -136,4 +137,4 @@ class RidgeFold(Fold):
         if gaps.any() and (loadings := factor_loadings(found.noise)).size:
             scores += StandIns(weights[:, None], loadings, gaps, lambda a, b: a.T @ b).shift(z)
         fitted, held = scores[: len(self._fitted_on)], scores[len(self._fitted_on) :]
-        return standardized(held, fitted) if fitted.std() > 0 else np.zeros(len(held))
+        return z_scores(held, fitted) if fitted.std() > 0 else np.zeros(len(held))

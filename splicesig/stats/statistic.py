@@ -12,6 +12,11 @@ Z = float(ndtri(0.975))
 class NotEstimable(Exception):
     """These patients cannot give this number. The message is the reason that is stored in its place."""
 
+    def __init__(self, reason: str, brief: str | None = None) -> None:
+        """`brief` stands for a long reason where the reasons of several cohorts are listed."""
+        super().__init__(reason)
+        self.brief = brief
+
 
 @dataclass(frozen=True, eq=False)
 class Statistic:

@@ -14,6 +14,7 @@ from splicesig.matrix import Tables
 from splicesig.stats.statistic import NotEstimable, Statistic, Z
 
 UNANIMOUS = "no interval, as every patient gives the same answer"
+NO_ESTIMATE = "no estimate"
 MIN_EVENTS = 5
 """With fewer events, a rank statistic's standard error is far too small (for one event, it can be 0)."""
 MIN_EVENTS_FOR_VERDICT = 10
@@ -31,6 +32,8 @@ class Estimate:
     high: float = nan
     p_value: float = nan
     note: str | None = None
+    brief: str | None = None
+    """A few words that stand for the note, if it has any. Code may compare them with a constant."""
 
     @classmethod
     def wald(cls, value: float, std_error: float, null: float = 0.0) -> "Estimate":
@@ -88,7 +91,7 @@ def attempt(compute: Callable[P, Estimate], *arguments: P.args, **keywords: P.kw
     try:
         return compute(*arguments, **keywords)
     except NotEstimable as reason:
-        return Estimate(note=str(reason))
+        return Estimate(note=str(reason), brief=reason.brief)
 
 
 def stack(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -105,6 +108,3 @@ def stack_tables(parts: Iterable[Tables]) -> Tables:
         for name, rows in part.items():
             by_name[name].append(rows)
     return {name: stack(rows) for name, rows in by_name.items()}
-
-
-ALPHA = 0.05

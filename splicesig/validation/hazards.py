@@ -11,7 +11,7 @@ from splicesig.stats.cox.fine_gray import fit_fine_gray
 from splicesig.stats.cox.model import CoxFit, fit_cox
 from splicesig.stats.metrics.gray import gray_p
 from splicesig.stats.statistic import NotEstimable
-from splicesig.validation.estimate import Estimate
+from splicesig.validation.estimate import NO_ESTIMATE, Estimate
 
 FAULTS = {
     "constant": "it does not vary among these patients",
@@ -31,7 +31,7 @@ def fit_effects(x: np.ndarray, outcome: Survival, strata: np.ndarray | None = No
 def ratio_of(fit: CoxFit, column: int = -1, widening: float = 1.0) -> Estimate:
     """Return the hazard ratio of one column. A fault in another, such as a stage without events, leaves it valid."""
     if (status := str(fit.column_status[column])) != "ok":
-        return Estimate(note=f"no estimate: {FAULTS[status]}")
+        return Estimate(note=f"{NO_ESTIMATE}: {FAULTS[status]}", brief=NO_ESTIMATE)
     return Estimate.ratio(float(fit.coefficients[column]), widening * float(fit.std_errors[column]))
 
 

@@ -46,7 +46,10 @@ def pool_cohorts(
             lost = failed if subset == "external" else ()
             pooled.append(key | pooled_row(rows, lost, metric, variance_factor(subset)))
             members += [key | row for row in sorted(rows, key=lambda row: row["cohort"])]
-    return {"meta_analysis": pd.DataFrame(pooled), "meta_analysis_cohorts": pd.DataFrame(members)}
+    return {
+        "meta_analysis": pd.DataFrame(pooled),
+        "meta_analysis_cohorts": pd.DataFrame(members).drop(columns="brief", errors="ignore"),
+    }
 
 
 def held_out_sets(sets: Sequence[ScoredSet], pairs: pd.DataFrame) -> dict[str, list[tuple[ScoredSet, str | None]]]:
@@ -82,7 +85,7 @@ def ranking_of(scored: ScoredSet) -> Estimate:
 
 def cohort_row(measure: Measure, scored: ScoredSet) -> ResultRow:
     """Return one cohort's estimate with its own counts, as `pooled_row` takes it."""
-    return {"cohort": scored.cohort} | scored.counts | attempt(measure, scored).row("value", "std_error")
+    return {"cohort": scored.cohort} | scored.counts | attempt(measure, scored).row("value", "std_error", "brief")
 
 
 def _estimates(sets: Sequence[ScoredSet], covariates: Sequence[str]) -> dict[str, list[ResultRow]]:
@@ -175,14 +178,18 @@ def already_counted(cohort: str, samples: pd.Index, counted: set[tuple[str, str]
     return np.asarray(samples.isin(repeats))
 
 
+def _why_unusable(row: ResultRow) -> str:
+    """Say in brief why a cohort gives no estimate. Its own row has the details, such as lists of features."""
+    return str(row.get("brief") or row["note"] or "no standard error")
+
+
 def pooled_row(rows: list[ResultRow], failed: Sequence[str], metric: str, widening: float) -> ResultRow:
     """Return the row that pools the cohorts' `rows` by random effects, and add each cohort's weight to its own row."""
     is_ratio, usable = "hazard_ratio" in metric, [row for row in rows if row["std_error"] > 0]
     counts = {name: sum(row[name] for row in usable) for name in ("patients", "events")}
     counts["cohorts"] = len(usable)
     if not usable:
-        # Without what follows a second colon, such as lists of features, which each cohort's own row has.
-        reasons = [": ".join([row["cohort"], *(row["note"] or "no standard error").split(": ")[:2]]) for row in rows]
+        reasons = [f"{row['cohort']}: {_why_unusable(row)}" for row in rows]
         return counts | Estimate(note="; ".join(reasons)).row("value", "std_error", "p_value")
     values, errors = (np.array([row[name] for row in usable]) for name in ("value", "std_error"))
     pooled = random_effects(np.log(values) if is_ratio else values, errors)
@@ -204,7 +211,7 @@ def pooled_row(rows: list[ResultRow], failed: Sequence[str], metric: str, wideni
         span = f"with {'C' if metric == 'c_index' else 'values'} from {values.min():.2f} to {values.max():.2f}"
         estimate = estimate.noting(f"averages cohorts that disagree, {span}, so it may not hold in another")
     if left_out := sorted({*failed, *(row["cohort"] for row in rows if "weight" not in row)}):
-        why = {row["cohort"]: (row["note"] or "no standard error").split(": ")[0] for row in rows}
+        why = {row["cohort"]: _why_unusable(row) for row in rows}
         named = ", ".join(f"{cohort} ({why.get(cohort, 'it failed')})" for cohort in left_out)
         estimate = estimate.noting(f"leaves out {named}")
     return counts | pooled.spread | estimate.row("value", "std_error", "p_value")

@@ -6,8 +6,9 @@ import pandas as pd
 from splicesig.outcome import Survival, concatenate
 from splicesig.stats.cox.model import martingale_residuals
 from splicesig.validation import hazards
-from splicesig.validation.estimate import ALPHA, ResultRow, attempt
+from splicesig.validation.estimate import ResultRow, attempt
 from splicesig.validation.scored import ScoredSet
+from splicesig.validation.subsets import ALPHA
 
 
 def population_tables(scored: ScoredSet) -> dict[str, pd.DataFrame]:

@@ -10,6 +10,7 @@ from splicesig.outcome import concatenate
 from splicesig.population import Population, joined_stratifiers
 from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.stats.statistic import NotEstimable, Statistic
+from splicesig.stats.z_scores import z_scores
 from splicesig.validation.estimate import ResultRow
 from splicesig.validation.subsets import VARIANCE_FACTOR
 
@@ -30,6 +31,8 @@ class ScoredSet(Population):
     cohort: str = "cohort"
     patient: np.ndarray | None = None
     """The patient of each sample; a classifier may score several samples of one patient."""
+    unscored_brief: str | None = None
+    """The following reason without its details, if it has any."""
     unscored_reason: str | None = None
     """Why anybody in the subset has no score."""
     gave_baseline: bool = False
@@ -73,13 +76,15 @@ class ScoredSet(Population):
     def keep(self, patients: np.ndarray, otherwise: str) -> "ScoredSet":
         """Return the patients under this mask if there are enough, with the reason to give if it leaves nobody."""
         kept = self.take(patients)
-        return replace(kept, unscored_reason=otherwise) if len(self) and not len(kept) else kept.if_enough()
+        if len(self) and not len(kept):
+            return replace(kept, unscored_reason=otherwise, unscored_brief=None)
+        return kept.if_enough()
 
     def if_enough(self) -> "ScoredSet":
         """Return these patients, or nobody if they are held out and so few that a result would describe single ones."""
         if self.subset == "train" or not 0 < len(self) < FEWEST_DESCRIBED:
             return self
-        return replace(self.take(np.zeros(len(self), bool)), unscored_reason=TOO_FEW, omitted={})
+        return replace(self.take(np.zeros(len(self), bool)), unscored_reason=TOO_FEW, unscored_brief=None, omitted={})
 
     def effective_events(self, horizon: float) -> int:
         """Count the cases or the controls at this horizon, whichever are fewer. An interval rests on them."""
@@ -88,7 +93,7 @@ class ScoredSet(Population):
 
     def require_patients(self) -> None:
         if not len(self):
-            raise NotEstimable(self.unscored_reason or "nobody was scored")
+            raise NotEstimable(self.unscored_reason or "nobody was scored", self.unscored_brief)
 
     def require_events(self) -> None:
         self.require_patients()
@@ -103,7 +108,7 @@ class ScoredSet(Population):
     def standardized(self) -> np.ndarray:
         """Return the score in SDs of these patients, which makes hazard ratios comparable between signatures."""
         self.require_spread()
-        return np.asarray((self.score - self.score.mean()) / self.score.std(ddof=1))
+        return z_scores(self.score)
 
     def risk_groups(self) -> np.ndarray:
         """Return the mask of high-risk patients. Raises NotEstimable unless it splits these patients in two."""

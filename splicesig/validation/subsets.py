@@ -24,3 +24,5 @@ def place(cohort: str, subset: str) -> str:
 # Each patient is scored in one fold and trained on in the others, so a pair of patients who agree by chance
 # counts twice. On noise, that doubles the variance of a linear score's C over that of independent patients.
 VARIANCE_FACTOR = 2.0
+
+ALPHA = 0.05

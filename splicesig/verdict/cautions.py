@@ -9,10 +9,9 @@ from splicesig.findings import Finding
 from splicesig.privacy import FEWEST_DESCRIBED
 from splicesig.signature.file import MIN_COVERAGE
 from splicesig.signature.signed_mean import RECIPE as SIGNED_MEAN
-from splicesig.validation.estimate import ALPHA
 from splicesig.validation.meta_analysis import is_lopsided
 from splicesig.validation.robustness.unnamed_variables import MUCH
-from splicesig.validation.subsets import held_out, names_in
+from splicesig.validation.subsets import ALPHA, held_out, names_in
 from splicesig.verdict.evidence import Rows
 
 WELL_CALIBRATED = 1.25
@@ -46,7 +45,7 @@ def _omitted(omitted: pd.DataFrame, populations: pd.DataFrame, classifies: bool)
             continue
         for row in own.to_dict("records"):
             if row["patients"] < FEWEST_DESCRIBED:
-                row |= {"events": None, "p_value": None}
+                row |= dict.fromkeys(["events", "p_value", "fared", "hazard_ratio", "low", "high"])
             yield Finding.of(
                 "omitted",
                 **{name: row[name] for name in ("cause", *_SET, "patients", "events", "p_value", "fared")},

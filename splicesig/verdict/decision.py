@@ -8,8 +8,8 @@ import pandas as pd
 
 from splicesig.matrix import Tables
 from splicesig.stats.statistic import holm
-from splicesig.validation.estimate import ALPHA, ResultRow, stack
-from splicesig.validation.subsets import CROSS_VALIDATED
+from splicesig.validation.estimate import ResultRow, stack
+from splicesig.validation.subsets import ALPHA, CROSS_VALIDATED
 from splicesig.verdict.evidence import Evidence, HeldOut, HeldOutResult
 from splicesig.verdict.findings import detectable, findings_of
 from splicesig.verdict.words import findings_table, summary_columns

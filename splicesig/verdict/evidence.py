@@ -11,9 +11,9 @@ from scipy.special import ndtr, ndtri
 
 from splicesig.findings import Finding
 from splicesig.stats.statistic import Z
-from splicesig.validation.estimate import ALPHA, MIN_EVENTS_FOR_VERDICT, Estimate
+from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT, Estimate
 from splicesig.validation.meta_analysis import DISCORDANT_P
-from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, names_in
+from splicesig.validation.subsets import ALPHA, CROSS_VALIDATED, LEFT_OUT, names_in
 
 Rows = Callable[[str], pd.DataFrame]
 """One signature's rows of a warehouse table, by the table's name."""

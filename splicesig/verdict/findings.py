@@ -9,10 +9,10 @@ import pandas as pd
 
 from splicesig.findings import Finding
 from splicesig.stats.metrics.power import POWER, STANDARD_ERRORS, detectable_log_hazard_ratio
-from splicesig.validation.estimate import ALPHA, MIN_EVENTS_FOR_VERDICT, ResultRow
+from splicesig.validation.estimate import MIN_EVENTS_FOR_VERDICT, ResultRow
 from splicesig.validation.meta_analysis import variance_factor
 from splicesig.validation.robustness.unnamed_variables import MUCH
-from splicesig.validation.subsets import names_in
+from splicesig.validation.subsets import ALPHA, names_in
 from splicesig.verdict.evidence import Evidence, HeldOut, HeldOutResult
 
 Placed = tuple[str, Finding]

@@ -10,7 +10,7 @@ from lifelines import CoxPHFitter
 
 from benchmarks.claims_splicing import TRUTHS, Truth, answer, simulate, usual_test
 from splicesig.analyses.beside_expression.answer import conclude
-from splicesig.analyses.beside_expression.tests import beside_expression
+from splicesig.analyses.beside_expression.models import beside_expression
 from splicesig.biology.genes import expression_of_events
 from splicesig.matrix import Matrix
 from tests.splines import bends

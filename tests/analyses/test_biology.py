@@ -15,8 +15,8 @@ from splicesig.analyses.factor_network.settings import FactorNetwork
 from splicesig.analyses.gsea.enrichment import compare_risk_groups
 from splicesig.analyses.gsea.settings import Gsea
 from splicesig.analyses.interactions.links import connect
+from splicesig.analyses.over_representation.fisher import over_represent, screened_genes
 from splicesig.analyses.over_representation.settings import OverRepresentation
-from splicesig.analyses.over_representation.tests import over_represent, screened_genes
 from splicesig.analyses.switches.search import find_switches, mann_whitney
 from splicesig.analyses.switches.settings import Switches
 from splicesig.biology.correlation import spearman_table

@@ -9,9 +9,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from splicesig.analyses.cancer_genes.lookup import mark_genes
 from splicesig.analyses.over_representation.figures import gene_set_groups
+from splicesig.analyses.over_representation.fisher import over_represent
 from splicesig.analyses.over_representation.groups import kappa_scores, merge_groups
 from splicesig.analyses.over_representation.settings import OverRepresentation
-from splicesig.analyses.over_representation.tests import over_represent
 from splicesig.biology.gene_sets import Collection
 from splicesig.io.annotation.knowledge import read_gene_list
 from splicesig.report.style import styled

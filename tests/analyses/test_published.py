@@ -10,7 +10,7 @@ from scipy import stats
 from sksurv.metrics import concordance_index_censored
 
 from splicesig.analyses.published.list_scores import weighted
-from splicesig.analyses.published.ranking import Comparison, RivalScores, beside_gene_set, published_tables
+from splicesig.analyses.published.ranking import RivalScores, RivalSet, beside_gene_set, published_tables
 from splicesig.discovery.pipeline import discover
 from splicesig.discovery.recipe import load_recipe
 from splicesig.matrix import Matrix
@@ -52,7 +52,7 @@ def contest(seed, own_effect, count=200, subset="external"):
     ours = ScoredSet(outcome, clinical, subset=subset, score=0.7 * growth + 0.7 * other, cohort=f"cohort{seed}")
     theirs = {"growth": RivalScores(growth, 5), "noise": RivalScores(noise, 5)}
     theirs["lost"] = RivalScores(np.full(count, np.nan), 0, "too little of it is measured")
-    return Comparison(ours, theirs)
+    return RivalSet(ours, theirs)
 
 
 def test_figures_are_those_of_other_libraries_on_the_patients_that_both_scored():

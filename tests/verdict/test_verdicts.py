@@ -54,7 +54,13 @@ def verdict_of(sets, **options):
         (simulate(1, apparent=True), "not tested", "do not count"),
         (simulate(1, subset="train", apparent=True), "not tested", "Nothing has tested it"),
         (simulate(1, patients=9, effect=3), "not tested", "too few to judge by"),
-        (replace(simulate(1, patients=0), unscored_reason="none: coverage is low: A, B"), "not tested", "is low)."),
+        (
+            replace(
+                simulate(1, patients=0), unscored_reason="none: coverage is low: A, B", unscored_brief="coverage is low"
+            ),
+            "not tested",
+            "is low).",
+        ),
     ],
 )
 def test_verdict_follows_the_held_out_evidence(scored, verdict, words):

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from splicesig.analyses.published.standing import ALPHA
 from splicesig.formatting import interval, number, p_number
 from splicesig.phrases import counted, listed
 from splicesig.report.analyses import for_signature, methods
@@ -12,6 +11,7 @@ from splicesig.report.blocks import Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.populations import size
 from splicesig.report.wording import BASES
+from splicesig.validation.subsets import ALPHA
 
 SHEETS = {"Gene sets": "gene_set_tests"}
 

@@ -3,12 +3,12 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from splicesig.analyses.published.standing import ALPHA
 from splicesig.formatting import number
 from splicesig.report.plotting.forest import forest
 from splicesig.report.registry import figure
 from splicesig.report.style import BLUE, GREY, RED, add_caption
 from splicesig.report.wording import BASES, shorten
+from splicesig.validation.subsets import ALPHA
 
 AT_EACH_END = 25
 """Of a long ranking, the best and the worst so many are drawn."""

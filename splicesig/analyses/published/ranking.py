@@ -32,14 +32,14 @@ class RivalScores:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class RivalSet:
     """One cohort's held-out patients under our signature, and under each published one or set of genes."""
 
     ours: ScoredSet
     theirs: Mapping[str, RivalScores]
 
 
-def published_tables(contests: Sequence[Comparison]) -> Tables:
+def published_tables(contests: Sequence[RivalSet]) -> Tables:
     """Return the rows of `published_cohorts` and `published_ranking`."""
     cohorts = pd.DataFrame([row for each in contests for row in _pairs(each)])
     ranking = (
@@ -56,7 +56,7 @@ def _both_scored(ours: ScoredSet, theirs: RivalScores) -> tuple[ScoredSet, np.nd
     return ours.keep(scored, theirs.reason or "nobody has both scores"), theirs.score[scored]
 
 
-def _pairs(contest: Comparison) -> Iterator[ResultRow]:
+def _pairs(contest: RivalSet) -> Iterator[ResultRow]:
     """Yield a row that compares our signature with each published one in a cohort.
 
     It has `own_std_error`, by which the verdict weighs our figure in these patients.
@@ -128,7 +128,7 @@ def _lacking(cohorts: pd.DataFrame) -> str | None:
     return "; ".join(f"not in {listed(names)} ({reason})" for reason, names in by_reason) or None
 
 
-def beside_gene_set(contests: Sequence[Comparison], name: str) -> Iterator[ResultRow]:
+def beside_gene_set(contests: Sequence[RivalSet], name: str) -> Iterator[ResultRow]:
     """Yield each cohort's model of the score and one set's score, and for each basis a pooled row without a cohort."""
     for basis in dict.fromkeys(each.ours.subset for each in contests):
         rows = [_adjusted(each.ours, each.theirs[name]) for each in contests if each.ours.subset == basis]

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from splicesig.phrases import counted, listed
-
-ALPHA = 0.05
+from splicesig.validation.subsets import ALPHA
 
 
 def is_first(ranking: pd.DataFrame) -> bool:

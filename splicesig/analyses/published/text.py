@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from splicesig.analyses.published.standing import ALPHA, standing
+from splicesig.analyses.published.standing import standing
 from splicesig.formatting import MISSING, interval, number, p_number, p_text
 from splicesig.phrases import counted, listed
 from splicesig.report.analyses import for_signature, methods
@@ -13,6 +13,7 @@ from splicesig.report.content import Content
 from splicesig.report.populations import size
 from splicesig.report.sections.metrics import difference_of, metric_name
 from splicesig.report.wording import BASES
+from splicesig.validation.subsets import ALPHA
 
 SHEETS = {"Published signatures": "published_ranking"}
 

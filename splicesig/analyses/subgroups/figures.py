@@ -1,5 +1,7 @@
 """The figures of the locked risk groups within named subgroups, and after landmarks."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -10,6 +12,7 @@ from splicesig.report.plotting.survival_plot import draw_survival, explained, te
 from splicesig.report.registry import figure
 from splicesig.report.style import BLUE, GREY, add_caption, head, panels
 from splicesig.report.wording import shorten, years
+from splicesig.validation.estimate import MIN_EVENTS, NO_ESTIMATE
 
 MOST_PANELS = 12
 _WHOSE = ["endpoint", "variable", "level", "landmark_years"]
@@ -29,8 +32,7 @@ def subgroup_risk_groups(subgroup_risk_groups: pd.DataFrame) -> Figure | None:
         rows.append({"label": shorten(variable), "heading": True})
         rows[-1]["detail"] = f"interaction {p_text(test)}" if pd.notna(test) else ""
         for level in levels.itertuples():
-            result = p_text(level.logrank_p) if pd.notna(level.hazard_ratio) else level.note.split(":")[0]
-            detail = f"{level.high_risk:.0f} high, {level.patients - level.high_risk:.0f} low{GAP}{result}"
+            detail = f"{level.high_risk:.0f} high, {level.patients - level.high_risk:.0f} low{GAP}{_result(level)}"
             ratio = {"value": level.hazard_ratio, "low": level.low, "high": level.high}
             rows.append({"label": shorten(level.level, 24), "detail": detail, "colour": BLUE} | ratio)
     return forest(pd.DataFrame(rows), "Hazard ratio, high against low risk")
@@ -74,3 +76,11 @@ def _curves(rows: pd.DataFrame, curves: pd.DataFrame, place: Place, xlabel: str)
     if len(rows) > len(shown):
         add_caption(fig, f"The first {len(shown)} of {len(rows)} are drawn.")
     return fig
+
+
+def _result(level: Any) -> str:
+    """Give a subgroup's p-value, or why it has none. A model that failed has too long a note for the figure."""
+    if pd.notna(level.hazard_ratio):
+        return p_text(level.logrank_p)
+    was_fitted = level.events >= MIN_EVENTS and 0 < level.high_risk < level.patients
+    return NO_ESTIMATE if was_fitted else str(level.note)

@@ -13,7 +13,7 @@ from splicesig.plugins import module_names
 
 
 @dataclass(frozen=True)
-class Source:
+class PsiSource:
     """A tool that gives PSI. One whose tables are plain matrices needs only its `event_name`."""
 
     name: str
@@ -33,7 +33,7 @@ class Source:
 
 
 @cache
-def sources() -> dict[str, Source]:
+def sources() -> dict[str, PsiSource]:
     """Return every source by its name."""
     modules = map(import_module, module_names("io/psi/sources/*.py"))
     return {module.SOURCE.name: module.SOURCE for module in modules}

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.interpolate import BSpline
 from scipy.linalg import orth
 
+from splicesig.stats.z_scores import z_scores
+
 
 def spline_basis(values: np.ndarray, freedom: int) -> np.ndarray:
     """Return B-splines with knots at quantiles.
@@ -22,7 +24,7 @@ def curvature(values: np.ndarray, freedom: int) -> np.ndarray:
 
     They are uncorrelated with the values, so beside them the values' own coefficient is the curve's mean slope.
     """
-    line = orth(np.column_stack([np.ones(len(values)), (values - values.mean()) / values.std()]))
+    line = orth(np.column_stack([np.ones(len(values)), z_scores(values)]))
     basis = spline_basis(values, freedom)
     directions, sizes, _ = np.linalg.svd(basis - line @ (line.T @ basis), full_matrices=False)
     return np.asarray(directions[:, sizes > 1e-8])

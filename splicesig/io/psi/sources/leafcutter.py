@@ -15,7 +15,7 @@ from splicesig.io.formats.matrices.grid import Grid
 from splicesig.io.formats.tables.rows import batches, table_rows
 from splicesig.io.matrix.read import as_matrix
 from splicesig.io.psi.inclusion import Inclusion, missing_notes
-from splicesig.io.psi.registry import Source
+from splicesig.io.psi.registry import PsiSource
 from splicesig.matrix import Matrix
 
 NAME = r"^(?P<gene>)(?P<event_type>)[^:]+:\d+:\d+:clu_\d+"
@@ -86,4 +86,4 @@ def read_leafcutter_reads(path: Path) -> Matrix:
     return _read(path, lambda reads, _: reads)
 
 
-SOURCE = Source("leafcutter", "LeafCutter", NAME, recognises=is_leafcutter, read=read_leafcutter)
+SOURCE = PsiSource("leafcutter", "LeafCutter", NAME, recognises=is_leafcutter, read=read_leafcutter)

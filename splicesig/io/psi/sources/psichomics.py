@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from splicesig.io.psi.coordinates import DISORDERED, Event, Place, Places, along_strand
-from splicesig.io.psi.registry import Source
+from splicesig.io.psi.registry import PsiSource
 
 NAME = r"^(?P<event_type>SE|MXE|A5SS|A3SS|AFE|ALE)_[^_]+_[-+](?:_\d+){3,6}(?:_(?P<gene>.*))?$"
 
@@ -41,7 +41,7 @@ def _place(name: str) -> Place | str:
     return Place(gene, event, inverted=counted != points[1])
 
 
-SOURCE = Source(
+SOURCE = PsiSource(
     "psichomics",
     "psichomics",
     NAME,

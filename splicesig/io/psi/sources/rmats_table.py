@@ -14,7 +14,7 @@ from splicesig.io.formats.matrices.grid import check_size
 from splicesig.io.formats.numbers import is_missing, to_numbers
 from splicesig.io.formats.tables.rows import batches, heading, table_rows
 from splicesig.io.psi.inclusion import Inclusion, missing_notes
-from splicesig.io.psi.registry import Source
+from splicesig.io.psi.registry import PsiSource
 from splicesig.io.psi.rmats_events import COORDINATES, counts_other_form, event_names, refuse
 from splicesig.matrix import Matrix
 
@@ -111,4 +111,4 @@ def _of_one_kind(table: pd.DataFrame, kind: str, path: Path) -> pl.DataFrame:
     return pl.DataFrame(columns).fill_nan(None)
 
 
-SOURCE = Source("rmats", recognises=is_long_table, read=read_long_table)
+SOURCE = PsiSource("rmats", recognises=is_long_table, read=read_long_table)

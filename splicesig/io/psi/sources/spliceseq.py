@@ -15,7 +15,7 @@ from splicesig.errors import InputError, some
 from splicesig.io.formats.matrices.layout import SPLICESEQ_EXONS, SPLICESEQ_TYPES
 from splicesig.io.formats.tables.rows import table_rows
 from splicesig.io.psi.coordinates import Event, Place, Places, along_strand
-from splicesig.io.psi.registry import Source
+from splicesig.io.psi.registry import PsiSource
 
 _COLUMNS = "symbol, chromosome, strand, exon, start and stop"
 _EXON = r"\d{1,4}(?:[.,]\d{1,4})?"
@@ -145,4 +145,4 @@ def _run(gene: Gene, number: Number, step: int) -> list[Number]:
     return [other for other in gene if other[0] == number[0] and (other[1] - number[1]) * step > 0]
 
 
-SOURCE = Source("spliceseq", event_name=rf"^(?P<gene>[^|]*)\|\d+\|(?P<event_type>{'|'.join(SPLICESEQ_TYPES)})$")
+SOURCE = PsiSource("spliceseq", event_name=rf"^(?P<gene>[^|]*)\|\d+\|(?P<event_type>{'|'.join(SPLICESEQ_TYPES)})$")

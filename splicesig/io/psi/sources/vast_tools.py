@@ -15,7 +15,7 @@ from splicesig.io.formats.tables.rows import batches, heading, table_rows
 from splicesig.io.matrix.read import as_matrix
 from splicesig.io.psi.coordinates import DISORDERED, Place, Places, along_strand
 from splicesig.io.psi.inclusion import Inclusion, missing_notes
-from splicesig.io.psi.registry import Source
+from splicesig.io.psi.registry import PsiSource
 
 COLUMNS = ("gene", "event", "fullco", "complex")
 NAME = r"^(?P<gene>)[A-Z][A-Za-z0-9]{2}(?P<event_type>EX|INT|ALTD|ALTA)\d+(?:-\d+/\d+)?$"
@@ -136,7 +136,7 @@ def _alternative_site(name: str, gene: str, chromosome: str, donors: bool, befor
     return along_strand(gene, "A5" if donors else "A3", chromosome, strand, points, inverted=name.endswith("-1/2"))
 
 
-SOURCE = Source(
+SOURCE = PsiSource(
     "vast-tools",
     "vast-tools",
     NAME,

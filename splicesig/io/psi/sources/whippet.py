@@ -13,7 +13,7 @@ from splicesig.io.formats.numbers import to_numbers
 from splicesig.io.formats.tables.rows import batches, heading, table_rows
 from splicesig.io.psi.coordinates import Event, Place, Places
 from splicesig.io.psi.inclusion import Inclusion, missing_notes
-from splicesig.io.psi.registry import Source
+from splicesig.io.psi.registry import PsiSource
 from splicesig.io.sample_files import PACKED, sample_files
 from splicesig.matrix import Matrix
 
@@ -94,7 +94,7 @@ def _place(name: str) -> Place | str:
     return Place(gene, Event(kind, chromosome, strand, (int(site),)), "terminal exon")
 
 
-SOURCE = Source(
+SOURCE = PsiSource(
     "whippet",
     "Whippet",
     NAME,
