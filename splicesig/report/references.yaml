@@ -267,6 +267,15 @@ Phipson and Smyth 2010:
   volume: 9
   pages: Article 39
   doi: 10.2202/1544-6115.1585
+Royston and Parmar 2013:
+  authors: Royston P, Parmar MKB
+  title: 'Restricted mean survival time: an alternative to the hazard ratio for the design and analysis of randomized
+    trials with a time-to-event outcome'
+  journal: BMC Med Res Methodol
+  year: 2013
+  volume: 13
+  pages: '152'
+  doi: 10.1186/1471-2288-13-152
 Shen et al. 2014:
   authors: Shen S, Park JW, Lu ZX, Lin L, Henry MD, Wu YN, et al.
   title: 'rMATS: robust and flexible detection of differential alternative splicing from replicate RNA-Seq

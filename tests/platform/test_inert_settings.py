@@ -23,6 +23,7 @@ SETTINGS = {
     ("validation", "landmarks"): [1],
     ("validation", "neighbour_roc"): [2],
     ("validation", "case_mix"): True,
+    ("validation", "restricted_mean"): 3,
     ("resampling", "repeats"): 1,
     ("resampling", "permutations"): 19,
     ("resampling", "leave_one_cohort_out"): False,
