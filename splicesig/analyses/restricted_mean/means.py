@@ -9,15 +9,11 @@ import numpy as np
 import pandas as pd
 from lifelines import KaplanMeierFitter
 from lifelines.utils import restricted_mean_survival_time
-from scipy.stats import norm
 
-from splicesig.stats.statistic import NotEstimable
-from splicesig.validation.estimate import Estimate, attempt
+from splicesig.privacy import FEWEST_DESCRIBED
+from splicesig.stats.statistic import NotEstimable, Z
+from splicesig.validation.estimate import MIN_EVENTS, Estimate, attempt
 from splicesig.validation.scored import ScoredSet
-
-MIN_PATIENTS = 5
-MIN_EVENTS = 5
-Z_95 = float(norm.ppf(0.975))
 
 
 def restricted_means(scored: ScoredSet, horizon: float) -> pd.DataFrame:
@@ -45,14 +41,12 @@ def restricted_means(scored: ScoredSet, horizon: float) -> pd.DataFrame:
         compared = scored.take(is_compared)
         difference = attempt(_difference, compared, is_high[is_compared], strata[is_compared], horizon)
         if not is_compared.all():
-            left_out = (
-                f"leaves out {(~is_compared).sum()} patients, whose strata have a risk group of under {MIN_PATIENTS}"
-            )
+            left_out = f"leaves out {(~is_compared).sum()} patients, whose strata have a risk group of under {FEWEST_DESCRIBED}"
             difference = replace(difference, note="; ".join(filter(None, [difference.note, left_out])))
     else:
         compared = scored
         where = "" if scored.strata is None else " in every stratum"
-        difference = Estimate(note=f"a risk group has fewer than {MIN_PATIENTS} patients{where}")
+        difference = Estimate(note=f"a risk group has fewer than {FEWEST_DESCRIBED} patients{where}")
     within = {"within_strata": len(np.unique(strata)) > 1}
     rows.append(key | {"term": "difference"} | within | _columns(compared, horizon, difference))
     return pd.DataFrame(rows)
@@ -97,21 +91,21 @@ def _check_follow_up(scored: ScoredSet, horizon: float) -> None:
 def _group_mean(group: ScoredSet, horizon: float) -> Estimate:
     """Estimate one risk group's RMST, over all its strata together."""
     time = group.survival.time
-    if len(time) < MIN_PATIENTS:
-        raise NotEstimable(f"fewer than {MIN_PATIENTS} patients")
+    if len(time) < FEWEST_DESCRIBED:
+        raise NotEstimable(f"fewer than {FEWEST_DESCRIBED} patients")
     mean, variance = area_under_curve(time, group.survival.event, horizon)
     if _events(group, horizon) < MIN_EVENTS:
         return Estimate(mean, note=f"no interval from fewer than {MIN_EVENTS} events before the horizon")
     error = float(np.sqrt(variance))
-    is_thin = (time >= horizon).sum() < MIN_PATIENTS
-    note = f"fewer than {MIN_PATIENTS} patients are at risk at the horizon" if is_thin else None
-    return Estimate(mean, error, max(mean - Z_95 * error, 0), min(mean + Z_95 * error, horizon), note=note)
+    is_thin = (time >= horizon).sum() < FEWEST_DESCRIBED
+    note = f"fewer than {FEWEST_DESCRIBED} patients are at risk at the horizon" if is_thin else None
+    return Estimate(mean, error, max(mean - Z * error, 0), min(mean + Z * error, horizon), note=note)
 
 
 def _in_comparable_stratum(is_high: np.ndarray, strata: np.ndarray) -> np.ndarray:
     """Mark the patients whose stratum has enough of both risk groups. Outcomes play no part in this choice."""
     sizes = pd.crosstab(strata, is_high).min(axis="columns")
-    return np.isin(strata, sizes.index[sizes >= MIN_PATIENTS])
+    return np.isin(strata, sizes.index[sizes >= FEWEST_DESCRIBED])
 
 
 def _difference(scored: ScoredSet, is_high: np.ndarray, strata: np.ndarray, horizon: float) -> Estimate:
@@ -140,8 +134,7 @@ def _difference(scored: ScoredSet, is_high: np.ndarray, strata: np.ndarray, hori
         return Estimate(difference, note=f"no test, as a risk group would have under {MIN_EVENTS} events by chance")
     if error == 0:
         return Estimate(difference, note="no test, as the times do not vary within the risk groups")
-    p_value = float(2 * norm.sf(abs(difference) / error))
-    return Estimate(difference, error, difference - Z_95 * error, difference + Z_95 * error, p_value)
+    return Estimate.wald(difference, error)
 
 
 def _events(scored: ScoredSet, horizon: float) -> int:
