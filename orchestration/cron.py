@@ -1,4 +1,4 @@
-"""The study's `schedule:` as Dagster reads it."""
+"""Checking the cron expression and time zone of a study's `schedule:`."""
 
 from zoneinfo import available_timezones
 

@@ -1,4 +1,4 @@
-"""Reading the published warehouse."""
+"""Opening the warehouse read-only, and streaming a query's answer as rows or CSV."""
 
 import csv
 import json

@@ -1,4 +1,4 @@
-"""The listener through which a run reports its messages and progress."""
+"""The base listener of a run, which prints messages and ignores progress."""
 
 from collections.abc import Callable
 

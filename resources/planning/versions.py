@@ -1,4 +1,4 @@
-"""The versions of the software that computed a result."""
+"""The versions of Python, splicesig and its requirements, with a hash of the source."""
 
 import hashlib
 import platform

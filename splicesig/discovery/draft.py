@@ -1,4 +1,4 @@
-"""What each stage hands to the next."""
+"""`Draft`, the unfinished signature that each stage of discovery updates and hands on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

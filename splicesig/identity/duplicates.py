@@ -1,4 +1,7 @@
-"""Finding one patient under two names. Accessions and whole profiles are proof; other evidence is weighed together."""
+"""Finding one patient under two names, so that no copy of a training patient is held out.
+
+Accessions and whole profiles are proof; other evidence is weighed together.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Weighing ids, follow-up, age and a few features together, as evidence that two samples are of one patient.
+"""Matching patients where more pairs agree in id, follow-up, age or a few values than chance allows.
 
 Each alone may be chance; together they seldom are.
 """

@@ -1,4 +1,4 @@
-"""Classifiers as plain data: numbers that are checked when read, and the arithmetic that applies them."""
+"""Stored forests, logistic models and SVMs as checked numbers, and the mean of their probabilities."""
 
 from collections.abc import Sequence
 from itertools import chain, pairwise

@@ -41,7 +41,8 @@ def restricted_means(scored: ScoredSet, horizon: float) -> pd.DataFrame:
         compared = scored.take(is_compared)
         difference = attempt(_difference, compared, is_high[is_compared], strata[is_compared], horizon)
         if not is_compared.all():
-            left_out = f"leaves out {(~is_compared).sum()} patients, whose strata have a risk group of under {FEWEST_DESCRIBED}"
+            uncompared = (~is_compared).sum()
+            left_out = f"leaves out {uncompared} patients, whose strata have a risk group of under {FEWEST_DESCRIBED}"
             difference = replace(difference, note="; ".join(filter(None, [difference.note, left_out])))
     else:
         compared = scored
