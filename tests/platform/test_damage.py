@@ -174,8 +174,8 @@ def test_a_run_computes_what_is_damaged_and_nothing_else(study, built):
     build(study)
     store, locked = Store(Folders.of(study)), (study / "results/signatures/main.json").read_bytes()
     found = query(study, "FROM materializations").fillna("").set_index(["asset", "cohort"])["fingerprint"]
-    truncate(store[found["signature", ""]].file("signatures/main.json"))
+    truncate(store[found["signature_file", ""]].file("signatures/main.json"))
     alter(store[found["psi", "south"]].matrix_file)
     delete(store[found["risk_scores", "north"]].path / "risk_scores.parquet")
-    assert build(study) == {"signature [main]", "psi [south]", "risk_scores [main, north]"}
+    assert build(study) == {"signature_file [main]", "psi [south]", "risk_scores [main, north]"}
     assert contents(study) == contents(built) and (study / "results/signatures/main.json").read_bytes() == locked

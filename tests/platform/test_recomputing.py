@@ -14,7 +14,7 @@ def of(keys, assets):
 
 SUMMARIES = {"meta_analysis", "unnamed_variables", "verdicts", "summary_figures", "report"}
 PATIENTS = "samples splits duplicates baseline_characteristics"
-LOCKED = "signature discovery_figures"
+LOCKED = "signature signature_file discovery_figures"
 VALIDATION = "risk_scores validation_metrics added_value validation_figures"
 BOTH = ["main, north", "main, south"]
 

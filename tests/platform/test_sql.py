@@ -70,7 +70,8 @@ def as_a_reader(*arguments):
     """The command line, bound by file permissions even where the tests run as root."""
     unprivileged = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] if os.geteuid() == 0 else []
     ended = subprocess.run([*unprivileged, *command(*arguments)], capture_output=True, text=True, timeout=600)
-    assert (ended.returncode, ended.stderr) == (0, "")
+    # These results have no report, and nothing but that may be remarked on.
+    assert ended.returncode == 0 and all(line.startswith("Only a part") for line in ended.stderr.splitlines())
     return ended.stdout
 
 

@@ -155,7 +155,7 @@ def test_failed_parts_never_show_their_old_results(copy, page):
     assert {name for name in computed if "figures" in name} == {"summary_figures"}
     show(page, copy)
     assert page.locator("main > section").first.get_attribute("id") == "failures"
-    assert all(name in page.get_by_role("alert").inner_text() for name in ("west.psi.tsv", "absent.tsv"))
+    assert all(name in page.get_by_role("alert").inner_text() for name in ("west", "strict"))
     assert answers(page)[0].startswith("Validated.")
     assert "Incomplete: psi for west failed" in page.locator("#summary").inner_text()
     assert cells(page, "#other-signatures")[0][::2][:2] == ["strict", "failed"]

@@ -23,7 +23,7 @@ def rewrite(path, change, **options):
 def noise(tmp_path_factory):
     """A study whose signature has learned 120 patients' noise."""
     folder = write_study(tmp_path_factory.mktemp("noise"), effect=0)
-    build(folder, assets={"signature"})
+    build(folder, assets={"signature_file"})
     return folder
 
 
@@ -68,7 +68,7 @@ def test_without_the_private_file_the_verdict_says_so_until_it_is_there(noise, t
 def test_the_private_file_names_nobody_and_must_be_the_signatures_own(noise, tmp_path):
     assert "north-0" not in (noise / "results/signatures/main.private").read_text()
     other = write_study(tmp_path / "other")
-    build(other, assets={"signature"})
+    build(other, assets={"signature_file"})
     later_study(tmp_path, noise, 0)
     shutil.copy(other / "results/signatures/main.private", tmp_path)
     build(tmp_path, assets=JUDGED)
@@ -77,10 +77,10 @@ def test_the_private_file_names_nobody_and_must_be_the_signatures_own(noise, tmp
 
 
 def test_an_earlier_signature_keeps_its_private_file(tmp_path):
-    build(write_study(tmp_path), assets={"signature"})
+    build(write_study(tmp_path), assets={"signature_file"})
     before = {path.suffix: path.read_bytes() for path in (tmp_path / "results/signatures").iterdir()}
     edit_study(tmp_path, lambda study: study.update(signatures={"main": {"recipe": "top"}}))
-    build(tmp_path, assets={"signature"})
+    build(tmp_path, assets={"signature_file"})
     kept = list((tmp_path / "results/earlier-signatures").iterdir())
     assert {path.suffix: path.read_bytes() for path in kept} == before and len({path.stem for path in kept}) == 1
 
@@ -152,7 +152,7 @@ def test_a_cohort_in_which_nobody_can_be_scored_is_a_failure(tmp_path, capsys):
 
 def test_a_panel_too_small_to_compare_values_is_said_to_be_searched_by_records_only(tmp_path):
     earlier = write_study(tmp_path / "earlier", signatures={"main": {"recipe": "top", "select": {"features": 2}}})
-    build(earlier, assets={"signature"})
+    build(earlier, assets={"signature_file"})
     later_study(tmp_path, earlier, 0)
     features = query(earlier, "FROM signature_features")["feature"]
     rewrite(tmp_path / "later.psi.tsv", lambda psi: psi.loc[features], index_col=0)
