@@ -58,6 +58,7 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
             )
         pooled = warehouse.execute(_POOLED, [name]).fetchall()
         own = warehouse.execute(_OWN, [name]).fetchall()
+        [(description,)] = warehouse.sql(_DESCRIPTION).fetchall()
         verdict = verdicts.iloc[0]
         said = [verdict.get(part) for part in ("main_finding", "added_finding", "reservations")]
         findings = [
@@ -75,6 +76,7 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
         rows,
         findings,
         (verdict.get("warnings") or "").splitlines(),
+        description,
     )
 
 
@@ -95,6 +97,9 @@ def _findings(signature: Signature, published: Signature, warehouse: DuckDBPyCon
     yield f"For the score alone, observed over expected risk, which should be 1, is {listed(found)}."
 
 
+_DESCRIPTION = """
+SELECT any_value(settings ->> '$[0].description') FROM materializations WHERE asset = 'report'
+"""
 _SCALED = """
 SELECT DISTINCT cohort FROM cohort_scaling WHERE signature = ? ORDER BY cohort
 """

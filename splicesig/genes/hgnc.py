@@ -88,6 +88,14 @@ def approved_symbols(names: Iterable[str | None]) -> list[str | None]:
     return found["symbol"].to_list()
 
 
+def other_names(names: Iterable[str]) -> list[list[str]]:
+    """Every plain name of each name's gene. Entrez ids are left out, since only a whole list tells them."""
+    symbols = approved_symbols(names)
+    known = _names().filter(pl.col("symbol").is_in(list(filter(None, symbols))), pl.col("name").str.contains(r"\D"))
+    by_symbol = dict(known.group_by("symbol").agg("name").iter_rows())
+    return [by_symbol.get(symbol, []) for symbol in symbols]
+
+
 def _are_entrez_ids(numbers: pl.DataFrame) -> bool:
     """Probes and rows are numbered too. Few of their numbers are ids, or else they fill a range."""
     values = numbers["name"].cast(pl.Float64).to_numpy()

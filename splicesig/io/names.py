@@ -15,17 +15,17 @@ EVENT_NAME = (
     r"(?P<chromosome>.+?):(?P<coordinates>\d+[-:][-:\d]+):(?P<strand>[-+])$"
 )
 # Only accessions have versions. In PB.1000.1, MSTRG.7.2 or AT1G01010.1 the number names an isoform.
-_VERSION = r"^(ENS[A-Z]*[0-9]+|[NX][MR]_[0-9]+)\.[0-9]+(?:_[0-9]+)?(_PAR_Y|;|$)"
-_CHR = r";(SE|MX|A5|A3|AF|AL|RI):(?:chr)?"
+VERSION = r"^(ENS[A-Z]*[0-9]+|[NX][MR]_[0-9]+)\.[0-9]+(?:_[0-9]+)?(_PAR_Y|;|$)"
+CHROMOSOME_PREFIX = r";(SE|MX|A5|A3|AF|AL|RI):(?:chr)?"
 
 _NAME = pl.col("name")
 _FIRST_FIELD = _NAME.str.split("|").list.first()
-_PLAIN_TRANSCRIPT = _FIRST_FIELD.str.replace(_VERSION, "${1}${2}")
+_PLAIN_TRANSCRIPT = _FIRST_FIELD.str.replace(VERSION, "${1}${2}")
 _WITHOUT_NUMBER = _FIRST_FIELD.str.replace(r"^([^.]+)\.[0-9]+$", "${1}")
-_CANONICAL_EVENT = _NAME.str.replace(_VERSION, "${1}${2}").str.replace(_CHR, ";${1}:")
+_CANONICAL_EVENT = _NAME.str.replace(VERSION, "${1}${2}").str.replace(CHROMOSOME_PREFIX, ";${1}:")
 _PLAIN_GENE = plain_gene(_NAME)
 _APPROVED = pl.col("approved")
-_LOCUS = _NAME.str.replace(f"^.*{_CHR}", ";${1}:")
+_LOCUS = _NAME.str.replace(f"^.*{CHROMOSOME_PREFIX}", ";${1}:")
 _SPLICE_SITES = (
     _LOCUS.str.replace(r"^(;RI:.+):\d+:(\d+-\d+):\d+(:[-+])$", "${1}:${2}${3}")
     .str.replace(r"^(;A[FL]:.+):\d+:(\d+-\d+):\d+:(\d+-\d+:[-+])$", "${1}:${2}:${3}")

@@ -17,8 +17,31 @@ let largeFile = "";
 let lastRead = { text: "", samples: [] };
 const entered = () => element("values").value.trim() ? element("values").value : largeFile;
 
+// Once covariates have been used with one patient's values, they are cleared before the next.
+let covariatesAreUsed = false;
+
 function clearCovariates() {
   document.querySelectorAll("[id^=covariate-]").forEach((field) => { field.value = ""; });
+  covariatesAreUsed = false;
+}
+
+function showMissing(x, sample) {
+  const missing = FACTS.inputs.filter((_, at) => Number.isNaN(x[at]));
+  const named = missing.slice(0, FACTS.most_named).join(", ");
+  const rest = missing.slice(FACTS.most_named);
+  element("missing").hidden = !missing.length;
+  element("missing-names").textContent =
+    `No value for ${missing.length} of ${x.length} features: ${named}${rest.length ? ` and ${rest.length} more` : ""}.`;
+  element("missing-rest").hidden = !rest.length;
+  element("missing-rest").lastElementChild.textContent = rest.join(", ");
+  // A few unknown names are probably misspelt; many are the rest of a platform.
+  const mayBeMisspelt = sample.others.length > 0 && sample.others.length <= FACTS.most_named;
+  element("unknown-names").textContent = mayBeMisspelt ? `Not recognised: ${sample.others.join(", ")}.` : "";
+}
+
+function outsideTraining(given) {
+  return FACTS.covariates.flatMap(({ name, range: [low, high], doubt }, at) =>
+    given[at] < low || given[at] > high ? [`${name} is ${given[at]}, ${doubt}`] : []);
 }
 
 function chosenSample() {
@@ -66,7 +89,7 @@ function show(result, given) {
   element("drivers").replaceChildren(...moved.map((text) => Object.assign(document.createElement("li"), { textContent: text })));
   addFigure("coverage", "Share of the signature measured", `${Math.floor(100 * result.coverage + 1e-6)}%`, result.coverage);
   const wanted = isCombined && lacking.length ? [`No risk without ${lacking.join(" and ")}.`] : [];
-  element("remarks").textContent = [...wanted, ...said(FACTS.remarks, result)].join(" ");
+  element("remarks").textContent = [...wanted, ...outsideTraining(given), ...said(FACTS.remarks, result)].join(" ");
   const more = FACTS.combined.years.length && !isCombined ? " Enter those above to allow for them." : "";
   element("basis").textContent = hasRisk ? `Risks are from ${risks.source}.${more}`
     : risks.years.length ? "" : "This signature gives no absolute risk; the model card says why.";
@@ -101,14 +124,18 @@ function drawCurve(years, shares) {
 
 function calculate() {
   element("result").hidden = true;
+  element("missing").hidden = true;
   element("problem").textContent = "";
   try {
-    const x = valuesOf(chosenSample(), element("unlogged")?.checked);
+    const sample = chosenSample();
+    const x = valuesOf(sample, element("unlogged")?.checked);
     const given = covariates();
+    showMissing(x, sample);
     const result = onePatient(x, given);
     const [refusal] = said(FACTS.refusals, result);
-    if (refusal) throw new Refusal(`${refusal} ${present(x).length} of its ${x.length} inputs have a value.`);
+    if (refusal) throw new Refusal(refusal);
     show(result, given);
+    covariatesAreUsed = true;
     element("result").hidden = false;
   } catch (error) {
     element("problem").textContent = error instanceof Refusal ? error.message : `This could not be read: ${error.message}`;
@@ -130,13 +157,15 @@ async function load(file) {
 element("patient").addEventListener("submit", (event) => {
   event.preventDefault();
   calculate();
-  element(element("result").hidden ? "problem" : "result").scrollIntoView({ block: "nearest" });
+  element("answer").scrollIntoView({ block: "nearest" });
 });
 // A result must never stand beside values that it is not from.
 element("patient").addEventListener("input", (event) => {
   if (event.target.id === "sample") clearCovariates();
-  if (event.target.id === "values") element("result").hidden = true;
-  else if (event.target.id !== "file" && entered()) calculate();
+  if (event.target.id === "values") {
+    element("result").hidden = element("missing").hidden = true;
+    if (covariatesAreUsed) clearCovariates();
+  } else if (event.target.id !== "file" && entered()) calculate();
 });
 element("file").addEventListener("change", (event) => load(event.target.files[0]));
 document.addEventListener("dragover", (event) => event.preventDefault());

@@ -26,6 +26,8 @@ class Validation:
     findings: Sequence[str]
     """The verdict's own sentences, and those on calibration and scaling."""
     warnings: Sequence[str]
+    description: str | None
+    """What the study's author says of it, such as that its patients are simulated."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def inputs(signature: Signature, platform: str | None) -> Iterator[str]:
 
 def _described(covariate: Covariate) -> str:
     if covariate.range:
-        return f"{covariate.name} (about {covariate.range[0]:g} to {covariate.range[1]:g} in training)"
+        return f"{covariate.name} (about {covariate.training_range} in training)"
     return f"{covariate.name} ({listed(covariate.levels or (), 'or')})"
 
 
@@ -116,5 +118,9 @@ def limits(signature: Signature, validation: Validation | None) -> Iterator[str]
         yield "Risks hold only for patients who are diagnosed and treated alike, and they come without an interval."
     if signature.combined and signature.combined.note:
         yield f"In the model with the covariates: {signature.combined.note}."
+    yield from warnings(signature, validation)
+
+
+def warnings(signature: Signature, validation: Validation | None) -> Iterator[str]:
     remarks = [signature.note, *(validation.warnings if validation else ())]
     yield from dict.fromkeys(remark.replace("`", "") for remark in remarks if remark)

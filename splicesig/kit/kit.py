@@ -8,13 +8,16 @@ import jinja2
 from splicesig.cohort.variables import STAGES, plain, sex, stage, truth
 from splicesig.kit import card
 from splicesig.kit.languages import js_step, r_step, r_value
+from splicesig.kit.names import spellings
 from splicesig.kit.program import Program, program_of
 from splicesig.resources.export.cells import never_a_formula
 from splicesig.signature.file import Signature, to_json
-from splicesig.signature.patient import DRIVERS, risks_from
+from splicesig.signature.patient import DRIVERS, doubt_about, risks_from
 from splicesig.signature.risk import Baseline, Covariate
 
-_SPELLINGS = [
+MOST_NAMED = 10
+"""Of a patient's missing features."""
+_LEVEL_SPELLINGS = [
     *(
         f"{word}{number}{substage}"
         for word in ("", "stage ")
@@ -52,7 +55,11 @@ def kit_files(signature: Signature, validation: card.Validation | None, stated: 
     }
     pages: dict[str, dict[str, Any]] = {
         "score.R": {"steps": [r_step(*step) for step in program.steps], "r": r_value},
-        "calculator.html": {"steps": [js_step(*step) for step in program.steps], "names": dict(program.steps)},
+        "calculator.html": {
+            "steps": [js_step(*step) for step in program.steps],
+            "names": dict(program.steps),
+            "warnings": list(card.warnings(signature, validation)),
+        },
         "model-card.html": {
             "sections": {title: list(sentences) for title, sentences in sections.items()},
             "limits": list(card.limits(signature, validation)),
@@ -71,6 +78,9 @@ def _facts(signature: Signature, program: Program) -> dict[str, Any]:
         "inputs": signature.inputs,
         "features": signature.features,
         "is_psi": signature.assay == "psi",
+        "spellings": spellings(signature.inputs, signature.assay),
+        "most_named": MOST_NAMED,
+        "if_missing": "The result may differ from that with every feature, and so may the risk group.",
         "drivers": DRIVERS,
         "refusals": [{"step": step, "text": text} for step, text in program.refusals.items()],
         "remarks": [{"step": step, "text": text} for step, text in program.remarks.items()],
@@ -99,11 +109,13 @@ def _risks(source: str, baseline: list[Baseline], curve: list[Baseline]) -> dict
 def _covariate(covariate: Covariate) -> dict[str, Any]:
     levels = covariate.levels or {}
     read_as = stage if set(levels) <= set(STAGES) else sex if set(levels) <= {"female", "male"} else truth
-    meant = {text: level for text in _SPELLINGS for level in levels if read_as(text) == read_as(level)}
+    meant = {text: level for text in _LEVEL_SPELLINGS for level in levels if read_as(text) == read_as(level)}
     meant |= {plain(level): level for level in levels} | {level: level for level in levels}
     return {
         "name": covariate.name,
         "range": list(covariate.range or ()),
+        "unit": covariate.unit or "",
+        "doubt": doubt_about(covariate) if covariate.range else "",
         "levels": list(levels),
         "effects": list(levels.values()),
         "spellings": list(meant),

@@ -170,6 +170,6 @@ def _risk(signature: Signature, model: Linear, program: Program) -> Iterator[Ste
             yield "excess", "take(given, bent) - knot"
             predictor += " + total(bend * excess * above(excess, 0))"
         yield "combined_predictor", f"where(implausible, none, {predictor})"
-        program.remarks["implausible"] = "No risk: a covariate is far outside its training range. Check its unit."
+        program.remarks["implausible"] = "No risk: a covariate is far outside its training range."
     else:
         yield "combined_predictor", "none"

@@ -26,24 +26,14 @@ function split(lines, separator) {
   return lines.map((line) => cells(line).map(unquoted));
 }
 
-// By name; then in any letter case and punctuation, where that leaves no doubt.
-function inputFinder() {
-  const loose = (name) => name.toUpperCase().replace(/^(ENS[A-Z]*\d+)\.\d+/, "$1").replace(/[^\p{L}\p{N}+]/gu, ".");
-  const exact = new Map(FACTS.inputs.map((name, at) => [name, at]));
-  const near = new Map();
-  FACTS.inputs.forEach((name, at) => near.set(loose(name), near.has(loose(name)) ? undefined : at));
-  return (name = "") => exact.get(name) ?? near.get(loose(name));
-}
-
 const numbered = (width) => Array.from({ length: width }, (_, at) => `Sample ${at}`);
 
-// Each sample's name, and its text for each input.
+// Each sample's name, its text for each input, and the `others`: names with a number that are no input.
 function readSamples(text) {
   if (text.length > MOST_CHARACTERS) throw new Refusal("That is over the limit of 20 MB. Keep to the features in inputs.tsv.");
   const lines = text.replace(/^\ufeff/, "").split(/[\r\n]+/).filter((line) => line.trim());
   if (!lines.length) throw new Refusal("Paste the patient's values, or choose a file.");
-  const find = inputFinder();
-  const count = (names) => names.filter((name) => find(name) !== undefined).length;
+  const count = (names) => matchInputs(names).filter((input) => input !== undefined).length;
   let rows = [];
   let found = 0;
   let isAcross = false;
@@ -64,17 +54,20 @@ function readSamples(text) {
     if (below.some((row) => row.findLastIndex(Boolean) >= names.length)) throw new Refusal(TOO_MANY);
     rows = names.map((name, at) => [name, ...below.map((row) => row[at] ?? "")]);
   }
-  const own = rows.filter((row) => find(row[0]) !== undefined);
+  const inputOf = new Map(matchInputs(rows.map((row) => row[0])).map((input, at) => [rows[at], input]));
+  const isInput = (row) => inputOf.get(row) !== undefined;
+  const own = rows.filter(isInput);
   if (!own.some((row) => row.length > 1)) throw new Refusal(`None of the signature's features was found with a value. They have names such as ${FACTS.inputs[0]}.`);
   const width = Math.max(2, ...own.map((row) => row.findLastIndex(Boolean) + 1));
-  const isHeader = (row) => find(row[0]) === undefined && row.length >= width - headerMayBeShort && row.slice(1).some(Boolean);
+  const isHeader = (row) => !isInput(row) && row.length >= width - headerMayBeShort && row.slice(1).some(Boolean);
   const header = rows.slice(0, rows.indexOf(own[0])).find(isHeader) ?? (isAcross ? numbered(width) : []);
   const labels = header.length === width - 1 ? header : header.slice(1);
   if (width > 2 && !labels.length) throw new Refusal(TOO_MANY);
-  const samples = Array.from({ length: width - 1 }, (_, at) => ({ name: labels[at] || `Sample ${at + 1}`, cells: [] }));
+  const others = rows.filter((row) => !isInput(row) && /^[-+.\d]/.test(row[1] ?? "")).map((row) => row[0]);
+  const samples = Array.from({ length: width - 1 }, (_, at) => ({ name: labels[at] || `Sample ${at + 1}`, cells: [], others }));
   for (const row of own) {
-    if (samples[0].cells[find(row[0])] !== undefined) throw new Refusal(`${row[0]} is given more than once.`);
-    samples.forEach((sample, at) => { sample.cells[find(row[0])] = row[at + 1] ?? ""; });
+    if (samples[0].cells[inputOf.get(row)] !== undefined) throw new Refusal(`${row[0]} is given more than once.`);
+    samples.forEach((sample, at) => { sample.cells[inputOf.get(row)] = row[at + 1] ?? ""; });
   }
   return samples;
 }

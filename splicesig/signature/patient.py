@@ -10,7 +10,7 @@ from splicesig.errors import InputError
 from splicesig.phrases import listed
 from splicesig.signature.file import MIN_COVERAGE, Signature
 from splicesig.signature.reach import FAR_OUT, far_out, is_watched
-from splicesig.signature.risk import Combined
+from splicesig.signature.risk import Combined, Covariate
 from splicesig.signature.scoring import Scores
 from splicesig.stats.risk import risk_of
 
@@ -58,7 +58,7 @@ def patient_table(signature: Signature, scores: Scores, clinical: pd.DataFrame |
     }
     notes = [[text for text, applies in remarks.items() if applies[at]] for at in range(len(score))]
     if combined and clinical is not None and baseline:
-        notes = [[*own, *_without_risk(combined, clinical.iloc[[at]])] for at, own in enumerate(notes)]
+        notes = [[*own, *_covariate_notes(combined, clinical.iloc[[at]])] for at, own in enumerate(notes)]
     table["note"] = [reason or " ".join(own) or None for reason, own in zip(scores.table["reason"], notes, strict=True)]
     return table
 
@@ -75,6 +75,8 @@ def require_combined(signature: Signature) -> Combined:
 def risks_from(signature: Signature, with_covariates: bool) -> str:
     if signature.combined is None:
         return "the score alone"
+    if with_covariates and signature.combined.score_coefficient == 0:
+        return f"{listed(signature.combined.names)} alone, to which the score added nothing in training"
     if with_covariates:
         return listed(["the score", *signature.combined.names])
     return f"the score alone, ignoring {listed(signature.combined.names)}"
@@ -87,14 +89,19 @@ def _drivers(signature: Signature, contributions: np.ndarray) -> Iterator[str]:
         yield ", ".join(f"{features[at]} ({own[at]:+.2g})" for at in most if own[at])
 
 
-def _without_risk(combined: Combined, patient: pd.DataFrame) -> Iterator[str]:
+def doubt_about(covariate: Covariate) -> str:
+    """What follows "age is 8," for a number outside the training range."""
+    return f"and in training about {covariate.training_range}. Check its unit."
+
+
+def _covariate_notes(combined: Combined, patient: pd.DataFrame) -> Iterator[str]:
     for covariate in combined.covariates:
-        if not np.isnan(covariate.effect(patient[covariate.name])[0]):
-            continue
-        if pd.isna(value := patient[covariate.name].iloc[0]):
+        value = patient[covariate.name].iloc[0]
+        has_effect = not np.isnan(covariate.effect(patient[covariate.name])[0])
+        if pd.isna(value):
             yield f"No risk without {covariate.name}."
-        elif covariate.range:
-            low, high = covariate.range
-            yield f"No risk: {covariate.name} is {value:g}, and in training about {low:g} to {high:g}. Check its unit."
-        else:
+        elif covariate.range and not covariate.range[0] <= value <= covariate.range[1]:
+            doubt = f"{covariate.name} is {value:g}, {doubt_about(covariate)}"
+            yield doubt if has_effect else f"No risk: {doubt}"
+        elif not has_effect:
             yield f"No risk: {covariate.name} is {value}, and the signature knows {listed(covariate.levels or ())}."

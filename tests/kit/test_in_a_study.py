@@ -31,6 +31,7 @@ def built(folder):
 def ours(tmp_path_factory):
     folder = write_study(tmp_path_factory.mktemp("ours"), covariates=["age", "stage"], resampling={"permutations": 0})
     as_expression(folder)
+    edit_study(folder, lambda study: study.update(description="A pilot of <b>simulated</b> patients."))
     return built(folder)
 
 
@@ -77,6 +78,9 @@ def test_a_kit_quotes_its_validation_on_one_page_and_names_no_patient(ours, tmp_
     assert f"{row.c_index:.2f} ({row.c_low:.2f}-{row.c_high:.2f})" in text and "Validated" in text and "Adults." in text
     assert "the 120 reference samples of south.genes.tsv" in text and "No absolute risk" in text
     assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) == 1
+    assert "A pilot of <b>simulated</b> patients." in text
+    page.goto((tmp_path / "kit/calculator.html").as_uri())
+    assert "A pilot of <b>simulated</b> patients." in page.inner_text("main")
 
 
 @pytest.fixture(scope="module")

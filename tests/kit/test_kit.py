@@ -12,6 +12,7 @@ import splicesig
 from splicesig.discovery.adopt import adopt
 from splicesig.discovery.recipe import RECIPES, recipe_names
 from splicesig.errors import InputError
+from splicesig.io.names import MATCH
 from splicesig.kit.card import Stated
 from splicesig.kit.kit import kit_files
 from splicesig.signature.imported import as_fitted, read_coefficients
@@ -48,7 +49,7 @@ def on_page(page, values, covariates=None):
     """The figures that are shown; none where there is no score."""
     page.fill("#values", values if isinstance(values, str) else values.to_csv(sep="\t", header=False))
     if covariates is not None:
-        page.get_by_label("age", exact=True).fill(str(covariates["age"]))
+        page.get_by_label("age (years)").fill(str(covariates["age"]))
         page.get_by_label("stage", exact=True).select_option(covariates["stage"])
     page.evaluate("document.querySelector('form').requestSubmit()")
     cells = "Object.fromEntries([...document.querySelectorAll('[data-value]')].map(c => [c.id, +c.dataset.value]))"
@@ -218,6 +219,75 @@ def test_no_risk_is_shown_for_some_covariates_or_those_of_the_last_patient(calcu
     calculator.set_input_files("#file", tmp_path / "next.txt")
     calculator.wait_for_selector("#risk_3y")
     assert "ignoring age and stage" in calculator.inner_text("#basis") and calculator.input_value("#covariate-1") == ""
+
+
+def test_a_missing_or_misspelt_feature_is_named_beside_the_result(tmp_path, page, rscript):
+    write_kit(with_names("TP53", "MKI67", "ESR1"), tmp_path)
+    page.goto((tmp_path / "calculator.html").as_uri())
+    assert on_page(page, "TP53\t0.9\nMKI67\t0.2\nESR1\t0.6") and not page.is_visible("#missing")
+    assert on_page(page, "gene\tvalue\nTP53\t0.9\nMK167\t0.2\nESR1\t0.6")
+    assert "No value for 1 of 3 features: MKI67. Not recognised: MK167." in page.inner_text("#missing")
+    assert not on_page(page, "MKI67\t0.2") and "TP53, ESR1" in page.inner_text("#missing")
+    x = pd.DataFrame([[0.9, 0.2, 0.6], [0.9, np.nan, 0.6]], ["whole", "gap"], ["TP53", "MKI67", "ESR1"])
+    notes = in_r(rscript, tmp_path, x)["note"].fillna("")
+    assert "No value for 1 of 3 features: MKI67." in notes["gap"] and "No value" not in notes["whole"]
+
+
+EVENTS = ["ENSG01.4;SE:chr1:10-20:30-40:-", "ENSG02.1;A5:chrX:5-9:7-9:+", "ENSG03.2;SE:chr2:1-2:3-4:+"]
+
+
+@pytest.mark.parametrize(
+    ("assay", "wanted", "given"),
+    [
+        ("expression", ["KDM4B", "HLA-F", "TP53"], ["TP53|7157", "JMJD2B", "hla.f"]),
+        ("expression", ["JMJD2B", "ESR1", "SEPTIN9"], ["ENSG00000091831.24", "9-Sep", "KDM4B"]),
+        ("expression", ["KDM4B", "ERBB2", "TP53"], ["JMJD2B", "KDM4B", "HER2", "NEU", "p53"]),
+        ("psi", EVENTS, ["OTHER;SE:2:1-2:3-4:+", "ENSG01;SE:1:10-20:30-40:-", "ENSG02.7;A5:chrX:5-9:7-9:+"]),
+    ],
+)
+def test_names_match_as_in_score(assay, wanted, given, tmp_path, page, rscript):
+    signature = with_names(*wanted).model_copy(update={"assay": assay})
+    values = np.linspace(0.3, 0.7, len(given))
+    positions = MATCH[assay](wanted, given)
+    assert (positions >= 0).sum() >= 2
+    as_wanted = pd.DataFrame([np.where(positions >= 0, values[positions], np.nan)], ["P1"], wanted)
+    expected = splicesig.score(signature, as_wanted, scaling="training")["score"].item()
+    x = pd.DataFrame([values], ["P1"], given)
+    page.goto((write_kit(signature, tmp_path) / "calculator.html").as_uri())
+    assert on_page(page, x.iloc[0])["score"] == pytest.approx(expected)
+    assert in_r(rscript, tmp_path, x)["score"].item() == pytest.approx(expected)
+
+
+def test_a_newly_pasted_patient_has_no_covariates(calculator):
+    on_page(calculator, "A\t0.9\nB\t0.2\nC\t0.6", {"age": 70, "stage": "II"})
+    assert "the score, age and stage" in calculator.inner_text("#basis")
+    on_page(calculator, "A\t0.4\nB\t0.2\nC\t0.6")
+    assert "ignoring age and stage" in calculator.inner_text("#basis")
+    assert calculator.input_value("#covariate-0") == calculator.input_value("#covariate-1") == ""
+
+
+def test_an_age_outside_training_is_questioned_in_the_same_words(calculator, tmp_path, rscript):
+    signature = splicesig.load_signature(FIXTURE)
+    low, high = signature.combined.covariates[0].range
+    x = pd.DataFrame([[0.7, 0.2, 0.55]] * 2, ["usual", "old"], list("ABC"))
+    clinical = pd.DataFrame({"age": [high, high + 5], "stage": "II"}, x.index)
+    doubt = f"age is {high + 5:g}, and in training about {low:g} to {high:g} years."
+    for table in (splicesig.score(signature, x, clinical), in_r(rscript, tmp_path, x, clinical)):
+        assert table["risk_3y"].notna().all()
+        assert [doubt in note for note in table["note"].fillna("")] == [False, True]
+    assert "risk_3y" in on_page(calculator, x.loc["old"], clinical.loc["old"])
+    assert doubt in calculator.inner_text("#remarks")
+
+
+def test_a_score_without_weight_is_not_credited_with_the_risk(tmp_path, page):
+    signature = splicesig.load_signature(FIXTURE)
+    signature = signature.model_copy(
+        update={"combined": signature.combined.model_copy(update={"score_coefficient": 0})}
+    )
+    page.goto((write_kit(signature, tmp_path) / "calculator.html").as_uri())
+    risks = [on_page(page, f"A\t{a}\nB\t0.2\nC\t0.6", {"age": 70, "stage": "II"})["risk_3y"] for a in (0.4, 0.7)]
+    assert risks[0] == risks[1] and "from age and stage alone" in page.inner_text("#basis")
+    assert "from age and stage alone" in (tmp_path / "model-card.html").read_text()
 
 
 def test_a_model_that_a_kit_cannot_hold_is_refused_by_name(tmp_path):
