@@ -22,7 +22,7 @@ lint: install
 	$(BIN)/lint-imports --no-logo
 
 docs: .venv/docs-installed
-	$(BIN)/python -m splicesig.sql.manual > docs/tables.md
+	$(BIN)/python -m splicesig.sql.manual > docs/reference/tables.md
 	$(BIN)/mkdocs build
 
 .venv/docs-installed: .venv/installed

@@ -1,4 +1,4 @@
-"""The data dictionary as Markdown: `make docs` writes it to docs/tables.md."""
+"""The data dictionary as Markdown: `make docs` writes it to docs/reference/tables.md."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby

@@ -30,9 +30,9 @@ def recipes(page):
 
 
 def test_one_new_file_adds_a_method(tmp_path, monkeypatch):
-    (tmp_path / "most_variable.py").write_text(blocks("adding-a-method.md", "python")[0])
+    (tmp_path / "most_variable.py").write_text(blocks("guides/adding-a-method.md", "python")[0])
     monkeypatch.setattr(select, "__path__", [*select.__path__, str(tmp_path)])
-    (recipe,) = recipes("adding-a-method.md")
+    (recipe,) = recipes("guides/adding-a-method.md")
     assert len(discover(TRAINING, recipe, 1).features) == 3
     assert "The 3 with the largest standard deviations" in recipe.describe()
 
@@ -40,7 +40,7 @@ def test_one_new_file_adds_a_method(tmp_path, monkeypatch):
 def test_the_python_page_finds_its_planted_event_and_saves_it(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
-    exec("\n".join(blocks("python.md", "python")), names)
+    exec("\n".join(blocks("guides/python.md", "python")), names)
     assert names["screen"]["p_value"].idxmin() == names["model"].features_[0] == "event7"
     assert names["c"].mean() > 0.6
     assert predict(read_signature(Path("mine.json")), as_matrix(names["X"])).tolist() == names["scores"].tolist()
@@ -48,14 +48,14 @@ def test_the_python_page_finds_its_planted_event_and_saves_it(tmp_path, monkeypa
 
 
 def test_the_signature_file_page_scores_its_patient_and_lists_every_key(tmp_path):
-    (tmp_path / "main.json").write_text(blocks("signature-file.md", "json")[0])
+    (tmp_path / "main.json").write_text(blocks("reference/signature-file.md", "json")[0])
     patient = as_matrix(pd.DataFrame({"A": [0.7], "B": [0.2]}))
     assert predict(read_signature(tmp_path / "main.json"), patient) == pytest.approx([1.5])
-    page = (DOCS / "signature-file.md").read_text(encoding="utf-8")
+    page = (DOCS / "reference/signature-file.md").read_text(encoding="utf-8")
     assert [key for key in Signature.model_fields if f"`{key}`" not in page] == []
 
 
 def test_the_recipes_page_has_valid_overrides_and_every_setting_of_its_methods():
-    page, loaded = (DOCS / "recipes.md").read_text(encoding="utf-8"), recipes("recipes.md")
+    page, loaded = (DOCS / "reference/recipes.md").read_text(encoding="utf-8"), recipes("reference/recipes.md")
     settings = {key for recipe in loaded for step in recipe.steps.values() for key in type(step.method).model_fields}
     assert len(loaded) == 3 and [key for key in settings if f"`{key}`" not in page] == []

@@ -1,4 +1,4 @@
-"""A private PostgreSQL cluster, and Dagster's three services on it as docs/deployment.md sets them up."""
+"""A private PostgreSQL cluster, and Dagster's three services on it as docs/guides/deployment.md sets them up."""
 
 import json
 import os
@@ -22,7 +22,7 @@ import psutil
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGE = ROOT / "docs/deployment.md"
+PAGE = ROOT / "docs/guides/deployment.md"
 HOST = "127.0.0.1"
 CODE_SERVER, DAEMON, WEBSERVER = "dagster", "dagster-daemon", "dagster-webserver"
 

@@ -10,7 +10,7 @@ from splicesig.study.signature import SignatureSpec
 from splicesig.study.study import Study
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def anchors(page):
@@ -19,10 +19,10 @@ def anchors(page):
 
 
 def test_the_tables_page_is_what_make_docs_writes():
-    assert (ROOT / "docs/tables.md").read_text() == manual.page() + "\n"
+    assert (ROOT / "docs/reference/tables.md").read_text() == manual.page() + "\n"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (path or page.name)
@@ -30,12 +30,16 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
-def test_the_readme_lists_every_page():
-    assert set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text())) == {page.name for page in PAGES[1:]}
+def test_the_readme_links_five_parts_and_each_part_lists_its_pages():
+    parts = {"tutorial.md", "concepts.md", "guides/index.md", "reference/index.md", "evidence/index.md"}
+    assert parts <= set(re.findall(r"\(docs/([\w/-]+\.md)", PAGES[0].read_text()))
+    for part in ("guides", "reference", "evidence"):
+        index, pages = ROOT / "docs" / part / "index.md", {page.name for page in ROOT.glob(f"docs/{part}/*.md")}
+        assert set(re.findall(r"\(([\w-]+\.md)", index.read_text())) == pages - {"index.md"}
 
 
 def test_the_study_file_page_has_every_key_and_a_valid_example(tmp_path):
-    page = (ROOT / "docs/study-file.md").read_text()
+    page = (ROOT / "docs/reference/study-file.md").read_text()
     assert [
         key for model in (Study, Cohort, SignatureSpec) for key in model.model_fields if f"`{key}`" not in page
     ] == []

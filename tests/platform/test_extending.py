@@ -1,4 +1,4 @@
-"""The examples of docs/adding-a-method.md, saved as they are written in a copy of the source, and run as users do."""
+"""The examples of docs/guides/adding-a-method.md, saved as they are written in a copy of the source, and run as users do."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from splicesig.sql import dictionary
 from tests.studies import build, query, splicesig, write_cohort, write_study
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs/adding-a-method.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/guides/adding-a-method.md").read_text(encoding="utf-8")
 
 
 def examples():

@@ -1,4 +1,4 @@
-"""What docs/papers.md names exists, and each paper's example study runs."""
+"""What docs/evidence/papers.md names exists, and each paper's example study runs."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ from tests.report.layout import watching_layout
 from tests.report.shapes import Built
 from tests.studies import build, query
 
-PAGE = (Path(__file__).parents[2] / "docs" / "papers.md").read_text("utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/evidence/papers.md").read_text("utf-8")
 SECTIONS = PAGE.split("\n## ")[1:]
 EXAMPLES = re.findall(r"`demo/papers/([\w-]+)`", PAGE)
 CLINICAL = {"file": "clinical.tsv", "id": "sample", "time": "years", "time_unit": "years", "event": "died"}
