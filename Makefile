@@ -23,6 +23,7 @@ lint: install
 
 docs: .venv/docs-installed
 	$(BIN)/python -m splicesig.sql.manual > docs/reference/tables.md
+	$(BIN)/python -m splicesig.cli.manual > docs/reference/commands.md
 	$(BIN)/mkdocs build
 
 .venv/docs-installed: .venv/installed

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from splicesig.cli import manual as command_manual
 from splicesig.sql import manual
 from splicesig.study.cohort import Cohort
 from splicesig.study.load import load_study
@@ -20,6 +21,10 @@ def anchors(page):
 
 def test_the_tables_page_is_what_make_docs_writes():
     assert (ROOT / "docs/reference/tables.md").read_text() == manual.page() + "\n"
+
+
+def test_the_commands_page_is_what_make_docs_writes():
+    assert (ROOT / "docs/reference/commands.md").read_text() == command_manual.page() + "\n"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
