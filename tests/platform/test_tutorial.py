@@ -51,10 +51,15 @@ def test_the_commands_of_the_readme_run(demo, shell):
 
 
 def test_the_tutorial_goes_as_it_says(demo, shell):
-    _, _, checked, discovered, validated, queried, _, written = map(shell, commands_of("docs/tutorial.md"))
+    steps = map(shell, commands_of("docs/tutorial.md"))
+    _, _, checked, discovered, validated, with_expression, queried, _, written = steps
     assert re.search(r"north +discovery .* 400 ", checked) and re.search(r"normal.* 40 ", checked)
     assert "main: Internal evidence only" in discovered
     assert "main: Validated" in validated
+    assert re.search(r"genes +default +expression", with_expression)
+    assert "main: Validated" in with_expression and "genes: Validated" in with_expression
+    assert "splicing" in shell("splicesig sql mine 'SELECT answer FROM expression_answers' --csv").split()
     assert "coefficient" in queried
     assert "manuscript.docx" in written
     assert shell("wc -l < mine/west-scores.tsv").strip() == "201"
+    assert shell("wc -l < mine/west-gene-scores.tsv").strip() == "201"
