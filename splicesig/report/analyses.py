@@ -16,7 +16,7 @@ Paragraph = Literal["validation", "further", "classifiers", "biology"]
 SignaturePlace = Literal["results", "supplement"]
 """`results` is the report's validation of the first signature, and `supplement` each signature's own section there."""
 StudyPlace = Literal["before signatures", "after signatures", "biology", "biology tables"]
-"""Places in the supplement: around the signatures' sections, in that on biology, or among its folded tables."""
+"""Places in the supplement: around the signatures' sections, in that on biology, or among its tables."""
 
 Sentences = TypeVar("Sentences", bound=Callable[[Content], Iterable[str]])
 OfSignature = TypeVar("OfSignature", bound=Callable[[Content, str], Block])

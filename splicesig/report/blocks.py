@@ -3,7 +3,7 @@
 `see` and `link` hold keys: a section's anchor, a table's key or a figure's path. One that is not there is dropped.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from splicesig.report.drawing import Drawn
@@ -68,6 +68,17 @@ class Gallery:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Links to numbered figures or tables of the same page."""
+
+    titles: Mapping[str, str]
+    """By label, such as Table S2."""
+
+    def __bool__(self) -> bool:
+        return bool(self.titles)
+
+
+@dataclass(frozen=True)
 class Answer:
     """One of the questions with which the report opens."""
 
@@ -93,12 +104,13 @@ class Section:
     title: str
     blocks: Sequence["Block"]
     folded: bool = False
+    """Whether the reader can fold it away. It starts open, as not every browser prints or links into a closed fold."""
 
     def __bool__(self) -> bool:
         return bool(self.blocks)
 
 
-Block = Section | Table | Text | Gallery | Answer | Verdict
+Block = Section | Table | Text | Gallery | Listing | Answer | Verdict
 
 
 def section(anchor: str, title: str, blocks: Iterable[Block], folded: bool = False) -> Section:

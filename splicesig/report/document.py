@@ -13,6 +13,7 @@ from splicesig.report.sections.biology import biology
 from splicesig.report.sections.checklists import checklist
 from splicesig.report.sections.cox_tables import all_cox_terms
 from splicesig.report.sections.group_table import many_groups
+from splicesig.report.sections.lists import list_of_figures, list_of_tables
 from splicesig.report.sections.opening import opening
 from splicesig.report.sections.patients import more_on_patients, patients
 from splicesig.report.sections.provenance import provenance
@@ -45,8 +46,9 @@ class Document:
         supplement = numbering.add(SUPPLEMENT, rest)
         remark = checklist("remark", content, numbering.targets)
         supplement += numbering.add(SUPPLEMENT, [remark, references(more, remark), provenance(content)])
+        lists = numbering.add(SUPPLEMENT, [list_of_figures(content, supplement, numbering), list_of_tables(supplement)])
         failures = [part for part in report if part.anchor == "failures"]
-        pages = {REPORT: report, SUPPLEMENT: [*failures, *supplement]}
+        pages = {REPORT: report, SUPPLEMENT: [*failures, *lists, *supplement]}
         return cls(_title(content), _subtitle(content), content.study.description, pages, numbering)
 
 

@@ -36,7 +36,12 @@ class Place:
 
     @property
     def heading(self) -> str:
-        where = " in ".join(shorten(name, 24) for name in (self.signature, self.cohort) if name)
+        """Its description, with names that are short enough to head a figure."""
+        return replace(self, signature=shorten(self.signature, 24), cohort=shorten(self.cohort, 24)).description
+
+    @property
+    def description(self) -> str:
+        where = " in ".join(name for name in (self.signature, self.cohort) if name)
         return (
             f"{where} ({subset_name(self.subset or 'train', self.apparent)})" if self.subset or self.apparent else where
         )
@@ -57,6 +62,18 @@ class Drawn:
     section: Section
     place: Place
     inches: float
+
+    @property
+    def kind(self) -> str:
+        """The name of the registered figure, which is the same for every signature and cohort."""
+        name = self.path.rpartition("/")[2]
+        is_of_whole_cohort = self.place.cohort and not self.place.subset
+        return name.removesuffix(f"-{self.place.cohort}") if is_of_whole_cohort else name
+
+    @property
+    def full_title(self) -> str:
+        """The title with its signature and patients, which sets it apart from others of its kind."""
+        return ": ".join(filter(None, (self.title, self.place.description)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """The names of subsets, features and times, as figures and the report print them."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -104,6 +105,10 @@ class FeatureNames:
                 seen[label] += 1
                 labels[feature] = f"{label} ({seen[label]})"
         return [labels[feature] for feature in wanted]
+
+    def uncut(self, features: Iterable[str]) -> list[str]:
+        """Return the labels for a table, which has room for a name of any length."""
+        return self(features, sys.maxsize)
 
 
 def years_listed(times: Iterable[float]) -> str:

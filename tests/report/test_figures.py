@@ -130,6 +130,8 @@ def test_feature_labels_are_short_and_distinct():
     assert labels[:4] == ["TP53 SE 200 (1)", "TP53 SE 200 (2)", "BEST3|23330|AT", "TP53 SE 200 (1)"]
     assert labels[4] != labels[5]
     assert max(map(len, labels)) <= 36
+    assert names.uncut(long) == long
+    assert names(["ENSG00000141510.17;SE:chr17:100-200:300-400:-"]) == ["ENSG00000141510.17 SE 200"]
 
 
 @pytest.mark.parametrize(

@@ -13,29 +13,37 @@ TERM = re.compile(rf"(- )?([\d.e-]+) {TIMES} \(?\[(.+?)\](?: ([-+] [\d.e-]+)\))?
 
 
 def numbers(table):
-    return table.set_index("Feature").apply(lambda cells: pd.to_numeric(cells.str.replace(MINUS, "-"), errors="coerce"))
+    cells = table.set_index("Feature").replace({MINUS: "-", "±": ""}, regex=True)
+    return cells.apply(pd.to_numeric, errors="coerce")
 
 
-def printed_terms(part):
-    """Coefficient, Centre, Scale and Mean, for the training scale under None and for each cohort with its own."""
-    titled = ((table.findtext("caption").partition("Scale in ")[2], table) for table in part.iter("table"))
-    tables = {cohort or None: numbers(table_of(table)) for cohort, table in titled}
-    terms = tables[None]
+def printed_tables(part):
+    """Each table's numbers and the note under it: the training scale under None, and each cohort with its own."""
+    tables = {}
+    for element in part.iterfind(".//div[@id]"):
+        if element.get("class", "").startswith("table"):
+            cohort = element.findtext(".//caption").partition(" on the scale of ")[2]
+            terms = numbers(table_of(element.find(".//table")))
+            terms["Mean"] = terms.get("Mean", terms.get("Training mean", terms.get("Centre")))
+            tables[cohort or None] = terms, text_of(element.find("p")).replace(MINUS, "-")
+    return tables
+
+
+def check_the_equation(part, terms):
     equation = text_of(part.find("p[@class='formula']")).replace(MINUS, "-")
     for minus, weight, feature, offset, scale in TERM.findall(equation):
         written = [float(weight) * (-1 if minus else 1), -float(offset.replace(" ", "") or 0), float(scale or 1)]
         assert written == list(terms.loc[feature, ["Coefficient", "Centre", "Scale"]])
     assert len(TERM.findall(equation)) == (0 if "sum over" in equation else len(terms))
-    for table in tables.values():
-        table[list(terms.filter(regex="Coefficient|Loading"))] = terms.filter(regex="Coefficient|Loading")
-        table["Mean"] = table.get("Mean", table.get("Training mean", table.get("Centre")))
-    return tables
+    assert ("limited to" in equation) == ("Limit of z" in terms)
 
 
-def as_the_page_says(values, terms, text):
+def as_the_table_says(values, terms, text):
+    assert f"sum of coefficient {TIMES} z, where z is (value - centre) / scale" in text
     z = (values.fillna(terms["Mean"]) - terms["Centre"]) / terms["Scale"]
-    if limit := re.search(r"limited to -([\d.]+)", text):
-        z = z.clip(-float(limit[1]), float(limit[1]))
+    if "Limit of z" in terms:
+        assert f"limited to -{terms['Limit of z'].iloc[0]:g} to" in text
+        z = z.clip(-terms["Limit of z"], terms["Limit of z"], axis=1)
     loadings = terms.filter(like="Loading").to_numpy()
     assert ("A missing z is L·f" in text) == bool(loadings.size)
     for sample, seen in values.notna().iterrows():
@@ -61,13 +69,15 @@ def as_the_page_says(values, terms, text):
         ("published", 2, {"north", "south", "west", "east"}),
     ],
 )
-def test_the_formula_gives_every_stored_score_and_group(shape, name, position, standardized):
+def test_one_table_alone_gives_every_stored_score_and_group(shape, name, position, standardized):
     built = shape(name)
     signature, assay = built(
         f"SELECT signature, assay FROM signatures JOIN verdicts USING (signature) WHERE position = {position}"
     ).iloc[0]
     anchor = f"signature-{position}-formula"
-    tables, text = printed_terms(built.part(anchor)), built.text(anchor).replace(MINUS, "-")
+    tables, text = printed_tables(built.part(anchor)), built.text(anchor).replace(MINUS, "-")
+    check_the_equation(built.part(anchor), tables[None][0])
+    assert all(cohort in tables[None][1] for cohort in standardized), "the first table says where it does not apply"
     assert ("PSI is a share from 0 to 1" if assay == "psi" else "supplied as logarithms") in text
     assert set(tables) - {None} == standardized
     assert ("standardized by itself" in text) == bool(standardized)
@@ -76,7 +86,7 @@ def test_the_formula_gives_every_stored_score_and_group(shape, name, position, s
     cohorts = built(f"FROM risk_scores WHERE signature = '{signature}'").groupby("cohort")
     assert cohorts.ngroups
     for cohort, stored in cohorts:
-        terms = tables.get(cohort, tables[None])
+        terms, note = tables.get(cohort, tables[None])
         values = built(f"FROM {assay} WHERE cohort = '{cohort}'").pivot(
             index="sample", columns="feature", values="value"
         )
@@ -84,9 +94,20 @@ def test_the_formula_gives_every_stored_score_and_group(shape, name, position, s
         values.columns = terms.index
         if "SD" in terms:
             values.loc[:, terms["SD"].isna()] = np.nan
-        score = as_the_page_says(values, terms, text)
+        score = as_the_table_says(values, terms, note)
         np.testing.assert_allclose(score, stored["score"], rtol=0, atol=1e-3)
         assert list(np.where(score > cutoff, "high", "low")) == list(stored["risk_group"])
+
+
+def test_the_limit_stands_beside_each_coefficient(shape):
+    terms, _ = printed_tables(shape("split").part("signature-1-formula"))[None]
+    assert list(terms.filter(regex="Coefficient|Centre|Scale|Limit")) == [
+        "Coefficient",
+        "Centre",
+        "Scale",
+        "Limit of z",
+    ]
+    assert terms["Limit of z"].notna().all()
 
 
 def test_a_cutoff_that_is_a_patients_own_score_is_printed_clear_of_it(shape):

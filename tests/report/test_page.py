@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from splicesig.report.drawing import Drawn, Place
+from splicesig.report.selection import ACROSS_COHORTS, shown_figures
 from tests.report.markup import ENDPOINT, GENE, LEVEL, SECOND_ENDPOINT
 from tests.studies import build, edit_study, query
 
@@ -16,6 +18,21 @@ BROKEN_GENES = """() => {
             if (range.getClientRects().length > 1) broken.push(found[0]);
         }
     return broken;
+}"""
+
+LOWEST_CONTRAST = """() => {
+    const channels = colour => colour.match(/[\\d.]+/g).map(Number);
+    const light = colour => channels(colour).slice(0, 3)
+        .map(value => value <= 10 ? value / 3294 : ((value / 255 + 0.055) / 1.055) ** 2.4)
+        .reduce((sum, value, at) => sum + value * [0.2126, 0.7152, 0.0722][at], 0.05);
+    const ground = element => {
+        const colour = getComputedStyle(element).backgroundColor;
+        return channels(colour).length == 3 ? colour : ground(element.parentElement);
+    };
+    return Math.min(...[...document.querySelectorAll("body *:not(img, input, .bar)")].map(element => {
+        const ratio = light(getComputedStyle(element).color) / light(ground(element));
+        return Math.max(ratio, 1 / ratio);
+    }));
 }"""
 
 
@@ -57,7 +74,8 @@ def test_the_pages_are_whole_and_inert(study, page):
     for label in (ENDPOINT, SECOND_ENDPOINT, GENE, LEVEL):
         assert label in text
     saved = {path.relative_to(study / "results").as_posix() for path in study.glob("results/figures/**/*.svg")}
-    assert sorted(shown) == sorted(saved)
+    assert set(shown) < saved
+    assert f"The rest, {len(saved) - len(shown)} in all, are files" in text
     assert len(anchors) == len(set(anchors))
     assert set(links) <= set(anchors)
     assert not re.search(r"\b(nan|None|inf)\b", text)
@@ -86,7 +104,7 @@ def test_the_first_screen_has_three_answers_and_the_curves(study, page):
 
 @pytest.mark.parametrize("name", ["report", "supplement"])
 def test_a_phone_and_a_printer_get_the_contents_and_whole_names(study, page, name):
-    page.set_viewport_size({"width": 390, "height": 844})
+    page.set_viewport_size({"width": 360, "height": 844})
     show(page, study, name)
     assert page.locator("nav").bounding_box()["y"] < 300
     assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
@@ -96,6 +114,70 @@ def test_a_phone_and_a_printer_get_the_contents_and_whole_names(study, page, nam
     assert page.evaluate("[...document.images].every(image => image.checkVisibility())"), "folded parts are printed"
     assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
     assert page.evaluate(BROKEN_GENES) == []
+
+
+def test_each_kind_of_figure_is_shown_once(study, page):
+    def kind(path):
+        return re.sub(r".*/|(-north|-south|-west)?\.svg", "", str(path))
+
+    shown = [
+        path for name in ("report", "supplement") for path in show(page, study, name).locator(".file").all_inner_texts()
+    ]
+    saved = set(map(kind, study.glob("results/figures/**/*.svg")))
+    assert sorted(map(kind, shown)) == sorted(saved - set(ACROSS_COHORTS))
+    assert "figures/main/south-external/subgroups.svg" in shown
+
+
+def test_a_figure_stays_unless_an_earlier_one_answers_its_question():
+    def drawn(name, *keys):
+        place = Place(*keys)
+        return Drawn(f"{place.folder}/{name}", name, "", "performance", place, 3.5)
+
+    training = drawn("risk-groups", "main", "north", "train")
+    external = drawn("risk-groups", "main", "south", "external")
+    secondary = drawn("risk-groups", "other", "west", "external")
+    its_own = drawn("lasso-path", "other")
+    across = drawn("summary-survival", "main")
+    order = ["main", "other"], ["west", "south", "north"]
+    assert shown_figures([secondary, training, external, its_own], *order) == [external, its_own]
+    assert shown_figures([secondary, training], *order) == [training]
+    assert shown_figures([training, external, across], *order) == [across]
+
+
+def test_the_supplement_opens_with_its_figures_and_tables_in_order(study, page):
+    show(page, study, "supplement")
+    for at, selector in enumerate(("figcaption b", "caption")):
+        links = page.locator("main > section").nth(at).locator("li a")
+        titles = links.all_inner_texts()
+        assert titles == [title.removesuffix(".") for title in page.locator(selector).all_inner_texts()]
+        assert len({title.partition(". ")[2] for title in titles}) == len(titles)
+        links.last.click()
+        assert titles[-1] in page.locator(":target").inner_text()
+    assert page.locator("details:not([open])").count() == 0
+    corners = [(box["y"], box["x"]) for box in (each.bounding_box() for each in page.locator("figure").all())]
+    assert corners == sorted(corners)
+
+
+def test_a_phone_can_enlarge_a_figure_and_scroll_a_table(study, page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    figure = show(page, study, "supplement").locator("figure").first
+    before = figure.locator("img").bounding_box()["width"]
+    figure.get_by_text("Enlarge").click()
+    assert figure.locator("img").bounding_box()["width"] > 1.4 * before
+    assert page.evaluate("document.documentElement.scrollWidth <= window.innerWidth")
+    assert page.locator("#held-out .scroll").evaluate("table => (table.scrollLeft = 50, table.scrollLeft)") == 50
+
+
+@pytest.mark.parametrize("name", ["report", "supplement"])
+@pytest.mark.parametrize(("media", "scheme"), [("screen", "light"), ("screen", "dark"), ("print", "dark")])
+def test_text_is_legible_in_either_scheme_and_figures_stay_white(study, page, name, media, scheme):
+    page.emulate_media(media=media, color_scheme=scheme)
+    show(page, study, name)
+    ground = "element => getComputedStyle(element).backgroundColor"
+    is_dark = page.locator("html").evaluate(ground) != "rgb(255, 255, 255)"
+    assert is_dark == ((media, scheme) == ("screen", "dark"))
+    assert page.locator("img").first.evaluate(ground) == "rgb(255, 255, 255)"
+    assert page.evaluate(LOWEST_CONTRAST) >= 4.5
 
 
 def test_each_link_of_the_checklist_lands_on_its_answer(study, page):
@@ -137,9 +219,9 @@ def test_the_supplement_says_what_the_warehouse_holds(study, page):
     assert rows[3][2] == "118"
     assert rows[3][5] == f"{c.value:.2f} ({c.low:.2f} to {c.high:.2f})"
 
-    training = page.locator("#signature-1-train-1 figcaption b").all_text_contents()
+    training = page.locator("#signature-1-discovery figcaption b").all_text_contents()
     assert training
-    assert all("(apparent)" in title for title in training)
+    assert all("main (training, apparent)" in title for title in training)
     assert "apparent" not in " ".join(page.locator("#signature-1-external-2 figcaption b").all_text_contents())
 
 

@@ -32,7 +32,8 @@ def splicing_or_expression(content: Content) -> Section:
     for name in (name for name in content.signatures if name in answers.index):
         answer, anchor = answers.loc[name], f"{content.anchor(name)}-expression"
         events = _shown(content.rows("events_beside_expression", signature=name), answer)
-        detail = [_score(name, content.rows("score_beside_expression", signature=name)), _events(content, events)]
+        scores = content.rows("score_beside_expression", signature=name)
+        detail = [_score(name, scores), _events(content, name, events)]
         sentences = [answer["summary"]] if name != content.primary else []
         sentences.extend(_events_that_hold(events))
         parts: list[Block] = [
@@ -110,19 +111,20 @@ def _score(name: str, tests: pd.DataFrame) -> Table:
     return Table(f"The score of {name} beside expression", header, rows, note, key=f"{name} beside expression")
 
 
-def _events(content: Content, events: pd.DataFrame) -> Table:
+def _events(content: Content, signature: str, events: pd.DataFrame) -> Table:
     rows, names = [], FeatureNames(content.rows("features", assay="psi"))
     for title, own in _by_patients(events):
         rows.append(Row([title], "heading"))
         own = own.sort_values(["p_value", "feature"])
-        for name, (_, row) in zip(names(own["feature"], 48), own.iterrows(), strict=True):
+        for name, (_, row) in zip(names.uncut(own["feature"]), own.iterrows(), strict=True):
             risk = {1: "higher", -1: "lower"}.get(row["direction"], MISSING)
             alone = [number(row["patients"], 0), number(row["gene_hazard_ratio"]), number(row["alone_hazard_ratio"])]
             style = "apparent" if row["apparent"] else ""
-            rows.append(Row([name, risk, *alone, *_ratio(row), p_number(row["fdr"])], style))
+            event = Cell(name, row["feature"] if name != row["feature"] else None)
+            rows.append(Row([event, risk, *alone, *_ratio(row), p_number(row["fdr"])], style))
     header = ["Event", "Risk", "Patients", "Gene alone", "PSI alone", "Explained", "PSI beside its gene"]
     note = "Hazard ratios per SD, with the score's covariates. Risk is what the signature makes of more PSI."
-    return Table("Each event beside its gene", [*header, "p", "FDR"], rows, note, 2)
+    return Table(f"Each event of {signature} beside its gene", [*header, "p", "FDR"], rows, note, 2)
 
 
 @methods("biology")

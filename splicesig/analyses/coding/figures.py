@@ -58,7 +58,7 @@ def exon_diagrams(
     rows = -(-len(drawn) // columns)
     fig, axes = canvas(COLUMN * columns, 0.3 + 0.85 * rows)
     boxes, colours, solid, dashed, dotted = [], [], [], [], []
-    for at, name in enumerate(names((term.feature for term, _, _ in drawn), 26)):
+    for at, name in enumerate(names(term.feature for term, _, _ in drawn)):
         (term, kind, shape), x, y = drawn[at], _PITCH * (at % columns), -(at // columns)
         for box in shape.boxes:
             boxes.append(_box(box.span, x, y))

@@ -53,7 +53,7 @@ def _table(content: Content, signature: str, effects: pd.DataFrame) -> Table:
                 number(row.nucleotides, 0),
             ]
         )
-        for name, row in zip(names(effects["feature"], 48), effects.itertuples(), strict=True)
+        for name, row in zip(names.uncut(effects["feature"]), effects.itertuples(), strict=True)
     ]
     note = (
         "By weight. Each event is applied to its gene's main annotated transcript that has one of its two forms. "

@@ -103,7 +103,8 @@ def _table(content: Content, name: str, ranking: pd.DataFrame) -> Table:
         f"Each row is on the patients that both scored, pooled over cohorts. A difference above 0 favours {name}. "
         "Intervals are not adjusted for the number of rows, and p is, by Holm's method."
     )
-    title, key = f"Published signatures against {name}", f"ranking of {name} in {ranking['basis'].iloc[0]}"
+    basis = ranking["basis"].iloc[0]
+    title, key = f"Published signatures against {name} in {BASES[basis]}", f"ranking of {name} in {basis}"
     return Table(title, [*header, "Difference (95% CI)", "p"], rows, note, key=key)
 
 

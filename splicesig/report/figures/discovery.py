@@ -87,7 +87,7 @@ def aic_path(selection_path: pd.DataFrame, names: FeatureNames) -> Figure | None
     axes.set(xlabel="AIC", ylim=(path["step"].max() + 0.7, -0.7))
     axes.locator_params(axis="x", nbins=4)
     if labelled:
-        for step, name in zip(path["step"], names(path["feature"].fillna("no feature"), 24), strict=True):
+        for step, name in zip(path["step"], names(path["feature"].fillna("no feature")), strict=True):
             label_row(axes, step, f"+ {name}" if step else name)
         axes.set_yticks([])
     else:
@@ -147,7 +147,7 @@ def weights(signature_features: pd.DataFrame, names: FeatureNames) -> Figure | N
 
 
 def draw_weights(axes: Axes, terms: pd.DataFrame, names: FeatureNames) -> None:
-    bars(axes, names(terms["feature"], 26), terms["coefficient"], list(np.where(terms["coefficient"] > 0, RED, BLUE)))
+    bars(axes, names(terms["feature"]), terms["coefficient"], list(np.where(terms["coefficient"] > 0, RED, BLUE)))
     axes.axvline(0, color=INK, lw=0.6)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(3))

@@ -90,7 +90,7 @@ def risk_distribution(
     _draw_follow_up(middle, patients)
     extent = (0.5, len(patients) + 0.5, len(terms) - 0.5, -0.5)
     image = bottom.imshow(z.to_numpy(float), cmap="RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", extent=extent)
-    for y, name in enumerate(names(terms["feature"], 26)):
+    for y, name in enumerate(names(terms["feature"])):
         label_row(bottom, y, name, size=6.5)
     bottom.set(yticks=[], xlabel="Patients, by score", facecolor=GREY)
     bottom.locator_params(axis="x", integer=True)

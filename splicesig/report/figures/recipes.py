@@ -68,7 +68,7 @@ def variable_hunting(variable_hunting: pd.DataFrame, names: FeatureNames) -> Fig
     rows = variable_hunting.assign(share=100 * variable_hunting["chosen"] / variable_hunting["drawn"].clip(lower=1))
     shown = rows.sort_values(["kept", "share"], ascending=False).head(MAX_FEATURES)
     fig, axes = canvas(COLUMN, 1.1 + 0.135 * len(shown))
-    bars(axes, names(shown["feature"], 24), shown["share"], [BLUE if kept else PALE for kept in shown["kept"]])
+    bars(axes, names(shown["feature"]), shown["share"], [BLUE if kept else PALE for kept in shown["kept"]])
     axes.set(xlabel="Chosen, % of rounds offered", xlim=(0, 100))
     labels = [f"{rows['kept'].sum()} selected", f"{len(rows) - rows['kept'].sum():,} not selected"]
     fig.legend([Patch(color=BLUE), Patch(color=PALE)], labels, loc="outside lower center", ncols=2)

@@ -64,7 +64,7 @@ def selection_frequency(selection_frequencies: pd.DataFrame, names: FeatureNames
     Low frequencies mean that other patients would have given another list."""
     rows = selection_frequencies.sort_values(["frequency", "in_signature"], ascending=False).head(MAX_FEATURES)
     fig, axes = canvas(COLUMN, 0.75 + 0.135 * len(rows))
-    labels = np.where(rows["in_signature"], "* ", "").astype(object) + names(rows["feature"], 26)
+    labels = np.where(rows["in_signature"], "* ", "").astype(object) + names(rows["feature"])
     bars(axes, labels, rows["frequency"], list(np.where(rows["in_signature"], BLUE, PALE)))
     axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Share of folds")
     axes.xaxis.set_major_formatter(PercentFormatter(1))

@@ -146,7 +146,7 @@ def summary_features(
         letter = "(A) " if count > 1 else ""
         add_caption(fig, f"{letter}Its coefficient in the score; a positive one raises the risk.")
     if len(shares):
-        bars(last, () if is_weighted else names(terms["feature"], 26), terms["frequency"], GREY)
+        bars(last, () if is_weighted else names(terms["feature"]), terms["frequency"], GREY)
         last.set(xlim=(0, 1), xticks=[0, 0.5, 1], xlabel="Folds that chose it")
         last.xaxis.set_major_formatter(PercentFormatter(1))
         letter = "(B) " if count > 1 else ""

@@ -8,7 +8,6 @@ import yaml
 from splicesig.report.blocks import Cell, Row, Section, Table, section
 from splicesig.report.content import Content
 
-MOST_LINKS = 5
 ABSENT = "Not in this report"
 
 
@@ -33,9 +32,8 @@ def _answers(content: Content) -> dict[str, list[str]]:
     is_recalibrated = is_found and content.signatures[name].recalibration is not None
 
     def first(figure: str) -> list[str]:
-        """Of the sets of patients that have this figure, the first few, external ones leading."""
-        own = (each for each in content.figures if each.place.signature == name and each.path.endswith(f"/{figure}"))
-        return [each.path for each in sorted(own, key=lambda each: each.place.subset)][:MOST_LINKS]
+        """The figure of this kind that the supplement shows, if it is the primary signature's."""
+        return [each.path for each in content.shown_figures if each.kind == figure and each.place.signature == name]
 
     def summary(*figures: str) -> list[str]:
         return [content.path(f"summary-{figure}") for figure in figures]

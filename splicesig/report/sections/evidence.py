@@ -36,7 +36,8 @@ UNUSED = "These patients chose neither the features nor the weights, so the verd
 def pooled(content: Content, name: str) -> Section:
     results = content.rows("meta_analysis", signature=name)
     results = results[(results.groupby("subset")["cohorts"].transform("max") > 1) & (results["subset"] != LEFT_OUT)]
-    blocks: list[Block] = [_pooled_table(content, name, results), content.gallery("pooled", name)]
+    table = _pooled_table(content, name, f"Pooled estimates of {name}", results)
+    blocks: list[Block] = [table, content.gallery("pooled", name)]
     return section(f"{content.anchor(name)}-pooled", "Across cohorts", blocks)
 
 
@@ -65,13 +66,15 @@ def left_out(content: Content, name: str) -> Section:
         Text(APPARENT * found["cohort"].isin(content.signatures[name].selected_on).any().item(), "warning"),
         Text(about * bool(rows)),
         Table(f"Discovery of {name} without each cohort", header, rows),
-        _pooled_table(content, name, results[results["cohorts"] > 1]),
+        _pooled_table(
+            content, name, f"Pooled estimates of {name} in cohorts left out", results[results["cohorts"] > 1]
+        ),
         content.gallery("left out", name),
     ]
     return section(f"{content.anchor(name)}-left-out", "Leaving out each cohort", blocks)
 
 
-def _pooled_table(content: Content, name: str, results: pd.DataFrame) -> Table:
+def _pooled_table(content: Content, name: str, title: str, results: pd.DataFrame) -> Table:
     rows = [
         Row(
             [
@@ -87,7 +90,7 @@ def _pooled_table(content: Content, name: str, results: pd.DataFrame) -> Table:
     events = "Positive" if content.classifies(name) else "Events"
     header = ["Pooled over", "Measure", "Cohorts", "Samples" if content.classifies(name) else "Patients", events]
     header += ["Estimate (95% CI)", "p", "I²"]
-    return Table(f"Pooled estimates of {name}", header, rows, " ".join(_of_members(members)), text_columns=2)
+    return Table(title, header, rows, " ".join(_of_members(members)), text_columns=2)
 
 
 def _of_members(members: pd.DataFrame) -> Iterator[str]:
@@ -151,9 +154,9 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
         whose, compared = f"{name} in {title}", how_compared(content.rows("populations", **keys))
         added = _added_value(whose, content.rows("added_value", **keys)), content.gallery("added value", *here)
         robustness: list[Block] = [
-            metric_table("Strata", content.rows("batch_checks", **keys)),
+            metric_table(f"Strata: {whose}", content.rows("batch_checks", **keys)),
             *(
-                metric_table(f"Secondary endpoint: {endpoint}", part)
+                metric_table(f"Secondary endpoint, {endpoint}: {whose}", part)
                 for endpoint, part in content.rows("secondary_metrics", **keys).groupby("endpoint", sort=False)
             ),
             content.gallery("robustness", *here),
@@ -168,14 +171,11 @@ def in_cohorts(content: Content, name: str, subset: str) -> Iterator[Section]:
             horizon_table(f"Accuracy at each horizon: {whose}", rows.dropna(subset="horizon_years")),
         ]
         if subset != "train":
-            blocks.append(section(f"{anchor}-added", "Added value", added, folded=True))
-            blocks.append(section(f"{anchor}-robustness", "Robustness", robustness, folded=True))
+            blocks.append(section(f"{anchor}-added", "Added value", added))
+            blocks.append(section(f"{anchor}-robustness", "Robustness", robustness))
         else:
             blocks.append(content.gallery("robustness", *here))
-        folded = (subset == "train" and apparent) or name != next(
-            n for n, locked in content.signatures.items() if locked.features
-        )
-        yield section(anchor, title, blocks, folded)
+        yield section(anchor, title, blocks)
 
 
 def _added_value(whose: str, rows: pd.DataFrame) -> Table | Text:

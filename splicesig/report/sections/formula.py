@@ -1,6 +1,6 @@
 """A signature written out, so that a reader can compute every stored score and risk group from the page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, log10
 
 import numpy as np
@@ -41,18 +41,17 @@ def formula(content: Content, name: str) -> Iterator[Block]:
         but = f"\n\nIn {listed(scaling['cohort'].unique())}, use that cohort's own centres and scales, below."
         yield Text(_equation(locked.model, digits) + but * bool(len(scaling)), "formula")
     yield Text(" ".join([*_values(content, name), *_scaling(locked, scaling, references)]))
-    yield Text(_gaps(locked), "aside")
     yield Text(" ".join([*_groups(locked, cutoff, digits), *_risk(content, name)]))
     yield Text(locked.note or "", "aside")
     yield _classes(content, name)
-    terms = _terms(content, name, digits)
+    terms = _terms(content, name, digits, list(scaling["cohort"].unique()))
     title = f"All {counted(len(terms.rows), 'feature')}"
     yield section(f"{anchor}-features", title, [terms], folded=True) if len(terms.rows) > TERMS_WRITTEN_OUT else terms
     own = [
-        _own_scale(str(cohort), rows, digits, references.get(str(cohort)))
+        _own_scale(name, locked, str(cohort), rows, digits, references.get(str(cohort)))
         for cohort, rows in scaling.groupby("cohort", sort=False)
     ]
-    yield section(f"{anchor}-scaling", "Centres and scales of the standardized cohorts", own, folded=True)
+    yield section(f"{anchor}-scaling", "The formula in the standardized cohorts", own, folded=True)
     yield content.gallery("signature", name)
     yield Text(f"signatures/{name}.json holds the signature in full; splicesig score applies it.", "aside")
 
@@ -80,11 +79,15 @@ def _precision(locked: Signature, scaling: pd.DataFrame, scores: pd.DataFrame) -
     return digits, float(np.clip(locked.cutoff, below + margin, above - margin))
 
 
+def _standardized(model: Linear) -> str:
+    z = f"(value {MINUS} centre) / scale"
+    return f"{z}, limited to {significant(-model.limit)} to {significant(model.limit)}" if model.limit else z
+
+
 def _equation(model: Linear, digits: int) -> str:
     total = f"score = sum over {counted(len(model.terms), 'feature')} of"
     if model.limit:
-        limits = f"limited to {significant(-model.limit)} to {significant(model.limit)}"
-        return f"{total} coefficient {TIMES} z,\nwhere z is (value {MINUS} centre) / scale, {limits}"
+        return f"{total} coefficient {TIMES} z,\nwhere z is {_standardized(model)}"
     if len(model.terms) > TERMS_WRITTEN_OUT or model.scaling == "cohort":
         return f"{total} {TERM}"
 
@@ -123,9 +126,7 @@ def _values(content: Content, name: str) -> Iterator[str]:
         )
 
 
-def _gaps(locked: Signature) -> str:
-    if not isinstance(model := locked.model, Linear):
-        return ""
+def _gaps(model: Linear) -> str:
     if model.averaged:
         return "Where values are missing, sum over the others, and divide by the sum of their absolute coefficients."
     if model.terms[0].loadings:
@@ -183,47 +184,87 @@ def _classes(content: Content, name: str) -> Table:
         Row([row.cohort, row.value, "positive" if row.positive else "negative", number(row.samples, 0)])
         for row in content.rows("classes", signature=name).itertuples()
     ]
-    return Table("Classes", ["Cohort", "Label", "Class", "Samples"], rows, text_columns=3)
+    return Table(f"Classes of {name}", ["Cohort", "Label", "Class", "Samples"], rows, text_columns=3)
 
 
-def _terms(content: Content, name: str, digits: int) -> Table:
+def _terms(content: Content, name: str, digits: int, standardized: Sequence[str]) -> Table:
+    """The table of features. `standardized` names the cohorts that have a table of their own."""
     locked = content.signatures[name]
     features = pd.Series(locked.features, dtype=object)
     described = content.rows("features", assay=locked.assay)
     described = described[described["feature"].isin(features)].dropna(subset="gene")
     genes = features.map(dict(zip(described["feature"], described["gene"], strict=True)))
     columns = {"Feature": features, "Gene": genes.where(genes != features)}
+    notes: list[str] = []
     if isinstance(locked.model, Linear):
         terms = pd.DataFrame([term.model_dump() for term in locked.model.terms])
-        shown = {"Coefficient": "coefficient"}
+        shown = {}
         if locked.model.scaling != "cohort":
-            shown |= {"Centre": "center", "Scale": "scale"}
+            shown = {"Centre": "center", "Scale": "scale"}
             shown |= {} if terms["mean"].equals(terms["center"]) else {"Training mean": "mean"}
-        columns |= {title: _printed(terms[column], digits) for title, column in shown.items()}
-        for at, loadings in enumerate(zip(*(term.loadings or () for term in locked.model.terms), strict=True), 1):
-            columns[f"Loading {at}"] = _printed(pd.Series(loadings), 3)
+        columns |= _scoring_columns(locked.model, terms, shown, digits)
+        notes += _how_to_score(locked, locked.model)
+        if locked.model.scaling == "cohort":
+            notes.append("The centre and scale are the feature's mean and SD in the cohort that is scored.")
+        if standardized:
+            notes.append(f"In {listed(standardized)}, use that cohort's own table in place of this one.")
     frequency = content.rows("selection_frequencies", signature=name).set_index("feature")["frequency"]
     columns["Folds that chose it"] = features.map(frequency).map("{:.0%}".format, na_action="ignore")
     table = pd.DataFrame(columns).dropna(axis=1, how="all").fillna("")
     rows = [Row(row) for row in table.to_numpy().tolist()]
-    return Table(f"The features of {name}", list(table), rows, "", 1 + ("Gene" in table), f"features of {name}")
+    text_columns = 2 if "Gene" in table else 1
+    return Table(f"The features of {name}", list(table), rows, " ".join(notes), text_columns, f"features of {name}")
 
 
-def _own_scale(cohort: str, rows: pd.DataFrame, digits: int, reference: str | None) -> Table:
+def _own_scale(
+    name: str, locked: Signature, cohort: str, rows: pd.DataFrame, digits: int, reference: str | None
+) -> Table:
     """Imported coefficients expect the training cohort's scale, so their centre and scale are not the mean and SD."""
+    assert isinstance(locked.model, Linear)
+    rows = rows.set_index("feature").reindex(locked.features).reset_index()
     usable = rows.dropna(subset="sd")
     is_plain = len(usable) == len(rows) and np.array_equal(rows[["mean", "sd"]], rows[["center", "scale"]])
     shown = {"Centre": "center", "Scale": "scale"} | ({} if is_plain else {"Mean": "mean", "SD": "sd"})
-    table = pd.DataFrame({"Feature": rows["feature"]} | {k: _printed(rows[v], digits) for k, v in shown.items()})
+    table = pd.DataFrame({"Feature": rows["feature"]} | _scoring_columns(locked.model, rows, shown, digits))
     whose = reference or "this cohort, apart from any test split"
-    note = (
+    notes = [
+        *_how_to_score(locked, locked.model),
         f"The centre and scale are the mean and SD in {whose}."
         if is_plain
-        else f"The centre and scale bring to those of training the mean and SD in {whose}."
-    )
+        else f"The centre and scale bring to those of training the mean and SD in {whose}.",
+    ]
     if len(usable) < len(rows):
-        note += " A feature without an SD is constant or hardly measured here, and counts as missing."
-    return Table(f"Scale in {cohort}", list(table), [Row(row) for row in table.fillna("").to_numpy().tolist()], note)
+        notes.append("A feature without an SD is constant or hardly measured here, and counts as missing.")
+    lines = [Row(row) for row in table.fillna("").to_numpy().tolist()]
+    return Table(f"The features of {name} on the scale of {cohort}", list(table), lines, " ".join(notes))
+
+
+def _scoring_columns(
+    model: Linear, scales: pd.DataFrame, shown: Mapping[str, str], digits: int
+) -> dict[str, pd.Series]:
+    """Return every number that a score needs, by heading, since a table is often copied without the text around it.
+
+    `scales` has a row for each term, and `shown` names its columns to print, by heading.
+    """
+    columns = {"Coefficient": _printed(pd.Series([term.coefficient for term in model.terms]), digits)}
+    columns |= {heading: _printed(scales[column], digits) for heading, column in shown.items()}
+    if model.limit:
+        columns["Limit of z"] = pd.Series(f"±{significant(model.limit)}", index=scales.index)
+    for at, loadings in enumerate(zip(*(term.loadings or () for term in model.terms), strict=True), 1):
+        columns[f"Loading {at}"] = _printed(pd.Series(loadings), 3)
+    return columns
+
+
+def _how_to_score(locked: Signature, model: Linear) -> Iterator[str]:
+    """Yield the sentences under a table of coefficients that turn it into a score."""
+    yield f"The score is the sum of coefficient {TIMES} z, where z is {_standardized(model)}."
+    if locked.transform is not None:
+        yield _DERIVED[locked.transform.kind]
+    elif locked.assay == "psi":
+        yield "A value is PSI, from 0 to 1."
+    else:
+        yield "A value is expression on the log scale."
+    yield _gaps(model)
 
 
 def _printed(values: pd.Series, digits: int) -> pd.Series:

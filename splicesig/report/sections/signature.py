@@ -28,7 +28,7 @@ def signature(content: Content, name: str) -> Section:
         return section(anchor, f"Signature: {name}", parts)
     parts = [
         section(f"{anchor}-formula", "Formula", formula(content, name)),
-        section(f"{anchor}-combined", "With the covariates", _combined(content, name), folded=True),
+        section(f"{anchor}-combined", "With the covariates", _combined(content, name)),
         pooled(content, name),
         *in_cohorts(content, name, "external"),
         left_out(content, name),
@@ -51,7 +51,8 @@ def _combined(content: Content, name: str) -> list[Block]:
         for term in terms[terms["model"] == "combined"].itertuples()
     ]
     header, note = ["Term", "Covariates alone", "With the score"], "Log hazard ratios; for the score, per training SD."
-    table = Table("The Cox models locked on training patients", header, rows, note, key=f"models of {name}")
+    title = f"The Cox models of {name}, locked on training patients"
+    table = Table(title, header, rows, note, key=f"models of {name}")
     return [table, content.gallery("added value", name)]
 
 
