@@ -44,11 +44,57 @@ markdown_extensions:
 nav:
   - index.md
   - tutorial.md
-  - Your data: [study-file.md, inputs.md, files.md, sequencing.md, arrays.md, event-names.md]
-  - Finding a signature: [recipes.md, papers.md, pooling.md, cox.md, recipes-survival.md, classifiers.md, signature-file.md]
-  - Judging it: [validation.md, further.md, resampling.md, published.md, events.md, biology.md]
-  - Writing it up: [report.md, manuscript.md, privacy.md]
-  - Using it: [patients.md, show.md]
-  - Running it: [operations.md, deployment.md, tables.md, python.md, reference.md]
-  - Measurements: [league.md, benchmarks.md]
-  - Development: [contributing.md, adding-a-method.md, changelog.md]
+  - concepts.md
+  - Guides:
+      - guides/index.md
+      - guides/own-data.md
+      - guides/from-sequencing.md
+      - guides/covariates.md
+      - guides/validate.md
+      - guides/published-signature.md
+      - guides/classifier.md
+      - guides/show.md
+      - guides/query.md
+      - guides/patients.md
+      - guides/manuscript.md
+      - guides/privacy.md
+      - guides/failures.md
+      - guides/schedule.md
+      - guides/deployment.md
+      - guides/python.md
+      - guides/adding-a-method.md
+  - Reference:
+      - reference/index.md
+      - reference/study-file.md
+      - reference/commands.md
+      - reference/operations.md
+      - reference/files.md
+      - reference/inputs.md
+      - reference/gene-names.md
+      - reference/sequencing.md
+      - reference/arrays.md
+      - reference/event-names.md
+      - reference/recipes.md
+      - reference/recipes-survival.md
+      - reference/classifiers.md
+      - reference/published.md
+      - reference/signature-file.md
+      - reference/report.md
+      - reference/tables.md
+      - reference/python-api.md
+  - Evidence:
+      - evidence/index.md
+      - evidence/validation.md
+      - evidence/adjustment.md
+      - evidence/resampling.md
+      - evidence/pooling.md
+      - evidence/cox.md
+      - evidence/events.md
+      - evidence/biology.md
+      - evidence/further.md
+      - evidence/papers.md
+      - evidence/league.md
+      - evidence/benchmarks.md
+      - evidence/checks.md
+  - changelog.md
+  - contributing.md

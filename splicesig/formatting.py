@@ -5,6 +5,7 @@ from typing import Any
 
 MISSING = "\N{EN DASH}"
 _MINUS = "\N{MINUS SIGN}"
+_MOST_DIGITS = 8
 
 
 def _is_missing(value: Any) -> bool:
@@ -36,6 +37,9 @@ def interval(value: Any, low: Any, high: Any, digits: int = 2, label: str = "", 
     """Format an estimate for a table, as in "1.52 (1.30 to 1.78)". One without an interval stands alone."""
     if any(map(_is_missing, (value, low, high))):
         return number(value, digits)
+    # A ratio per day or per dollar would otherwise read "1.00 (1.00 to 1.00)".
+    while low < high and number(low, digits) == number(high, digits) and digits < _MOST_DIGITS:
+        digits += 1
     return f"{number(value, digits)} ({label}{number(low, digits)}{between}{number(high, digits)})"
 
 

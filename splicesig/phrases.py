@@ -7,6 +7,12 @@ def counted(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
+def spelt(count: int, noun: str) -> str:
+    """As a journal prints a small count: "two cohorts", but "12 cohorts"."""
+    words = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+    return f"{words[count]} {noun}{'' if count == 1 else 's'}" if count < len(words) else counted(count, noun)
+
+
 def listed(words: Iterable[str], conjunction: str = "and") -> str:
     words = list(words)
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)

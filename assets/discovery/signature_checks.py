@@ -26,7 +26,7 @@ def _check_score(draft: Draft) -> dict[str, Check]:
     p_value = ph_test(x, training.survival, fit_cox(x, training.survival, training.strata), training.strata)[-1]
     if np.isnan(p_value):
         return {}
-    found = "changes" if p_value < ALPHA else "does not change measurably"
+    found = "changed" if p_value < ALPHA else "did not change measurably"
     beside = " beside the covariates" if training.design.shape[1] else ""
     detail = f"In training patients, the score's effect{beside} {found} with time (p = {p_value:.2g})."
     return {"proportional_hazards": Check(bool(p_value >= ALPHA), detail)}
@@ -47,7 +47,7 @@ def check_signature(draft: Draft) -> dict[str, Check]:
             events >= EVENTS_PER_COEFFICIENT * len(terms), f"{events} events for {len(terms)} coefficients."
         ),
         "proportional_hazards": Check(
-            varying.empty, f"In training patients, the effect changes with time for {some(varying) or 'no feature'}."
+            varying.empty, f"In training patients, the effect changed with time for {some(varying) or 'no feature'}."
         ),
         "no_collinearity": Check(
             not (features["vif"] >= MAX_VIF).any(), f"The largest VIF is {features['vif'].max():.2f}."

@@ -65,8 +65,8 @@ def classifier_metrics(step: Step) -> Result:
     locked, sets = locked_signature(step), scored_sets(step)
     parts = [{"validation_metrics": classification_metrics(locked, s)} | classification_tables(s) for s in sets]
     tables = stack_tables([*parts, *map(population_tables, sets)])
-    warnings = [f"{scored.subset}: {warning}" for scored in sets if (warning := one_sided(scored))]
-    detail = "; ".join(warnings) or "No subset is called all one class."
+    warnings = [f"in the {scored.subset} set, {warning}" for scored in sets if (warning := one_sided(scored))]
+    detail = f"{'; '.join(warnings)}." if warnings else "No subset is called all one class."
     return Result(
         tables,
         counts=headline(tables, {"roc_auc": "ROC AUC"}),

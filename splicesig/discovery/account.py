@@ -27,7 +27,7 @@ def of_discovery(draft: Draft, recipe: Recipe) -> str:
     if adjusted:
         sentences += _adjustment(draft.training)
     if not len(draft.features):
-        sentences.append("No feature was left, so there is no model and no cut-off.")
+        sentences.append("No feature remained, so no model was fitted.")
     return " ".join(filter(None, sentences))
 
 
@@ -37,7 +37,7 @@ def _patients(training: TrainingSet) -> str:
     if isinstance(training.outcome, Survival):
         size = f"{counted(count, 'training patient')} ({counted(events, 'event')})"
     assay = "PSI" if training.assay == "psi" else "gene expression"
-    return f"Discovery used the {assay} of {size} of {listed(np.unique(training.cohort))}."
+    return f"The model was developed on the {assay} values of {size} from {listed(np.unique(training.cohort))}."
 
 
 def _adjustment(training: TrainingSet) -> Iterator[str]:
@@ -46,9 +46,9 @@ def _adjustment(training: TrainingSet) -> Iterator[str]:
     ways = [f"adjusted for {listed(covariates)}"] * bool(covariates)
     ways += [f"stratified by {listed(strata)}"] * bool(strata)
     if ways:
-        yield f"The Cox models of discovery were {', and '.join(ways)}."
+        yield f"The Cox models used in discovery were {', and '.join(ways)}."
     if incomplete := int((~training.has_all(covariates)).sum()):
-        yield f"An indicator for each missing covariate kept {counted(incomplete, 'patient')} in training."
+        yield f"Missing covariates, which affected {counted(incomplete, 'training patient')}, were coded by indicators."
 
 
 def of_file(signature: Signature, recalibrated_here: bool = False) -> str:

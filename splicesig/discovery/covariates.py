@@ -116,17 +116,20 @@ class CovariateTable:
             for name, column in frame.items()
         }
 
-    def encoding(self, patients: np.ndarray) -> Encoding:
+    def encoding(self, patients: np.ndarray, is_published: bool = False) -> Encoding:
         """Numbers are linear and the rest are factors. Incomplete rows are ignored.
 
         A level without events keeps its column. Its coefficient then falls without bound, which takes its patients
         out of every comparison as a stratum of their own would, and leaves the other estimates valid.
+        Where the ratios are published, a level of very few patients is no reference, or each would tell how they fared.
         """
         patients = patients[self._complete[patients]]
         event, parts, left_out = self._event[patients], list[Column](), list[Finding]()
         for name, column in self._columns.items():
             if isinstance(column, _Factor):
-                own = _factor(name, column._replace(codes=column.codes[patients]), event)
+                own = _factor(
+                    name, column._replace(codes=column.codes[patients]), event, FEWEST_DESCRIBED if is_published else 1
+                )
             else:
                 own = _number(name, column[patients])
             parts += own
@@ -146,8 +149,8 @@ class CovariateTable:
         return np.reshape([self._values(part)[patients] for part in parts], (len(parts), len(patients))).T
 
 
-def fit_encoding(frame: pd.DataFrame, outcome: Outcome) -> Encoding:
-    return CovariateTable(frame, outcome).encoding(np.arange(len(frame)))
+def fit_encoding(frame: pd.DataFrame, outcome: Outcome, is_published: bool = False) -> Encoding:
+    return CovariateTable(frame, outcome).encoding(np.arange(len(frame)), is_published)
 
 
 def with_gaps_filled(frame: pd.DataFrame) -> pd.DataFrame:
@@ -180,7 +183,7 @@ def _number(name: str, values: np.ndarray) -> list[Column]:
     return [Column(name)] if len(values) and np.ptp(values) > 0 else []
 
 
-def _factor(name: str, factor: _Factor, event: np.ndarray) -> list[Column]:
+def _factor(name: str, factor: _Factor, event: np.ndarray, fewest_in_reference: int) -> list[Column]:
     seen = np.bincount(factor.codes, minlength=len(factor.levels)) > 0
     levels = factor.levels[seen].tolist()
     if len(levels) > max(20, len(event) // 2):
@@ -192,8 +195,7 @@ def _factor(name: str, factor: _Factor, event: np.ndarray) -> list[Column]:
         return []
     # Against a level without events, no other would have a finite ratio.
     has_events = np.bincount(factor.codes[event], minlength=len(seen))[seen] > 0
-    # Against a level of very few patients, every ratio would tell how those fared.
-    is_common = np.bincount(factor.codes, minlength=len(seen))[seen] >= FEWEST_DESCRIBED
+    is_common = np.bincount(factor.codes, minlength=len(seen))[seen] >= fewest_in_reference
     can_be_reference = has_events & is_common if (has_events & is_common).any() else has_events
     reference = levels[can_be_reference.argmax()]
     return [Column(name, level, tuple(levels)) for level in levels if level != reference]

@@ -29,6 +29,7 @@ class CohortOutline(BaseModel):
     role: Literal["discovery", "validation"]
     endpoint: str
     assays: list[Assay]
+    source: str | None = None
 
 
 class Outline(BaseModel):
@@ -46,6 +47,7 @@ class Outline(BaseModel):
                 role=cohort.role,
                 endpoint=study.endpoint_of(name),
                 assays=[assay for assay in get_args(Assay) if cohort.has(assay)],
+                source=cohort.source,
             )
             for name, cohort in study.cohorts.items()
         }

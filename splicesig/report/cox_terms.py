@@ -35,5 +35,6 @@ def term_name(term: Any, limit: int = 60) -> str:
     if pd.isna(term.covariate):
         return "Score, per SD"
     if pd.isna(term.level):
-        return f"{shorten(term.covariate, limit)}, per unit"
+        unit = "year" if term.covariate == "age" else "unit"  # A study turns every age into years.
+        return f"{shorten(term.covariate, limit)}, per {unit}"
     return f"{shorten(term.covariate, limit)}: {shorten(term.level, limit)} against {shorten(term.reference, limit)}"

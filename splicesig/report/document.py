@@ -9,10 +9,12 @@ from splicesig.report.content import Content
 from splicesig.report.methods.sections import methods, more_methods, references
 from splicesig.report.rendering.numbering import REPORT, SUPPLEMENT, Numbering
 from splicesig.report.sections import story, summary
+from splicesig.report.sections.abstract import abstract
 from splicesig.report.sections.biology import biology
 from splicesig.report.sections.checklists import checklist
 from splicesig.report.sections.cox_tables import all_cox_terms
 from splicesig.report.sections.group_table import many_groups
+from splicesig.report.sections.limitations import limitations
 from splicesig.report.sections.lists import list_of_figures, list_of_tables
 from splicesig.report.sections.opening import opening
 from splicesig.report.sections.patients import more_on_patients, patients
@@ -29,10 +31,19 @@ class Document:
     numbering: Numbering
 
     @classmethod
-    def of(cls, content: Content) -> "Document":
+    def of(cls, content: Content, as_paper: bool = False) -> "Document":
+        """The report opens with three answers. `as_paper`, it opens with an abstract, and tells them as results."""
         numbering, how, more = Numbering(), methods(content), more_methods(content)
-        told = (summary.failures, opening, patients, story.the_signature, story.validation, story.other_signatures)
-        report = numbering.add(REPORT, [*(part(content) for part in told), how, references(how)])
+        told = [
+            summary.failures(content),
+            abstract(content) if as_paper else opening(content),
+            patients(content),
+            story.the_signature(content),
+            story.validation(content, as_paper),
+            story.other_signatures(content),
+            limitations(content),
+        ]
+        report = numbering.add(REPORT, [*told, how, references(how)])
         rest = [
             *(part(content) for part in (summary.verdicts, summary.held_out, summary.comparison, all_cox_terms)),
             many_groups(content),

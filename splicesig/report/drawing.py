@@ -31,7 +31,9 @@ class Place:
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         for key in ("signature", "cohort", "subset"):
             if getattr(self, key) and key in table:
-                table = table[table[key] == getattr(self, key)]
+                is_own = table[key] == getattr(self, key)
+                # A row without a signature, such as most exclusions, holds for every signature.
+                table = table[is_own | table[key].isna() if key == "signature" else is_own]
         return table.reset_index(drop=True)
 
     @property

@@ -22,7 +22,7 @@ def manuscript_files(content: Content, pictures: Mapping[str, bytes], pngs: Mapp
     formats = ("pdf",) if is_stored else ("pdf", "svg", "png")
     drawn = draw_figures("primary", Place(content.primary), content.source, formats)
     kept = [each for each in content.figures if each.section != "summary"]
-    document = Document.of(content := replace(content, figures=[*kept, *(each for each, _ in drawn)]))
+    document = Document.of(content := replace(content, figures=[*kept, *(each for each, _ in drawn)]), as_paper=True)
     figures = {each.path: files for each, files in drawn}
     if is_stored:
         figures = {path: own | {"svg": pictures[path], "png": pngs[path]} for path, own in figures.items()}
@@ -38,10 +38,12 @@ def manuscript_files(content: Content, pictures: Mapping[str, bytes], pngs: Mapp
 def _manuscript(document: Document, figures: Mapping[str, Mapping[str, bytes]]) -> bytes:
     word, report = Word(document.title, document.numbering), document.pages[REPORT]
     parts = {part.anchor: part for part in (*report, *document.pages[SUPPLEMENT])}
-    first, how, more = ([parts[name]] if name in parts else [] for name in ("failures", "methods", "more-methods"))
-    results = [part for part in report if part.anchor != "failures" and not part.anchor.startswith("methods")]
-    word.prose([*filter(None, [Text(document.description or "")]), *first, *how], 1)
-    word.prose([Section("results", "Results", results), *more, *filter(None, [references(*how, *more)])], 1)
+    own = ("failures", "abstract", "methods", "limitations", "more-methods")
+    failures, abstract, how, limits, more = ([parts[name]] if name in parts else [] for name in own)
+    results = [part for part in report if part.anchor not in own and not part.anchor.startswith("methods")]
+    word.prose([*filter(None, [Text(document.description or "")]), *failures, *abstract, *how], 1)
+    word.prose([Section("results", "Results", results), *limits, *more], 1)
+    word.prose(filter(None, [references(*how, *more)]), 1)
     if tables := [block for block in within(report) if isinstance(block, Table) and block.label]:
         word.heading("Tables", 1, new_page=True)
     for table in tables:

@@ -55,12 +55,15 @@ def how_compared(rows: pd.DataFrame) -> str:
 
 
 def where(rows: pd.DataFrame, scored: pd.DataFrame) -> str:
-    """Whom an analysis covers, of those who were `scored`, as the end of a clause. Empty if it covers them all."""
+    """Whom an analysis covers, as the end of a clause.
+
+    It is empty for the usual case, which the Methods state once: every held-out set of those that were `scored`.
+    """
     covered = {}
     for name, own in rows.groupby("signature", sort=False):
-        everyone, named = scored[scored["signature"] == name], places(own)
-        is_held_out = named == places(held_out(everyone))
-        covered[name] = "" if named == places(everyone) else " in held-out patients" if is_held_out else f" in {named}"
+        everyone = scored[scored["signature"] == name]
+        named = places(held_out(own)) or places(own)
+        covered[name] = "" if named == (places(held_out(everyone)) or places(everyone)) else f" in {named}"
     groups = grouped_by_description(covered.items())
     if len(groups) == 1 and set(covered) >= set(scored["signature"]):
         return next(iter(groups))

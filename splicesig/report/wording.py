@@ -111,6 +111,12 @@ class FeatureNames:
         return self(features, sys.maxsize)
 
 
+def horizons_listed(times: Iterable[float]) -> str:
+    """List the distinct times, as in "1, 3 and 5 years"."""
+    distinct = sorted(set(times))
+    return listed([*(f"{time:g}" for time in distinct[:-1]), *map(years, distinct[-1:])])
+
+
 def years_listed(times: Iterable[float]) -> str:
     """List the distinct times, as in "years 1, 3 and 5"."""
     distinct = sorted(set(times))

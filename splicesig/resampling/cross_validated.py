@@ -87,7 +87,7 @@ class FoldModels:
     @property
     def note(self) -> str | None:
         count = sum(not models.models["combined"].coefficients[-1] for models in self.by_fold.values())
-        return f"the score earns no weight beside the covariates in {count} of {FOLDS} folds" if count else None
+        return f"the score's weight beside the covariates was zero in {count} of {FOLDS} folds" if count else None
 
     @property
     def fitted(self) -> list[str]:

@@ -21,6 +21,8 @@ CelFiles = Annotated[list[InputPath], Field(min_length=1), BeforeValidator(as_li
 
 class Cohort(Settings):
     role: Literal["discovery", "validation"]
+    source: str | None = None
+    """Where the data come from, as the Methods should say it."""
     endpoint: str | None = None
     clinical: Clinical
     secondary_endpoints: dict[str, Endpoint] = Field(default_factory=dict)

@@ -103,7 +103,7 @@ def _miscalibration(metrics: pd.DataFrame) -> Iterator[Finding]:
     ratios = metrics[metrics["metric"] == "observed_over_expected"].dropna(subset="value")
     ratios = ratios.assign(error=np.abs(np.log(ratios["value"].astype(float))))
     off = ratios[(ratios["error"] > np.log(WELL_CALIBRATED)) & ((ratios["low"] > 1) | (ratios["high"] < 1))]
-    for row in off.sort_values([*_SET, "horizon_years"]).groupby(_SET).tail(1).itertuples():
+    for row in off.sort_values([*_SET, "error"]).groupby(_SET).tail(1).itertuples():
         place = {"cohort": row.cohort, "subset": row.subset, "horizon_years": row.horizon_years}
         yield Finding.of("miscalibrated", **place, ratio=[row.value, row.low, row.high])
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from splicesig.findings import Finding
 from splicesig.formatting import p_rounded, with_ci
-from splicesig.phrases import counted, listed, within
+from splicesig.phrases import counted, listed, spelt
 from splicesig.validation.estimate import ResultRow
 from splicesig.validation.subsets import place
 
@@ -27,7 +27,7 @@ _PARTS = {
 @cache
 def _templates() -> Any:
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
-    environment.globals |= {"counted": counted, "listed": listed, "within": within, "subset_of": place}
+    environment.globals |= {"counted": counted, "listed": listed, "spelt": spelt, "subset_of": place}
     environment.globals |= {"with_ci": with_ci, "p_rounded": p_rounded}
     return environment.from_string(Path(__file__).with_name("verdict.txt.j2").read_text(encoding="utf-8")).module
 

@@ -170,5 +170,5 @@ def test_a_cohort_to_which_the_cutoff_does_not_apply_has_no_risk_groups_and_a_wa
     assert query(tmp_path, "FROM risk_scores")["risk_group"].isna().all()
     assert query(tmp_path, "FROM risk_groups").empty
     warnings = query(tmp_path, "FROM verdicts")["warnings"].item()
-    assert "Only part of its 3 features was measured: 2 in south" in warnings
+    assert "Only some of the signature's 3 features were measured: 2 in south" in warnings
     assert "low-risk" not in warnings

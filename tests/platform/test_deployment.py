@@ -1,4 +1,4 @@
-"""A lab's own Dagster: PostgreSQL, a code server, a daemon and a webserver, as docs/guides/deployment.md describes them."""
+"""A lab's own Dagster, as the guide to deployment sets it up: PostgreSQL, a code server, a daemon and a webserver."""
 
 import pytest
 

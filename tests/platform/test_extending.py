@@ -1,4 +1,4 @@
-"""The examples of docs/guides/adding-a-method.md, saved as they are written in a copy of the source, and run as users do."""
+"""The examples of the guide to adding a method, saved in a copy of the source and run as users do."""
 
 import os
 import re

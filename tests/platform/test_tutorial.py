@@ -41,7 +41,7 @@ def commands_of(page):
 
 def test_the_demo_finds_what_was_planted(demo, shell):
     assert "Planted events in main: 5 of 5" in demo
-    assert re.search(r"main: Validated.* It adds to age, sex and stage", demo)
+    assert re.search(r"main: Validated.* The score added prognostic information to age, sex and stage", demo)
     assert shell("splicesig sql demo 'SELECT count(*) FROM duplicates WHERE certain' --csv").split()[-1] == "0"
     assert "Nothing was computed" in shell("splicesig run demo")
 

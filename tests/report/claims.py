@@ -19,12 +19,18 @@ CI = r"(?P<value>[\d.]+) \(95% CI (?P<low>[\d.]+) to (?P<high>[\d.]+)\)"
 SIZE = r"\((?P<patients>\d+) (?:patients|samples), (?P<events>\d+) (?:events|positive)\)"
 WHERE = (
     r"(?:the external cohort \w+|(?:(?P<cohorts>\d+)|the) "
-    r"(?:external cohorts|(?P<test>test) splits?|cohorts, each (?P<left>left out) of all of discovery)) " + SIZE
+    r"(?:external cohorts|(?P<test>test) splits?|discovery cohorts, each (?P<left>scored) by a model developed "
+    r"without it)) " + SIZE
 )
 WHOM = r"(?: in (?P<whom>.+))?"
+CALLED = r"the (?:signature|classifier)s?(?: (?P<signatures>.+?))?"
+FOR = r"(?:For (?P<signatures>.+?), )?"
+"""Where no signature is named, the sentence is about the primary one."""
+AT = r"(?P<years>[\d, and]+) years?"
+NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 ROUNDS = "abs(value - {value}) < 0.0051 AND abs(low - {low}) < 0.0051 AND abs(high - {high}) < 0.0051"
 POOLED = (
-    "FROM meta_analysis WHERE {own} AND subset = if('{test}{left}' = '', 'external', '{test}{left}') "
+    "FROM meta_analysis WHERE {own} AND subset = if('{left}' <> '', 'left out', if('{test}' = '', 'external', 'test')) "
     "AND patients = {patients} "
     "AND events = {events} AND cohorts = greatest(1, 0{cohorts}) AND " + ROUNDS
 )
@@ -54,17 +60,18 @@ UNSOUGHT = (
 def scored_by(condition):
     rows = f"{JUDGED} AND {condition}"
     whole = f"cohort IN (SELECT cohort {rows} GROUP BY 1 HAVING count(DISTINCT subset) = 2)"
-    return f"{same('names', 'signature', rows)} AND {same('whom', f'if({whole}, cohort, {PLACE})', rows)}"
+    return f"{same('signatures', 'signature', rows)} AND {same('whom', f'if({whole}, cohort, {PLACE})', rows)}"
 
 
 def covers(rows):
-    """These rows are of the patients whom the sentence names: by default, of all who were scored."""
-    rows, scored = rows + " AND {own}", "FROM validation_metrics WHERE metric = 'patients' AND value > 0 AND {own}"
-    places = f"SELECT list_sort(list(DISTINCT {PLACE}))"
-    return (
-        f"({places} {rows}) = CASE '{{whom}}' WHEN '' THEN ({places} {scored}) "
-        f"WHEN 'held-out patients' THEN ({places} {scored} AND {HELD_OUT}) ELSE {{whom_list}} END"
-    )
+    """These rows are of the patients whom the sentence names: by default, every held-out set that was scored."""
+
+    def places(rows):
+        listed = f"SELECT list_sort(list(DISTINCT {PLACE})) {rows} AND {{own}}"
+        return f"coalesce(({listed} AND {HELD_OUT}), ({listed}))"
+
+    scored = places("FROM validation_metrics WHERE metric = 'patients' AND value > 0")
+    return f"{places(rows)} = if('{{whom}}' = '', {scored}, {{whom_list}})"
 
 
 def measured(metric, timed=False):
@@ -92,13 +99,15 @@ FAILED = "FROM failures WHERE cohort = '{cohort}'"
 RIVALS = "FROM score_beside_expression WHERE model = 'signature' AND cohort IS NOT NULL"
 STAND_IN = "expression_signatures = '(default recipe)'"
 
+CROSSED = rf"In cross-validation of the whole discovery procedure {SIZE}, the C-index was"
+
 VERDICT = {
     r"(?P<verdict>Validated|Internal evidence only|No evidence|Not tested|Not confirmed)": some(
         "FROM verdicts WHERE {own} AND verdict = lower('{verdict}') "
         "AND (verdict = 'validated') = coalesce(external_p < 0.05, false) "
         "AND (verdict = 'not tested') = (coalesce(external_p, test_p, permutation_p, left_out_p, cv_p) IS NULL)"
     ),
-    rf"In {WHERE}, the hazard ratio per SD is {CI}, and C is (?P<c>[\d.]+) "
+    rf"In {WHERE}, the hazard ratio per SD of the score was {CI} and the C-index was (?P<c>[\d.]+) "
     rf"\(95% CI (?P<c_low>[\d.]+) to (?P<c_high>[\d.]+)\)": (
         some(POOLED + " AND metric = 'hazard_ratio_per_sd'")
         + " AND "
@@ -107,24 +116,24 @@ VERDICT = {
             + " AND metric = 'c_index'"
         )
     ),
-    rf"In {WHERE}, ROC AUC is {CI}": some(POOLED + " AND metric = 'roc_auc'"),
-    r"In (?P<names>.+), these figures are within batches": same(
+    rf"In {WHERE}, the AUC was {CI}": some(POOLED + " AND metric = 'roc_auc'"),
+    r"In (?P<names>.+), patients were compared only with others of the same batch": same(
         "names", "cohort", "FROM meta_analysis_cohorts WHERE {own} AND stratified_by = 'batch'"
     ),
-    rf"Cross-validation of all of discovery {SIZE} gives C {CI}": (
+    rf"{CROSSED} {CI}": (
         some(f"FROM validation_metrics WHERE {{own}} AND metric = 'cv_c_index' AND NOT apparent AND {ROUNDS}")
         + f" AND (SELECT count(*) = {{patients}} AND sum(event) = {{events}} {TRAINING})"
     ),
-    rf"Cross-validation of all of discovery {SIZE} gives C {CI} within batches": (
+    rf"{CROSSED} {CI} among patients of the same batch": (
         some(f"FROM validation_metrics WHERE {{own}} AND metric = 'cv_c_index' AND NOT apparent AND {ROUNDS}")
         + " AND "
         + some("FROM batch_checks WHERE {own} AND subset = 'train' AND metric = 'batches' AND value > 1")
     ),
-    r"Against permuted outcomes, p = (?P<p>[\d.]+)": (
+    r"A permutation test of the whole procedure gave p = (?P<p>[\d.]+)": (
         "(SELECT abs((count_if(value >= observed) + 1) / (count(*) + 1) - {p}) < 0.00051 "
         "FROM null_distributions WHERE {own} AND kind = 'permutation')"
     ),
-    r"As (?P<names>.+) chose neither its features nor its weights, (?:it counts|they count) as external": (
+    r"Because (?P<names>.+) had no part in choosing the features or their weights, \w+ \w+ counted as external": (
         same(
             "names",
             "cohort",
@@ -134,19 +143,20 @@ VERDICT = {
         + " AND NOT "
         + funnel("true")
     ),
-    r"Only part of its (?P<all>\d+) features was measured: (?P<count>\d+) in (?P<cohort>\w+).*": some(
+    r"Only some of the signature's (?P<all>\d+) features were measured: (?P<count>\d+) in (?P<cohort>\w+).*": some(
         "FROM signature_coverage WHERE {own} AND (cohort, measured, n_features) = ('{cohort}', {count}, {all})"
     ),
-    "No external cohort has measured it": "NOT " + some("FROM risk_scores WHERE {own} AND subset = 'external'"),
+    "There was no validation in an external cohort": "NOT "
+    + some("FROM risk_scores WHERE {own} AND subset = 'external'"),
     "Nothing has tested it against chance|That takes enough held-out patients.*": (
         f"NOT {some('FROM cv_folds WHERE {own}')} AND NOT " + some("FROM risk_scores WHERE {own} AND subset <> 'train'")
     ),
-    "Whether it adds to .+ could not be tested in a test split or another cohort": "NOT "
+    "Whether the score adds to .+ could not be tested in a test split or another cohort": "NOT "
     + some("FROM meta_analysis WHERE {own} AND metric = 'adjusted_hazard_ratio'"),
-    "The study names no covariates, so added value was not tested": "NOT "
+    "No clinical covariates were specified, so the score's added value was not tested": "NOT "
     + some("FROM adjusted_tests WHERE model = 'covariates'"),
-    rf"It adds to (?P<names>[\w ]+): in "
-    rf"{WHERE}, the adjusted hazard ratio per SD is {CI}, (?:Holm-adjusted )?p < 0.001": (
+    rf"The score added prognostic information to (?P<names>[\w ]+): in "
+    rf"{WHERE}, the adjusted hazard ratio per SD was {CI}, (?:Holm-adjusted )?p < 0.001": (
         some(POOLED + " AND metric = 'adjusted_hazard_ratio' AND p_value < 0.001")
         + " AND "
         + same(
@@ -156,31 +166,36 @@ VERDICT = {
             "WHERE {own} AND metric = 'adjusted_hazard_ratio')",
         )
     ),
-    r"The adjusted figure leaves out (?P<cohort>\w+) \(no patient has (?P<lost>\w+)\)": (
+    r"The adjusted estimate leaves out (?P<cohort>\w+) \(no patient has (?P<lost>\w+)\)": (
         "(SELECT count({lost}) = 0 FROM samples WHERE cohort = '{cohort}') AND NOT "
         + some(f"{ADJUSTED} AND cohort = '{{cohort}}'")
     ),
-    r"That is without (?P<count>\d+) patients? who lacks? a covariate, and per SD among the others": (
+    r"This analysis excluded (?P<count>\d+) patients? with a missing covariate, and took the SD from the others": (
         f"(SELECT sum(whole.patients - own.patients) = {{count}} FROM ({ADJUSTED}) own "
         "JOIN populations whole USING (signature, cohort, subset) WHERE subset = 'external')"
     ),
-    r"In this study, (?P<names>.+) (?:has|have each) judged (?P<count>\d+) distinct signatures, this one included": (
+    r"In all, (?P<count>\d+) distinct signatures were tested in (?:each of )?(?P<names>.+), including this one": (
         same("names", "cohort", f"FROM (SELECT cohort FROM ({TRIED}) GROUP BY 1 HAVING count(*) = {{count}})")
     ),
-    r"(?P<events>\d+) events give 80% power for a hazard ratio of (?P<ratio>[\d.]+) or more .*": (
+    r"With (?P<events>\d+) events, the study had 80% power to detect a hazard ratio of (?P<ratio>[\d.]+) or more .*": (
         some("FROM meta_analysis WHERE {own} AND events = {events}")
         + " AND abs(exp(5.603 / sqrt({events})) - {ratio}) < 0.051"
     ),
-    r"This leaves out (?P<cohort>\w+) \(it failed\)": some(FAILED),
-    r"Incomplete: (?P<asset>\w+) for (?P<cohort>\w+) failed, .*": some(FAILED + " AND asset = '{asset}'"),
-    "Its training cohorts were sought by name and accession only, .*": settings("training_overlap", "true"),
+    r"This estimate leaves out (?P<cohort>\w+) \(it failed\)": some(FAILED),
+    r"The analysis is incomplete: (?P<asset>\w+) for (?P<cohort>\w+) failed, .*": some(
+        FAILED + " AND asset = '{asset}'"
+    ),
+    "The cohorts that trained the signature were identified by name and accession only, .*": settings(
+        "training_overlap", "true"
+    ),
     "Overlap with its training patients could not be checked, since a table of coefficients names none": some(
         "FROM signatures WHERE {own} AND recipe = 'imported'"
     ),
     "Overlap with its training patients could not be checked, since a list of genes names none": some(
         "FROM signatures WHERE {own} AND recipe = 'signed-mean'"
     ),
-    r"Failed check \(patients did not train it in (?P<cohort>\w+)\): (?P<count>\d+) of the (?P<all>\d+) samples .*": (
+    r"The signature's training patients reappeared in (?P<cohort>\w+): "
+    r"(?P<count>\d+) of the (?P<all>\d+) samples .*": (
         "(SELECT count(*) = {count} FROM exclusions WHERE {own} AND cohort = '{cohort}') "
         "AND (SELECT patients = {all} - {count} FROM meta_analysis WHERE {own} AND metric = 'c_index')"
     ),
@@ -192,11 +207,18 @@ VERDICT = {
 }
 
 PATIENTS = {
-    r"The (?P<role>\w+) cohorts? (?:was|were) (?P<names>.+)": same(
-        "names", "cohort", "FROM cohorts WHERE role = '{role}'"
+    r"The (?P<role>\w+) cohorts? (?:was|were) (?P<names>.+?)(?:, and the \w+ cohorts? (?:was|were) (?P<others>.+))?": (
+        same("names", "cohort", "FROM cohorts WHERE role = '{role}'")
+        + " AND (SELECT coalesce(list_sort(list(cohort)), []) FROM cohorts WHERE role <> '{role}') = {others_list}"
     ),
+    r"The data were read from the following files: (?P<files>.+)": (
+        "(SELECT bool_and(contains('{files}', path) AND contains('{files}', 'for ' || cohort)) FROM input_files "
+        "JOIN materializations USING (fingerprint) WHERE asset IN ('psi', 'expression', 'samples'))"
+    ),
+    r"The data of (?P<names>.+) came from (?P<source>.+)": settings("report", "contains(settings, '{source}')"),
+    "The supplement lists the input files with their checksums": some("FROM input_files WHERE sha256 IS NOT NULL"),
     r"The endpoint was (?P<endpoint>.+)": "(SELECT bool_and(endpoint = '{endpoint}') FROM cohorts)",
-    r"In (?P<names>.+), per cent spliced in \(PSI\) was taken from the supplied file": same(
+    r"In (?P<names>.+), splicing was measured as per cent spliced in \(PSI\), with the values as supplied": same(
         "names", "cohort", "FROM materializations WHERE asset = 'psi' AND (settings ->> 'matrix') IS NOT NULL"
     ),
     r"In (?P<names>.+), per cent spliced in \(PSI\) came from rMATS \(Shen et al. 2014\), "
@@ -234,9 +256,7 @@ PATIENTS = {
     r"In (?P<cohort>\w+), (?P<events>\d+) events? stayed unmatched: (?P<reason>.+)": (
         "(SELECT count(*) = {events} FROM event_names WHERE cohort = '{cohort}' AND reason = '{reason}')"
     ),
-    r"In (?P<names>.+), gene expression was supplied as logarithms, used as they are": same(
-        "names", "cohort", "FROM expression"
-    ),
+    r"In (?P<names>.+), gene expression was supplied as logarithms": same("names", "cohort", "FROM expression"),
     r"In (?P<names>.+), gene expression was computed from CEL files by the robust multi-array average \(RMA; .+\), "
     r"fitted on (?:each cohort's own arrays|the (?P<arrays>\d+) arrays outside the test set and applied unchanged to "
     r"that set)(?P<probes>, and then averaged over each gene's probe sets)?": same(
@@ -247,42 +267,48 @@ PATIENTS = {
         "SELECT if(bool_or(subset = 'test'), count(*) FILTER (subset IS DISTINCT FROM 'test'), 0) "
         "FROM samples LEFT JOIN splits USING (cohort, sample) WHERE cohort = m.cohort AND included)",
     ),
-    "Survival analysis took one sample of each patient with a known outcome": (
+    "Survival analyses included one sample from each patient with a known outcome": (
         some("FROM signatures WHERE task = 'survival'")
         + " AND (SELECT count(DISTINCT (cohort, patient)) = count(time_years) FROM samples WHERE eligible)"
     ),
-    r"Before anything was learned, (?P<held>\d+) of the (?P<all>\d+) patients of (?P<cohort>\w+) "
-    r"were set aside for testing, stratified by outcome, (?P<names>.+)": (
+    r"Before any model was fitted, (?P<held>\d+) of the (?P<all>\d+) patients of (?P<cohort>\w+) "
+    r"were set aside at random as a test split, stratified by outcome, (?P<names>.+)": (
         SET_ASIDE
         + " AND "
         + same("names", "variable", "FROM split_balance WHERE variable NOT IN ('event', 'time_years')")
     ),
-    r"The clinical column (?P<column>\w+) set aside (?P<held>\d+) of the "
-    r"(?P<all>\d+) patients of (?P<cohort>\w+) for testing": (
+    r"The clinical variable (?P<column>\w+) assigned (?P<held>\d+) of the "
+    r"(?P<all>\d+) patients of (?P<cohort>\w+) to a test split": (
         SET_ASIDE + " AND (SELECT bool_and({column} = subset) FROM splits JOIN samples USING (cohort, sample))"
     ),
-    "Test and validation patients were sought in training .*, which excluded none": (
+    "We checked for patients shared between the training and validation sets .*, and found none to exclude": (
         "(SELECT count(DISTINCT subset = 'train') = 2 FROM splits) AND NOT "
         + some("FROM exclusions WHERE reason LIKE 'also in%'")
     ),
-    r"The cohorts on which the authors trained (?P<who>\w+) were sought by name and accession only, and "
-    r"(?:not found|found in (?P<names>.+), where results are apparent)": (
+    r"We looked for the cohorts on which its authors trained (?P<who>\w+) by name and accession only, and found "
+    r"(?:none|(?P<names>.+), where results are therefore apparent)": (
         "(SELECT coalesce(list_sort(list(DISTINCT cohort)), []) FROM validation_metrics "
         "WHERE signature = '{who}' AND apparent AND metric = 'c_index') = {names_list}"
     ),
-    r"The patients who trained (?P<who>\w+) were sought in (?P<cohort>\w+), which excluded (?P<count>\d+) samples": (
+    r"We checked (?P<cohort>\w+) for the patients who trained (?P<who>\w+), and excluded (?P<count>\d+) samples": (
         "(SELECT count(*) = {count} FROM exclusions WHERE signature = '{who}' AND cohort = '{cohort}')"
     ),
 }
 
 DISCOVERY = {
-    r"Discovery used the (?P<assay>PSI|gene expression) of (?P<patients>\d+) "
-    r"training \w+ \((?P<events>\d+) \w+\) of (?P<names>.+)": (
+    r"The (?:signature|classifier) (?P<who>\w+) was obtained as follows": some(
+        "FROM verdicts WHERE {own} AND signature = '{who}' AND position > 1"
+    ),
+    r"The classifier predicts whether a sample's (?P<label>\w+) is (?P<value>\w+)": some(
+        "FROM classes WHERE {own} AND positive AND value = '{value}'"
+    ),
+    r"The model was developed on the (?P<assay>PSI|gene expression) values of (?P<patients>\d+) "
+    r"training \w+ \((?P<events>\d+) \w+\) from (?P<names>.+)": (
         f"(SELECT count(*) = {{patients}} AND sum(event) = {{events}} {TRAINING}) "
         f"AND {same('names', 'cohort', TRAINING)} AND "
         + some("FROM signatures WHERE {own} AND '{assay}' ILIKE '%' || assay")
     ),
-    r"Features were kept that had (?P<rule>no missing values|at least \d+%).* "
+    r"We kept features that had (?P<rule>no missing values|at least \d+%).* "
     r"(?:at least (?P<sd>[\d.]+)|variation) among training patients": (
         funnel("step LIKE '{rule}%'") + " AND (SELECT min(sd) >= 0{sd} FROM filtered_features WHERE {own})"
     ),
@@ -292,19 +318,19 @@ DISCOVERY = {
     "Each feature was standardized within each cohort": some(
         "FROM cohort_scaling JOIN cohorts USING (cohort) WHERE {own} AND role = 'discovery'"
     ),
-    r"Each was standardized and tested in a Cox model .*?(?:, and kept at p < (?P<p>\S+))?": (
+    r"Each feature was given a Wald test in its own Cox model .*?(?:, and kept at p < (?P<p>\S+))?": (
         some("FROM screen WHERE {own} AND coefficient IS NOT NULL")
         + " AND ('{p}' <> '') = "
         + funnel("step LIKE 'p below {p}%'")
     ),
     r"Selection took the (?P<count>\d+) with .*": funnel("step = 'smallest p-values' AND kept = {count}"),
-    r"Standardized values were limited to 1.5 SD either way, .*": funnel("step LIKE '%ridge%'"),
-    "Each cohort had its own ridge, .*": f"(SELECT count(DISTINCT cohort) > 1 {TRAINING})",
-    "A few features stood far out from the rest, .*": funnel("step LIKE '%a few dominate'"),
-    r"The same folds were run with caps of (?P<least>\d+) to (?P<most>\d+) features, .*": (
+    r"Values were standardized and truncated at ±1.5 SD, .*": funnel("step LIKE '%ridge%'"),
+    "A ridge was fitted to the features measured in each cohort, .*": f"(SELECT count(DISTINCT cohort) > 1 {TRAINING})",
+    "Because a few features dominated, .*": funnel("step LIKE '%a few dominate'"),
+    r"The same folds were used to describe .* with (?P<least>\d+) to (?P<most>\d+) features; .*": (
         "(SELECT min(max_features) = {least} AND max(max_features) = {most} FROM panel_sizes WHERE {own})"
     ),
-    r"All of discovery was repeated without each of its (?P<count>\d+) cohorts, .*": (
+    r"The procedure was also repeated with each of the (?P<count>\d+) discovery cohorts left out in turn, .*": (
         "(SELECT count(DISTINCT cohort) = {count} FROM left_out_scores WHERE {own})"
     ),
     "Those results were pooled by random effects .* with the variance doubled .*": (
@@ -317,10 +343,10 @@ DISCOVERY = {
     ),
     "The cut-off was 0": some("FROM signatures WHERE {own} AND cutoff = 0"),
     "The deviance residuals of .* by ridge regression, .*": funnel("step LIKE '%ridge%'"),
-    r"Forward selection then chose and weighted (?P<count>\d+) of them .*": some(
+    r"Forward selection then chose and weighted (?P<count>\d+) features .*": some(
         "FROM signatures WHERE {own} AND n_features = {count}"
     ),
-    "The weights were scaled by .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),
+    "To correct for overfitting, .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),
     "The selected features were fitted in one Cox model, .*": some("FROM joint_model WHERE {own} AND model = 'final'"),
     "The features were those of a fixed list of genes: (?P<names>.+)": same(
         "names", "gene", "FROM signature_features JOIN features USING (feature)"
@@ -335,23 +361,23 @@ DISCOVERY = {
         "(SELECT abs({average}(score) - any_value(cutoff)) < 1e-9 FROM risk_scores "
         "JOIN signatures USING (signature) WHERE {own} AND subset = 'train')"
     ),
-    r"The Cox models of discovery were (?:adjusted for (?P<names>[\w ]+))?(?:, "
+    r"The Cox models used in discovery were (?:adjusted for (?P<names>[\w ]+))?(?:, "
     r"and )?(?:stratified by (?P<strata>.+))?": (
         settings("samples", "list_sort((settings -> 'covariates')::TEXT[]) = {names_list}")
         + f" AND ('{{strata}}' LIKE '%cohort%') = (SELECT count(DISTINCT cohort) > 1 {TRAINING})"
         + " AND ('{strata}' LIKE '%batch%') = "
         + some("FROM batch_checks WHERE subset = 'train' AND metric = 'batches' AND value > 1")
     ),
-    "No feature was left, so there is no model and no cut-off": some(
+    "No feature remained, so no model was fitted": some(
         "FROM signatures WHERE {own} AND n_features = 0 AND cutoff IS NULL"
     ),
     "Proportional hazards were tested in the training patients .*": some(
         "FROM checks WHERE {own} AND name = 'proportional_hazards'"
     ),
-    r"The whole recipe, .* in (?P<repeats>\d+) rounds? of (?P<folds>\d+)-fold cross-validation, .*": (
+    r"For internal validation, .* in (?P<repeats>\d+) rounds? of (?P<folds>\d+)-fold cross-validation, .*": (
         "(SELECT count(*) = {repeats} * {folds} FROM cv_folds WHERE {own})"
     ),
-    r"Its statistic .* of (?P<permuted>\d+) permutations of the outcome and (?P<random>\d+) random signatures .*": (
+    r"Empirical p-values .* from (?P<permuted>\d+) permutations .* and (?P<random>\d+) random signatures .*": (
         "(SELECT count_if(kind = 'permutation') = {permuted} "
         "AND count(*) = {permuted} + {random} FROM null_distributions WHERE {own})"
     ),
@@ -371,21 +397,23 @@ DISCOVERY = {
         "(SELECT count(*) = {all} AND sum(event) = {events} FROM scored_patients WHERE {own} AND cohort = '{cohort}')"
     ),
     "A locked signature file was imported(?: unchanged)?": FITTED + " AND NOT " + funnel("true"),
-} | {pattern: sql for pattern, sql in VERDICT.items() if pattern.startswith(("No signature", "Local FDR"))}
+}
 
 ANALYSES = {
-    r"Locked and without refitting, (?P<names>.+) scored held-out patients in (?P<whom>.+)": scored_by(
+    rf"We applied {CALLED} without refitting to (?P<whom>.+), whose patients had no part .*": scored_by(
         f"NOT {UNSOUGHT}"
     ),
-    r"Locked and without refitting, (?P<names>.+) scored .* taken to be new, in (?P<whom>.+)": scored_by(UNSOUGHT),
-    "No held-out patient was scored by .*": "(SELECT bool_and(subset = 'train') FROM risk_scores)",
-    r"For (?P<names>.+), a missing value (?:counted as average|was left out of the mean), and .* (?P<share>\d+)% .*": (
+    rf"We applied {CALLED} without refitting to (?P<whom>.+), whose patients were assumed .*": scored_by(UNSOUGHT),
+    "Unless stated otherwise, the analyses below refer to these patients": some(JUDGED),
+    "The statistical methods were otherwise those of the primary signature": some(JUDGED),
+    "No independent patients were available for .*": "(SELECT bool_and(subset = 'train') FROM risk_scores)",
+    rf"{FOR}[Mm]issing features were (?:set to their|left out of the) mean, and .* (?P<share>\d+)% .*": (
         "(SELECT min(coverage) >= {share} / 100 - 1e-9 AND min(coverage) < 1 AND count(fidelity) = 0 FROM risk_scores "
-        "WHERE signature IN {names_list})"
+        "WHERE signature IN {signatures_list})"
     ),
-    r"For (?P<names>.+), a missing value was predicted .* (?P<share>\d+)% .* correlation of (?P<r>[\d.]+) .*": (
+    rf"{FOR}[Mm]issing features were predicted .* (?P<share>\d+)% .* correlate at least (?P<r>[\d.]+) .*": (
         "(SELECT bool_and(coverage >= {share} / 100 OR fidelity >= {r}) AND min(fidelity) < 1 FROM risk_scores "
-        "WHERE signature IN {names_list} AND subset <> 'train')"
+        "WHERE signature IN {signatures_list} AND subset <> 'train')"
     ),
     r"The signature (?P<names>.+) was compared with (?P<count>\d+) published signatures on the same .*": (
         same("names", "signature", "FROM published_ranking")
@@ -401,65 +429,75 @@ ANALYSES = {
     r"The score was tested in a Cox model beside the mean z-score of (?P<count>\d+) proliferation genes": (
         "(SELECT bool_and(genes = {count}) FROM proliferation_tests)"
     ),
-    r"For (?P<names>.+), values were standardized in (?P<cohort>\w+) by the \d+ samples of (?P<file>\S+), .*": (
+    rf"{FOR}[Ff]eatures were standardized in (?P<cohort>\w+) by the \d+ samples of (?P<file>\S+), .*": (
         some("FROM input_files WHERE path = '{file}'")
         + " AND NOT "
-        + some("FROM calibration WHERE cohort = '{cohort}' AND signature IN {names_list}")
+        + some("FROM calibration WHERE cohort = '{cohort}' AND signature IN {signatures_list}")
     ),
-    r"For (?P<names>.+), values were standardized within (?P<cohorts>.+), so absolute risk is withheld there": (
-        same("cohorts", "cohort", "FROM cohort_scaling WHERE signature IN {names_list}")
+    rf"{FOR}[Ff]eatures were standardized within (?P<cohorts>.+), so absolute risks were not estimated there": (
+        same("cohorts", "cohort", "FROM cohort_scaling WHERE signature IN {signatures_list}")
         + " AND NOT "
         + some("FROM calibration JOIN cohort_scaling USING (signature, cohort)")
     ),
-    rf"The score's hazard ratio per SD{WHOM} came from .*": measured("hazard_ratio_per_sd"),
-    rf"Discrimination was measured by Harrell's C{WHOM} \(.*": measured("c_index"),
-    rf"Uno's C{WHOM} weighs .*": measured("uno_c"),
-    rf"The cumulative/dynamic AUC .* at years? (?P<years>\d+(?: and \d+)?){WHOM}": measured("auc", timed=True),
+    rf"Hazard ratios per standard deviation \(SD\) of the score{WHOM} were .*": measured("hazard_ratio_per_sd"),
+    rf"The primary measure of performance{WHOM} was Harrell's C-index .*": measured("c_index"),
+    rf"We also estimated Uno's C-index{WHOM}, which .*": measured("uno_c"),
+    rf"Time-dependent discrimination{WHOM} was measured at {AT} by .*": measured("auc", timed=True),
     rf"Risk groups were compared by the log-rank test{WHOM}": measured("logrank_p"),
-    rf"Observed risk was divided by expected risk at years? (?P<years>\d+(?: and \d+)?){WHOM}": measured(
-        "observed_over_expected", timed=True
+    rf"Calibration{WHOM} was measured by the ratio .* at {AT}": measured("observed_over_expected", timed=True),
+    rf"Overall accuracy{WHOM} was measured by the Brier score .* at {AT}": measured("brier", timed=True),
+    rf"The primary measure of classification{WHOM} was the area under the ROC curve .*": measured("roc_auc"),
+    rf"Sensitivity, specificity, precision and accuracy were calculated at the locked cut-off{WHOM}": measured(
+        "accuracy"
     ),
-    rf"The Brier score .* at years? (?P<years>\d+(?: and \d+)?){WHOM}": measured("brier", timed=True),
-    rf"Classifiers were measured by the ROC AUC{WHOM}": measured("roc_auc"),
-    rf"Accuracy, precision, recall and specificity were taken at the locked cut-off{WHOM}": measured("accuracy"),
-    "Intervals are at 95%.*": some("FROM validation_metrics WHERE low IS NOT NULL"),
-    rf"Survival curves are Kaplan-Meier estimates \(.*\){WHOM}": covers(
+    "All confidence intervals .* at 95%": some("FROM validation_metrics WHERE low IS NOT NULL"),
+    "Within a cohort, that of the C-index .*": some("FROM validation_metrics WHERE metric = 'c_index' AND low > 0"),
+    "Within a cohort, that of the AUC .*": some("FROM validation_metrics WHERE metric = 'roc_auc' AND low > 0"),
+    "Proportions have Wilson intervals .*": some("FROM validation_metrics WHERE metric = 'accuracy' AND low > 0"),
+    rf"Survival was estimated by the Kaplan-Meier method \(.*\){WHOM}": covers(
         f"FROM survival_curves WHERE estimator = 'kaplan-meier' AND {LOCKED}"
     ),
-    rf"ROC curves were drawn at each horizon{WHOM}": shown("roc_areas", "auc"),
-    rf"The score and each covariate had a Cox model of their own{WHOM}": shown("univariable_tests", "hazard_ratio"),
-    r"For (?P<who>\w+), each cohort left out has the curves .*": some(
-        "FROM survival_curves WHERE signature = '{who}' AND subset = 'left out'"
+    r"We drew (?P<roc>time-dependent ROC curves)?(?:, | and )?(?P<calibration>calibration plots)?(?: and )?"
+    rf"(?P<decision>decision curves \(.*\))?{WHOM}": (
+        f"('{{roc}}' = '' OR {shown('roc_areas', 'auc')}) "
+        f"AND ('{{calibration}}' = '' OR {shown('calibration', 'observed')}) "
+        f"AND ('{{decision}}' = '' OR {shown('decision_curves', 'net_benefit')})"
     ),
-    r"For (?P<who>\w+), cross-validated curves are of the first round, .*": (
-        "(SELECT sum(patients) FROM risk_groups WHERE signature = '{who}' AND subset = 'cross-validated') "
-        "= (SELECT count(*) FROM cv_scores WHERE signature = '{who}' AND repeat = 1)"
+    rf"Univariable Cox models were fitted for the score and each covariate{WHOM}": shown(
+        "univariable_tests", "hazard_ratio"
     ),
-    "Their ROC curves compare patients within folds .*": some("FROM roc_areas WHERE subset = 'cross-validated'"),
-    "Those scores also entered Cox models, .*": some(f"FROM univariable_tests WHERE NOT {LOCKED}"),
+    "Each discovery cohort also served as a validation set, for the model that was developed without it": some(
+        "FROM survival_curves WHERE subset = 'left out'"
+    ),
+    "Cross-validated curves were drawn from the first round, .*": (
+        "(SELECT sum(patients) FROM risk_groups WHERE subset = 'cross-validated') "
+        "= (SELECT count(*) FROM cv_scores WHERE repeat = 1)"
+    ),
+    "Cross-validated ROC curves compared only .*": some("FROM roc_areas WHERE subset = 'cross-validated'"),
+    "These scores were also entered into Cox models, .*": some(f"FROM univariable_tests WHERE NOT {LOCKED}"),
     "Cross-validated models and measures compare patients within folds, .*": some(
         "FROM risk_groups WHERE subset = 'cross-validated'"
     ),
-    "Each fold's weight of the score .*": some("FROM added_value WHERE subset = 'cross-validated' AND difference <> 0"),
-    rf"Calibration was plotted{WHOM}": shown("calibration", "observed"),
-    rf"Decision curves .* were drawn{WHOM}": shown("decision_curves", "net_benefit"),
-    rf"Cox models of the covariates .*, and compared{WHOM}": shown("added_value", "difference"),
-    r"For (?P<names>.+), the score's weight beside the covariates was learned from cross-validated scores": same(
-        "names", "signature", f"FROM cv_scores SEMI JOIN (FROM added_value WHERE {SHOWN}) USING (signature)"
+    "In each fold, the score's weight .*": some(
+        "FROM added_value WHERE subset = 'cross-validated' AND difference <> 0"
     ),
-    rf"Subgroups were compared by likelihood-ratio tests of interaction{WHOM}": shown("subgroups", "interaction_p"),
-    rf"Signatures were compared by paired differences{WHOM}, on .*": shown("signature_comparisons", "difference"),
-    rf"The score was given a Wald test in a Cox model adjusted for (?P<names>.+?){WHOM}": covers(
+    rf"To measure the gain in discrimination, .* and then compared{WHOM}": shown("added_value", "difference"),
+    rf"{FOR}[Tt]he score's weight in the combined model was estimated from cross-validated scores": same(
+        "signatures", "signature", f"FROM cv_scores SEMI JOIN (FROM added_value WHERE {SHOWN}) USING (signature)"
+    ),
+    rf"Differences between subgroups were .* tests of interaction{WHOM}": shown("subgroups", "interaction_p"),
+    rf"Pairs of signatures were compared{WHOM}, among .*": shown("signature_comparisons", "difference"),
+    rf"Added value was assessed by the Wald test of the score in a Cox model adjusted for (?P<names>.+?){WHOM}": covers(
         f"FROM adjusted_tests WHERE {SHOWN} AND p_value IS NOT NULL "
         "AND list_sort(string_split(adjusted_for, ', ')) = {names_list}"
     ),
-    r"In (?P<whom>.+), too few patients had every covariate, and a partial model held (?P<names>.+)": covers(
+    r"Too few patients in (?P<whom>.+) had every covariate, so a partial model used only (?P<names>.+)": covers(
         "FROM adjusted_tests WHERE model = 'partial' AND list_sort(string_split(adjusted_for, ', ')) = {names_list}"
     ),
-    r"Numbers were fitted as B-splines with up to (?P<freedom>\d) degrees of freedom, .*": (
+    r"Continuous covariates were modelled as B-splines with up to (?P<freedom>\d) degrees of freedom, .*": (
         f"(SELECT max(degrees_of_freedom) = {{freedom}} FROM adjusted_tests WHERE {SHOWN})"
     ),
-    r"In (?P<names>.+), every ratio, test and measure of discrimination compared patients within batches": (
+    r"In (?P<names>.+), ratios, tests and discrimination were stratified by batch": (
         same("names", "cohort", "FROM populations WHERE stratified_by = 'batch'")
         + " AND NOT "
         + some(
@@ -468,14 +506,19 @@ ANALYSES = {
             "WHERE abs(a.value - b.value) > 1e-9"
         )
     ),
-    rf"The score's proportional hazards were tested{WHOM} \(Grambsch .*": shown("time_effects", "p_value"),
-    "No cohort declared a batch, .*": NO_BATCH,
-    r"Estimates from (?P<whom>.+) were pooled by random effects .*": covers(
-        "FROM meta_analysis_cohorts WHERE weight < 1 AND subset = if('{whom}' LIKE 'the test%', 'test', 'external')"
+    rf"The proportional-hazards assumption for the score was tested{WHOM} by .*": shown("time_effects", "p_value"),
+    "No batch variable was supplied, .*": NO_BATCH,
+    r"Estimates from (?P<whom>.+) were pooled by random effects .*": same(
+        "whom",
+        PLACE,
+        "FROM meta_analysis_cohorts WHERE weight < 1 AND subset = if('{whom}' LIKE 'the test%', 'test', 'external')",
     ),
-    r"The primary signature was (?P<who>\w+)": some("FROM whole.verdicts WHERE position = 1 AND signature = '{who}'"),
-    r"The verdict's tests of (?P<names>.+) were Holm-adjusted .*": same(
-        "names", "signature", "FROM whole.verdicts WHERE position > 1 AND coalesce(external_p, test_p) IS NOT NULL"
+    r"The primary signature, (?P<who>\w+), was tested at the 5% level, and the tests of (?P<names>.+) were .*": (
+        some("FROM whole.verdicts WHERE position = 1 AND signature = '{who}'")
+        + " AND "
+        + same(
+            "names", "signature", "FROM whole.verdicts WHERE position > 1 AND coalesce(external_p, test_p) IS NOT NULL"
+        )
     ),
     r"For (?P<names>.+), each event's PSI was regressed on a spline of its gene's expression .*": same(
         "names", "signature", "FROM score_beside_expression WHERE model = 'all' AND explained IS NOT NULL"
@@ -517,7 +560,7 @@ ANALYSES = {
     r"For (?P<names>.+), principal components of all cohorts were also taken after quantile normalization .*": same(
         "names", "signature", "FROM cohort_pca WHERE scaling = 'quantile'"
     ),
-    r"The analysis was run by splicesig (?P<version>\S+), with seed (?P<seed>\d+)": (
+    r"All analyses used splicesig (?P<version>\S+), with random seed (?P<seed>\d+)": (
         "(SELECT bool_and((versions ->> 'splicesig') = '{version}' AND seed = {seed}) FROM materializations)"
     ),
     "Part of the run failed, and these methods describe the rest": some("FROM failures"),
@@ -553,15 +596,26 @@ def sentences(text):
     return re.split(r"(?<!et al)\. (?=[A-Z\d])", text.removesuffix(".")) if text else []
 
 
+def as_list(group, text):
+    """The SQL list that a group of a pattern names."""
+    if group == "signatures" and not text:
+        return ["main"]
+    if text in ("every cohort", "each cohort"):
+        return "(SELECT list_sort(list(cohort)) FROM cohorts)"
+    return sorted(filter(None, re.split(", | and ", text)))
+
+
 def evidence_for(sentence, claims, name=""):
     """The query that must give true; None for a sentence that makes no known claim."""
     if not name and len(parts := re.split(r"(?:, and)? for (main|given)(?= in |$)", sentence)) > 1:
         each = [evidence_for(parts[0] + whom, claims, who) for who, whom in zip(parts[1::2], parts[2::2], strict=True)]
         return "SELECT " + " AND ".join(f"({sql})" for sql in each) if all(each) else None
+    nouns = "(?= (?:(?:external |discovery )?cohort|test split|round|(?:other|distinct) signature))"
+    sentence = re.sub(rf"\b({'|'.join(NUMBERS)}){nouns}", lambda word: str(NUMBERS.index(word[1]) + 1), sentence)
     for pattern, sql in claims.items():
         if match := re.fullmatch(pattern, sentence):
             groups = match.groupdict("")
-            lists = {f"{key}_list": sorted(filter(None, re.split(", | and ", text))) for key, text in groups.items()}
+            lists = {f"{key}_list": as_list(key, text) for key, text in groups.items()}
             own = f"signature = '{name}'" if name else "true"
             return "SELECT " + sql.format(own=own, **groups, **lists)
     return None

@@ -1,11 +1,12 @@
 """Each number of a manuscript's results, tables and legends, with the query that must bear it out."""
 
-from tests.report.claims import CI, ROUNDS, SIZE, VERDICT, same, some
+from tests.report.claims import AT, CI, PLACE, ROUNDS, SIZE, VERDICT, same, some
 
 NUMBER = r"-?[\d.]+"
 SPAN = rf"(?:ranged from|was) (?P<least>{NUMBER})(?: to (?P<most>{NUMBER}))?"
 WHEN = r"At (?P<years>[\d, and]+) years?"
-HOW_MANY = r"in (?P<count>\d+) of (?P<all>\d+) sets? of held-out patients, by the 95% interval"
+HOW_MANY = r"in (?:(?P<count>\d+) of the|(?P<none>any) of the|all) (?P<all>\d+) validation sets"
+EACH = r"(?P<each>(?:[\d.]+ \(95% CI [\d.]+ to [\d.]+\) in [^,()]+?(?:, | and |$))+)"
 RANKING = "metric IN ('c_index', 'roc_auc')"
 GAINS = "FROM added_value WHERE {own} AND NOT apparent AND metric = 'c_index' AND difference IS NOT NULL"
 ALL_HELD_OUT = (
@@ -26,9 +27,31 @@ def spans(column, rows):
     return f"(SELECT {ends} {rows}) AND {same('years', 'horizon_years::INT::TEXT', rows)}"
 
 
-def above_one(rows):
-    counts = "count_if(low > 1) = {count} AND count(*) = {all}"
-    return f"(SELECT {counts} FROM {rows} AND {{own}} AND NOT apparent)"
+def above_one(rows, limit=1):
+    counts = f"count_if(low > {limit}) = if('{{none}}' <> '', 0, coalesce(try_cast('{{count}}' AS INT), {{all}}))"
+    return f"(SELECT {counts} AND count(*) = {{all}} FROM {rows} AND {{own}})"
+
+
+def in_each(rows):
+    """Every set's estimate is in the sentence, and no other."""
+    where = f"if(subset = 'cross-validated', 'cross-validation of ' || cohort, {PLACE})"
+    text = f"printf('%.2f (95%% CI %.2f to %.2f) in %s', hazard_ratio, low, high, {where})"
+    found = f"bool_and(contains('{{each}}', {text})) AND count(*) = len(string_split('{{each}}', '95%')) - 1"
+    return f"(SELECT {found} FROM {rows} AND {{own}})"
+
+
+def ranges(column, rows):
+    return f"(SELECT {near(f'min({column})', 'least')} AND {near(f'max({column})', 'most')} FROM {rows} AND {{own}})"
+
+
+GROUPS = "risk_groups WHERE risk_group = 'high' AND NOT apparent"
+ADJUSTED = "adjusted_tests WHERE (model, role) = ('covariates', 'score') AND low IS NOT NULL AND NOT apparent"
+MEMBERS = f"meta_analysis_cohorts WHERE {RANKING} AND low IS NOT NULL"
+RATIOS = "FROM validation_metrics WHERE {own} AND metric = 'observed_over_expected' AND NOT apparent"
+INTERACTIONS = (
+    "FROM (SELECT DISTINCT cohort, subset, variable, interaction_p FROM subgroups WHERE {own} AND NOT apparent)"
+)
+RANGE = rf"ranged from (?P<least>{NUMBER}) to (?P<most>{NUMBER})"
 
 
 def heaviest(count):
@@ -39,13 +62,30 @@ def heaviest(count):
 
 
 RESULTS = VERDICT | {
-    "That means that the 95% interval of .+ in external cohorts lies above chance.*": some(
-        "FROM verdicts WHERE {own} AND low > 0.5 AND basis = 'external'"
+    r"A \w+ of (?P<count>\d+) [\w ]+ was developed in (?P<all>\d+) \w+ from .+, and then locked": (
+        some("FROM signatures WHERE {own} AND n_features = {count}")
+        + " AND (SELECT count(*) = {all} FROM risk_scores WHERE {own} AND subset = 'train')"
+    ),
+    r"We aimed .* whether a sample's \w+ is (?P<value>\w+)": some("FROM classes WHERE positive AND value = '{value}'"),
+    r"It was tested in (?P<all>\d+) \w+ from .+": (
+        "(SELECT count(score) = {all} FROM risk_scores WHERE {own} AND subset <> 'train')"
+    ),
+    rf"At the locked cut-off, sensitivity was (?P<recall>{NUMBER}) and specificity was (?P<specificity>{NUMBER})": (
+        " AND ".join(
+            some(f"FROM validation_metrics WHERE NOT apparent AND metric = '{name}' AND {near('value', name)}")
+            for name in ("recall", "specificity")
+        )
+    ),
+    r"The score interacted significantly with (?P<name>\w+) in .+? \(p = (?P<p>[\d.]+)\).*": some(
+        f"{INTERACTIONS} WHERE variable = '{{name}}' AND interaction_p < 0.05 AND {near('interaction_p', 'p', 3)}"
+    ),
+    r"The (?P<all>\d+) tests of interaction were not corrected .*": (
+        f"(SELECT count(interaction_p) = {{all}} {INTERACTIONS})"
     ),
     r"In (?:(?P<external>external) patients|the (?P<test>test) split|(?P<crossed>cross-valida)tion)"
-    r"(?: of \w+, the only ones to whom both models apply)?"
+    r"(?: of \w+, the only ones to whom both models applied)?"
     r" \((?P<patients>\d+) patients, (?P<events>\d+) events\), "
-    rf"C goes from (?P<clinical>{NUMBER}) for (?P<names>.+) alone to (?P<combined>{NUMBER}) with the score "
+    rf"the C-index was (?P<clinical>{NUMBER}) for (?P<names>.+) alone and (?P<combined>{NUMBER}) with the score "
     rf"\(difference (?P<gain>{NUMBER}), 95% CI (?P<low>{NUMBER}) to (?P<high>{NUMBER})\)": some(
         "FROM pooled_gains WHERE {own} AND subset LIKE '{external}{test}{crossed}%' "
         "AND (patients, events) = ({patients}, {events}) "
@@ -53,21 +93,17 @@ RESULTS = VERDICT | {
         + " AND ".join([near("clinical", "clinical"), near("combined", "combined"), near("difference", "gain", 3)])
         + f" AND {near('low', 'low', 3)} AND {near('high', 'high', 3)}"
     ),
-    rf"In (?P<cohort>\w+) {SIZE}, the adjusted hazard ratio per SD is {CI}": some(
+    rf"In (?P<cohort>\w+) {SIZE}, the adjusted hazard ratio per SD was {CI}": some(
         f"FROM (SELECT hazard_ratio AS value, * FROM adjusted_tests) WHERE {ROUNDS} "
         "AND (patients, events) = ({patients}, {events}) "
         "AND (cohort, subset, model, role) = ('{cohort}', 'cross-validated', 'covariates', 'score')"
     ),
-    f"The high-risk group did clearly worse {HOW_MANY}": above_one("risk_groups WHERE risk_group = 'high'"),
-    f"Beside the covariates, a higher score was clearly worse {HOW_MANY}": above_one(
-        "adjusted_tests WHERE (model, role) = ('covariates', 'score') AND low IS NOT NULL"
-    ),
-    "In the multivariable model, (?P<names>.+) had p < 0.05": same(
-        "names",
-        "replace(term, 'score', 'the score')",
-        "FROM adjusted_tests WHERE model = 'covariates' AND NOT apparent AND p_value < 0.05",
-    ),
-    r"Against random signatures of its size, p = (?P<p>[\d.]+)": (
+    f"The high-risk group .+ than the low-risk group {HOW_MANY}": above_one(GROUPS),
+    f"The hazard ratio was {EACH}": in_each(GROUPS),
+    f"The hazard ratio {RANGE}": ranges("hazard_ratio", GROUPS),
+    f"After adjustment, .+ with a worse outcome {HOW_MANY}": above_one(ADJUSTED),
+    f"The hazard ratio per SD was {EACH}": in_each(ADJUSTED),
+    r"The signature did .*better than random signatures of the same size \(p = (?P<p>[\d.]+)\)": (
         "(SELECT abs((count_if(value >= observed) + 1) / (count(*) + 1) - {p}) < 0.0051 "
         "FROM null_distributions WHERE {own} AND kind = 'random_signature')"
     ),
@@ -79,31 +115,35 @@ RESULTS = VERDICT | {
         f"(SELECT {near('100 * weighted_avg(abs(observed - predicted), patients)', 'gap', 1)} FROM calibration "
         "WHERE {own} AND model = 'score' AND NOT apparent)"
     ),
-    rf"{WHEN}, the change in the AUC from adding the score {SPAN}": spans(
+    rf"The change in the AUC at {AT} from adding the score {SPAN}": spans(
         "difference", "FROM added_value WHERE {own} AND metric = 'auc' AND NOT apparent"
     ),
-    r"The results of \w+ leave out (?P<count>\d+) of them": "(SELECT count(*) = {count} FROM exclusions WHERE {own})",
+    r"Of these, (?P<count>\d+) did not enter the primary results": (
+        "(SELECT count(*) = {count} FROM exclusions WHERE {own})"
+    ),
     "A single covariate has the direction that it had in training, so it may fall below 0.5": some(
         "FROM roc_areas WHERE model = 'covariate'"
     ),
-    r"The study analysed (?P<all>\d+) \w+(?: with (?P<events>\d+) events)? from (?P<cohorts>\d+) cohorts?": (
+    r"We analysed (?P<all>\d+) \w+ from (?P<cohorts>\d+) cohorts?(?:, of whom (?P<events>\d+) had an event)?": (
         "(SELECT count(*) = {all} AND '{events}' IN ('', sum(event)::TEXT) AND count(DISTINCT cohort) = {cohorts} "
         "FROM splits JOIN samples USING (cohort, sample))"
     ),
-    r"The signature \w+ has (?P<count>\d+) [\w ]+, (?:of (?P<all>\d+) candidates|and was imported)": some(
+    r"The [\w ]+ comprised (?P<count>\d+) [\w ]+(?:, selected from (?P<all>\d+) candidates)?": some(
         "FROM signatures WHERE {own} AND n_features = {count} "
         "AND 0{all} = (SELECT coalesce(max(kept), 0) FROM feature_funnel WHERE {own})"
     ),
-    "(?:They are|It is|The most weight is on) (?P<names>GENE.+)": heaviest(5),
-    r"The score rises with (?P<up>\d+) of its features, and falls with (?P<down>\d+)": (
+    "(?:These were|This was|The largest weights were those of) (?P<names>GENE.+)": heaviest(5),
+    r"Higher values raised the score for (?P<up>\d+) of the features and lowered it for (?P<down>\d+)": (
         "(SELECT count_if(coefficient > 0) = {up} AND count_if(coefficient < 0) = {down} "
         "FROM signature_features WHERE {own})"
     ),
-    r"The 95% interval of .+ lay above chance in (?P<count>\d+) of the (?P<all>\d+) sets of held-out patients": (
-        f"(SELECT count_if(low > 0.5) = {{count}} AND count(*) = {{all}} "
-        f"FROM meta_analysis_cohorts WHERE {{own}} AND {RANKING} AND low IS NOT NULL)"
+    rf"The C-index {RANGE}, and was significantly above chance in both validation sets": (
+        f"{ranges('value', MEMBERS)} AND (SELECT count_if(low > 0.5) = 2 AND count(*) = 2 FROM {MEMBERS} AND {{own}})"
     ),
-    rf"{WHEN}, the score's AUC {SPAN} in the held-out patients {SIZE}": (
+    rf"The C-index {RANGE}, and was .*above chance {HOW_MANY}": (
+        f"{ranges('value', MEMBERS)} AND {above_one(MEMBERS, 0.5)}"
+    ),
+    rf"In validation {SIZE}, the time-dependent AUC at {AT} {SPAN}": (
         spans("auc", "FROM roc_areas WHERE {own} AND model = 'score' AND NOT apparent") + f" AND {ALL_HELD_OUT}"
     ),
     r"The curves are of (?P<patients>\d+) patients, (?P<events>\d+) events": ALL_HELD_OUT,
@@ -111,11 +151,10 @@ RESULTS = VERDICT | {
     r"\((?P<complete>\d+) patients, \d+ events\)": (
         f"{ALL_HELD_OUT} AND (SELECT sum(patients) = {{complete}} {GAINS})"
     ),
-    rf"{WHEN}, observed over expected risk for the locked score {SPAN}": spans(
-        "value", "FROM validation_metrics WHERE {own} AND metric = 'observed_over_expected' AND NOT apparent"
-    ),
-    r"The score raised C in (?P<count>\d+) of the (?P<all>\d+) sets of held-out patients": (
-        f"(SELECT count_if(difference > 0) = {{count}} AND count(*) = {{all}} {GAINS})"
+    rf"The ratio of observed to expected risk at {AT} {SPAN}": spans("value", RATIOS),
+    rf"Calibration was worst at {AT} in (?P<whom>.+), with a ratio of {CI}": (
+        f"(SELECT {ROUNDS} AND horizon_years = {{years}} AND {PLACE} = '{{whom}}' "
+        f"{RATIOS} ORDER BY abs(ln(value)) DESC LIMIT 1)"
     ),
     rf"In {BASIS}, \w+ ranks (?P<rank>\d+) of (?P<all>\d+) by Harrell's C"
     "(?P<doubt>, though it is not shown to be the best)?": (
@@ -136,7 +175,7 @@ RESULTS = VERDICT | {
         f"{near('correlation', 'r')} AND abs(p_value / {{p}} - 1) < 0.05 "
         "AND (patients, events) = ({patients}, {events}) AND {genes} IN (SELECT genes FROM proliferation_tests)"
     ),
-    r"The study also tried (?P<count>\d+) other signatures?": "(SELECT count(*) - 1 = {count} FROM signatures)",
+    r"We also examined (?P<count>\d+) other signatures?, .*": "(SELECT count(*) - 1 = {count} FROM signatures)",
     r"Of the (?P<all>\d+) features, the 20 with the most weight are drawn": some(
         "FROM signatures WHERE {own} AND n_features = {all} AND n_features > 20"
     ),
@@ -162,7 +201,9 @@ TABLES = {
         SELECT 'Analysed', whom, count(*)::TEXT FROM patients GROUP BY whom
         UNION ALL SELECT 'Events', whom, printf('%d (%.0f%%)', sum(event)::INT, 100 * avg(event)) FROM patients
             WHERE EXISTS (FROM signatures WHERE task = 'survival') GROUP BY whom
-        UNION ALL SELECT coalesce(level, replace(variable, 'follow-up', 'Follow-up, years')), cohort || ', ' || {KIND},
+        UNION ALL SELECT
+            coalesce(level, if(variable = 'age', 'Age, years', replace(variable, 'follow-up', 'Follow-up, years'))),
+            cohort || ', ' || {KIND},
             if(level IS NULL, printf('%.3g (%.3g to %.3g)', median, lower_quartile, upper_quartile),
                 printf('%d (%.0f%%)', patients, 100 * share))
         FROM baseline_characteristics WHERE variable NOT IN ('patients', 'events')
@@ -175,7 +216,7 @@ TABLES = {
     "Univariable and multivariable Cox models": f"""
         WITH terms AS (
             SELECT printf('%s, %s (%d patients, %d events)/%s', cohort, {KIND}, u.patients, u.events, CASE
-                WHEN covariate IS NULL THEN 'Score, per SD' WHEN level IS NULL THEN covariate || ', per unit'
+                WHEN covariate IS NULL THEN 'Score, per SD' WHEN level IS NULL THEN covariate || ', per year'
                 ELSE printf('%s: %s against %s', covariate, level, reference) END) AS row, u, a
             FROM univariable_tests u JOIN adjusted_tests a USING (signature, cohort, subset, term)
             WHERE signature = 'main' AND model IN ('covariates', 'partial') AND a.p_value IS NOT NULL AND NOT u.apparent

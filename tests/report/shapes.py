@@ -88,6 +88,7 @@ def split(folder):
     """One cohort in two batches, with a split and resampling. The signature is too long to write out."""
     resampling = {"repeats": 1, "permutations": 20}
     write_study(folder, covariates=["age", "stage"], split={"test": 0.3}, resampling=resampling, description="Made up.")
+    edit_study(folder, lambda study: study["cohorts"]["north"].update(source="a simulation"))
     only(folder, "north")
     edit_table(folder / "north.clinical.tsv", lambda rows: rows.assign(batch=np.where(rows.index % 2, "a", "b")))
 

@@ -23,28 +23,36 @@ def test_every_sentence_is_borne_out(shape, name):
         check(everything, sentences(built.text(f"methods-{part}")), ANALYSES)
     for part, names in (("validation", rows["signature"][:1]), ("their-validation", rows["signature"][1:])):
         check(warehouse_of(built, list(names)), sentences(built.text(f"methods-{part}")), ANALYSES)
-    parts = filter(lambda part: part is not None, map(built.part, ("methods-discovery", "methods-others")))
-    for row, paragraph in zip(rows.itertuples(), (text_of(p) for part in parts for p in part.iter("p")), strict=True):
-        assert paragraph.startswith(f"Signature {row.signature}. {row.methods}")
+    others = [] if built.part("methods-others") is None else map(text_of, built.part("methods-others").iter("p"))
+    for row, paragraph in zip(rows.itertuples(), [built.text("methods-discovery"), *others], strict=True):
+        assert row.methods in paragraph
         check(everything, sentences(row.summary), VERDICT, row.signature)
-        check(everything, sentences(paragraph)[1:], DISCOVERY, row.signature)
+        check(everything, sentences(paragraph), DISCOVERY, row.signature)
 
 
 @pytest.mark.parametrize(
     ("name", "said", "unsaid"),
     [
-        ("alone", ["No held-out patient", "splicesig 0."], ["Calibration", "Decision curves", "protein-coding"]),
+        (
+            "alone",
+            ["No independent patients", "splicesig 0."],
+            ["calibration plots", "decision curves", "protein-coding"],
+        ),
         (
             "split",
-            ["adjusted for age and stage, and stratified by batch", "compared patients within batches"],
+            ["adjusted for age and stage, and stratified by batch", "discrimination were stratified by batch"],
             ["pooled by"],
         ),
-        ("many", ["supplied as logarithms", "a partial model held age", "over-representation"], ["Calibration"]),
-        ("crossed", ["cross-validated curves are of the first round", "entered Cox models"], ["Calibration"]),
-        ("many", ["main scored held-out patients", "given scored patients, who were taken to be new"], []),
+        ("many", ["supplied as logarithms", "a partial model used only age", "over-representation"], ["Calibration"]),
+        ("crossed", ["curves were drawn from the first round", "entered into Cox models"], ["Calibration"]),
+        ("many", ["whose patients had no part", "whose patients were assumed to have had no part"], []),
         ("pooled", ["stratified by cohort", "pooled by random effects"], ["covariate", "Brier"]),
-        ("empty", ["no model and no cut-off"], ["fitted", "AIC", "high-risk", "empirical null", "Harrell"]),
-        ("classifier", ["ROC AUC"], ["Cox", "Survival analysis", "quantile", "also fitted"]),
+        ("empty", ["no model was fitted"], ["AIC", "high-risk", "empirical null", "Harrell"]),
+        (
+            "classifier",
+            ["area under the ROC curve", "whether a sample's died is 1"],
+            ["Cox", "Survival analysis", "quantile", "also fitted"],
+        ),
         ("many", ["grouped after ClueGO", "list of cancer genes"], []),
     ],
 )
@@ -65,7 +73,7 @@ def test_the_references_are_the_works_that_were_cited(shape, name):
 
 @pytest.mark.parametrize("name", ["many", "imported", "failed", "alone"])
 def test_a_card_gives_the_stored_verdict_once_and_has_a_style(shape, name):
-    built, style = shape(name), Path(references.__file__).with_name("report.css").read_text()
+    built, style = shape(name), Path(references.__file__).parent.joinpath("rendering/report.css").read_text()
     rows = built("FROM verdicts ORDER BY position").fillna({"warnings": ""}).itertuples()
     for row, card in zip(rows, built.page.iter("article"), strict=True):
         assert f".{card.get('class').split()[1]}" in style
@@ -109,7 +117,7 @@ def test_the_description_stands_at_the_top_and_the_demos_says_simulated(shape):
 
 def test_the_answer_on_added_value_names_the_only_cohort_that_has_every_covariate(shape):
     adds = text_of(list(shape("many").page.iter("dd"))[2])
-    assert "of south, the only ones to whom both models apply (120 patients" in adds
+    assert "of south, the only ones to whom both models applied (120 patients" in adds
 
 
 def test_features_chosen_on_every_patient_leave_nothing_that_passes_for_held_out(tmp_path, monkeypatch):

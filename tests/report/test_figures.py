@@ -40,7 +40,7 @@ def test_each_analysis_is_saved_in_both_formats(study):
         "": "event-types",
         "main": "screen aic-path joint-model weights exon-diagrams nomogram meta-analysis selection-frequency "
         "summary-survival summary-features summary-discrimination summary-roc summary-calibration "
-        "summary-added-value summary-cox-models",
+        "summary-added-value summary-cox-models summary-flow",
         "main/north-train": "risk-groups risk-distribution score-associations",
         "main/south-external": "risk-groups quartiles risk-distribution auc-over-time roc calibration decision-curves "
         "adjusted-tests subgroups score-associations follow-up-concordance secondary-endpoints",

@@ -28,5 +28,5 @@ def test_twenty_cohorts_add_at_most_four_pages(tmp_path, page, monkeypatch):
             add_cohort(tmp_path, f"GSE{10000 + number}", seed=10 + number)
         build(tmp_path)
     assert before < printed_pages(page, tmp_path) <= before + 4
-    assert page.locator("figure").count() == 7
+    assert page.locator("figure").count() == 8
     assert faults == []

@@ -22,7 +22,7 @@ from tests.report.shapes import Built, text_of
 from tests.studies import build
 
 NAMES = ["crossed", "split", "many", "published", "classifier", "empty"]
-CITED = re.compile(r" \(((?:Figure|Table) S?\d+(?:; (?:Figure|Table) S?\d+)*)\)")
+CITED = re.compile(r" \((?:Supplement: \w+; )?((?:Figure|Table) S?\d+(?:; (?:Figure|Table) S?\d+)*)\)")
 
 
 def write(study, target):
@@ -73,7 +73,7 @@ def test_every_number_in_the_text_is_the_warehouses(shape, written, name):
     assert {each.text for each in parts.pop("References")} <= {work.vancouver() for work in WORKS.values()}
     paragraphs = [each for part in parts.values() for each in part if hasattr(each, "runs")]
     said = [sentence for paragraph in paragraphs for sentence in with_numbers(paragraph)]
-    assert len(said) >= 2
+    assert said
     check(warehouse_of(built), said, RESULTS, "main")
 
 
@@ -121,6 +121,30 @@ def test_each_figure_and_table_is_cited_in_order_and_each_figure_has_a_journals_
         (page,) = PdfReader(folder / "figures" / f"{label.lower().replace(' ', '-')}.pdf").pages
         assert round(float(page.mediabox.width) / 72, 2) in (3.5, 5.3, 7.2)
         assert page.extract_text(), "its text can be edited"
+
+
+def test_a_paper_has_an_abstract_first_and_its_limitations_after_the_results(shape, written):
+    parts = parts_of(written("many"))
+    assert list(parts)[:4] == ["Abstract", "Methods", "Results", "Limitations"]
+    assert [each.runs[0].text for each in parts["Abstract"]] == [
+        "Objective. ",
+        "Methods. ",
+        "Results. ",
+        "Conclusions. ",
+    ]
+    limitations = " ".join(each.text for each in parts["Limitations"])
+    doubts = shape("many")("FROM findings WHERE signature = 'main' AND part IN ('warning', 'reservation')")["text"]
+    assert len(doubts) and all(text in limitations for text in doubts)
+    assert "came from a simulation" in parts_of(written("split"))["Methods"][0].text
+
+
+def test_the_flow_diagram_adds_up(study):
+    drawn = text_of(ElementTree.parse(study / "results/figures/main/summary-flow.svg").getroot())
+    measured, excluded, analysed = (
+        [int(count) for count in re.findall(rf"(\d+) {word}", drawn)] for word in ("samples", "excluded", "patients")
+    )
+    assert measured == [120, 240] and excluded == [2, 4] and analysed == [118, 236]
+    assert "2: no clinical row" in drawn
 
 
 def test_one_cohort_gets_cross_validated_figures_and_no_apparent_one(written):

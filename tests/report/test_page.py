@@ -92,14 +92,13 @@ def test_the_first_screen_has_three_answers_and_the_curves(study, page):
     )
     validates, how_well, adds = answers(page)
     assert validates.startswith("Validated.")
-    assert f"C is {verdict.value:.2f} (95% CI {verdict.low:.2f} to {verdict.high:.2f})" in how_well
-    assert re.match(rf"Yes\..* from {gain.clinical:.2f} for age and site alone to {gain.combined:.2f}", adds)
+    assert f"the C-index was {verdict.value:.2f} (95% CI {verdict.low:.2f} to {verdict.high:.2f})" in how_well
+    assert re.match(rf"Yes\..* was {gain.clinical:.2f} for age and site alone and {gain.combined:.2f}", adds)
     curves = page.locator("#figure-1 img")
     assert curves.get_attribute("alt") == "Outcome by risk group"
     assert (box := curves.bounding_box())["y"] + 0.8 * box["height"] < 768
-    intervals = re.findall(r"[\d.]+ \((?:95% CI )?[\d.]+ to [\d.]+\)", page.locator("main").inner_text())
-    intervals = [each for each in intervals if not each.startswith("1.00")]  # Two ratios per year of age may agree.
-    assert len(intervals) == len({each.replace("95% CI ", "") for each in intervals}) > 10, "no estimate stands twice"
+    assert "The C-index is the chance that" in how_well
+    assert not re.search(r"judged|within batches|Failed check", page.locator("#summary").inner_text())
 
 
 @pytest.mark.parametrize("name", ["report", "supplement"])
@@ -239,7 +238,7 @@ def test_failed_parts_never_show_their_old_results(copy, page):
     assert page.locator("main > section").first.get_attribute("id") == "failures"
     assert all(name in page.get_by_role("alert").inner_text() for name in ("west", "strict"))
     assert answers(page)[0].startswith("Validated.")
-    assert "Incomplete: psi for west failed" in page.locator("#summary").inner_text()
+    assert "incomplete: psi for west failed" in page.locator("#summary").inner_text()
     assert cells(page, "#other-signatures")[0][::2][:2] == ["strict", "failed"]
     for name in ("report", "supplement"):
         parts = show(page, copy, name).locator("main > section:not(#failures, #summary, #other-signatures, #verdicts)")

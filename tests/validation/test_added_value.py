@@ -94,7 +94,7 @@ def test_score_is_never_turned_round():
     models = lock(TRAIN, cross_validated(TRAIN, -TRAIN.score))
     found = added_value(models, TEST, [3.0])
     assert (found.difference == 0).all()
-    assert found.note.str.contains("no weight").all()
+    assert found.note.str.contains("was zero").all()
 
 
 def test_level_unseen_in_training_leaves_both_models():

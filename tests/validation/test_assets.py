@@ -136,7 +136,7 @@ def test_combined_model_uses_cross_validated_scores_where_there_are_some(study):
 def test_no_signature_is_a_result(study):
     verdicts = query(study, "FROM verdicts ORDER BY position")
     assert list(verdicts.verdict) == ["validated", "validated", "no signature"]
-    assert "Cross-validation" in verdicts.summary[0]
+    assert "In cross-validation" in verdicts.summary[0]
     for table in ("validation_metrics", "added_value", "adjusted_tests", "clinical_models"):
         assert set(query(study, f"FROM {table} WHERE signature = 'none'").note) == {"no signature"}
 

@@ -114,7 +114,7 @@ def test_batch_is_a_stratum_in_discovery_resampling_and_the_verdict(tmp_path):
     assert abs(null.value.mean()) < 1 and null.observed[0] < 3.5
     assert query(tmp_path, "FROM screen WHERE p_value < 0.001").empty
     share = query(tmp_path, "FROM batch_checks WHERE metric = 'score_variance_explained' AND cohort = 'south'").value
-    assert (f"Batch explains {share.item():.0%}" in verdict.summary) == (share.item() >= 0.1)
+    assert (f"Batch explained {share.item():.0%}" in verdict.summary) == (share.item() >= 0.1)
 
 
 def test_a_cohort_remembers_the_signatures_that_it_has_judged(tmp_path):
@@ -130,7 +130,7 @@ def test_a_cohort_remembers_the_signatures_that_it_has_judged(tmp_path):
     assert tried("default").signatures_tried == 2
     edit_study(tmp_path, lambda study: study["cohorts"].update(fresh=study["cohorts"].pop("south")))
     assert tried("top", select={"features": 2}).signatures_tried == 3
-    assert "fresh has judged 3 distinct signatures" in tried("top").summary
+    assert "three distinct signatures were tested in fresh" in tried("top").summary
 
 
 def test_signatures_that_differ_only_by_rounding_are_one_try(tmp_path):
@@ -147,7 +147,7 @@ def test_a_cohort_in_which_nobody_can_be_scored_is_a_failure(tmp_path, capsys):
     build(tmp_path, assets=JUDGED)
     assert show_summary(Folders.of(tmp_path)) == 1
     assert "Nobody in this cohort can be scored. Only" in " ".join(capsys.readouterr().err.split())
-    assert "Incomplete: risk_scores for south failed" in query(tmp_path, "FROM verdicts").warnings[0]
+    assert "incomplete: risk_scores for south failed" in query(tmp_path, "FROM verdicts").warnings[0]
 
 
 def test_a_panel_too_small_to_compare_values_is_said_to_be_searched_by_records_only(tmp_path):

@@ -72,7 +72,7 @@ def test_an_unnamed_subtype_is_named_and_strata_make_it_the_question(tmp_path):
     follow_subtype(write_study(tmp_path, resampling={"repeats": 1, "permutations": 0}), [0.04, 0.15, 0.6])
     verdict = judged(tmp_path, None)
     assert verdict.opening == "Validated overall, but not shown within levels of subtype."
-    assert "does not adjust for subtype, which explains" in Built(tmp_path).text("summary")
+    assert "not adjusted for subtype, which explained" in Built(tmp_path).text("summary")
     assert set(query(tmp_path, "FROM unnamed_variables")["variable"]) == {"subtype"}
     edit_study(tmp_path, lambda study: study.update(strata=["subtype"]))
     verdict = judged(tmp_path, None)
@@ -85,7 +85,7 @@ def test_the_result_within_a_column_is_only_of_the_cohorts_that_have_it(tmp_path
     follow_subtype(write_study(tmp_path), [0.04, 0.15, 0.6])
     add_cohort(tmp_path, "west")
     warning = judged(tmp_path).warnings.splitlines()[0]
-    assert "Within levels of subtype in the external cohort south (120 patients," in warning
+    assert "After allowing for subtype in the external cohort south (120 patients," in warning
 
 
 def test_a_cohort_without_the_stratifying_column_must_say_so(tmp_path):
@@ -112,7 +112,7 @@ def test_only_a_papers_recipe_drops_training_patients_who_lack_a_covariate(tmp_p
 def test_a_covariate_that_only_a_validation_cohort_has_is_tested_there(tmp_path):
     write_study(tmp_path, covariates=["age", "grade"])
     set_columns(tmp_path, "south", grade=np.array(["low", "high"])[PATIENTS % 2])
-    assert judged(tmp_path).added_finding.startswith("It adds to age and grade: in the external cohort south")
+    assert judged(tmp_path).added_finding.startswith("The score added prognostic information to age and grade: in")
     edit_study(tmp_path, lambda study: study.update(covariates=["age", "graed"]))
     build(tmp_path, assets=JUDGED)
     assert "grade" in query(tmp_path, "FROM failures").message.item()
@@ -126,12 +126,14 @@ def test_the_summary_counts_patients_without_a_score_and_says_that_they_fared_wo
         tmp_path / "south.psi.tsv", lambda psi: psi.mask(np.outer(psi.index.isin(PLANTED), psi.columns.isin(worst)))
     )
     summary = judged(tmp_path).summary
-    assert "30 of 120 patients (30 events) got no score, and are in no figure: they fared worse" in summary
+    assert (
+        "30 of 120 patients (30 events) got no score, and were left out of every estimate: they fared worse" in summary
+    )
     assert "was measured: on average 75% of their weight in south" in summary
 
 
 @pytest.mark.parametrize(
-    ("late_effect", "opening", "change"), [(-1.2, "but its effect turns", "turns"), (0, "", "fades")]
+    ("late_effect", "opening", "change"), [(-1.2, "but its effect reversed", "reversed"), (0, "", "faded")]
 )
 def test_an_effect_that_changes_with_time_is_said_to(tmp_path, late_effect, opening, change):
     write_study(tmp_path, signatures={"main": {"recipe": "top", "select": {"features": 2}}})
@@ -140,7 +142,7 @@ def test_an_effect_that_changes_with_time_is_said_to(tmp_path, late_effect, open
     early, late = rng.exponential(3 / np.exp(2 * score)), 1 + rng.exponential(2 / np.exp(late_effect * score))
     set_columns(tmp_path, "south", years=np.where(early < 1, early, late) + 0.01, died=1)
     verdict = judged(tmp_path)
-    assert f"Its effect {change} with time in south" in verdict.warnings and opening in verdict.opening
+    assert f"effect {change} with time in south" in verdict.warnings and opening in verdict.opening
 
 
 def write_lists(folder, lists):
@@ -158,7 +160,7 @@ def test_the_best_of_many_ranked_lists_pays_for_them_all_when_it_is_promoted(tmp
     verdict = judged(tmp_path)
     unadjusted = query(tmp_path, "FROM meta_analysis WHERE metric = 'c_index'").p_value.item()
     assert (verdict.verdict, verdict.promoted_from) == ("no evidence", 60)
-    assert verdict.external_p == approx(min(1, 60 * unadjusted)) and "It was promoted" in verdict.summary
+    assert verdict.external_p == approx(min(1, 60 * unadjusted)) and "It was made the primary" in verdict.summary
 
 
 def test_a_protective_list_is_turned_round_and_lists_are_ranked_against_a_label(tmp_path):

@@ -48,12 +48,12 @@ def verdict_of(sets, **options):
     ("scored", "verdict", "words"),
     [
         (simulate(1), "validated", "In the external cohort cohort (200 patients"),
-        (simulate(1, subset="test"), "internal evidence only", "No external cohort"),
-        (simulate(1, effect=0), "no evidence", "80% power for a hazard ratio of 1.7"),
-        (simulate(1, effect=-0.7), "no evidence", "the wrong way"),
-        (simulate(1, apparent=True), "not tested", "do not count"),
+        (simulate(1, subset="test"), "internal evidence only", "no validation in an external cohort"),
+        (simulate(1, effect=0), "no evidence", "80% power to detect a hazard ratio of 1.7"),
+        (simulate(1, effect=-0.7), "no evidence", "the wrong direction"),
+        (simulate(1, apparent=True), "not tested", "not counted as evidence"),
         (simulate(1, subset="train", apparent=True), "not tested", "Nothing has tested it"),
-        (simulate(1, patients=9, effect=3), "not tested", "too few to judge by"),
+        (simulate(1, patients=9, effect=3), "not tested", "too few for a conclusion"),
         (
             replace(
                 simulate(1, patients=0), unscored_reason="none: coverage is low: A, B", unscored_brief="coverage is low"
@@ -127,7 +127,7 @@ def test_a_score_that_only_tells_batches_apart_is_not_validated(task):
         scored = replace(scored, outcome=Labels(rng.random(200) < (batch + 1) / 7))
     assert verdict_of([scored], task=task).verdict == "validated"
     found = verdict_of([scored.within("batch", batch.astype(object))], task=task)
-    assert found.verdict == "no evidence" and "within batches" in found.summary
+    assert found.verdict == "no evidence" and "of the same batch" in found.summary
 
 
 def test_only_cohorts_with_every_covariate_test_added_value_and_the_others_are_named():
@@ -146,14 +146,14 @@ def test_a_mirror_of_a_covariate_that_most_patients_lack_does_not_add():
     scored = replace(scored, clinical=scored.clinical.assign(age=age.where(np.arange(400) < 180)))
     found = verdict_of([scored], covariates=["age", "stage"])
     assert (found.verdict, found.adds_to_clinical) == ("validated", False)
-    assert "(180 patients," in found.added_finding and "without 220 patients who lack" in found.added_finding
+    assert "(180 patients," in found.added_finding and "excluded 220 patients with" in found.added_finding
 
 
 def test_with_too_few_complete_patients_added_value_is_not_established():
     scored = simulate(1)
     stage = scored.clinical.stage.where(np.arange(200) < 8)
     found = verdict_of([replace(scored, clinical=scored.clinical.assign(stage=stage))], covariates=["age", "stage"])
-    assert found.adds_to_clinical is None and "is not established" in found.added_finding
+    assert found.adds_to_clinical is None and "could not be established" in found.added_finding
     assert "A partial figure, which does not answer the question, is adjusted only for age" in found.added_finding
 
 
@@ -162,7 +162,7 @@ def test_cohorts_that_point_opposite_ways_are_inconsistent(effect, verdict):
     effects = {"a": 0.7, "b": 0.7, "c": 0.7, "d": effect}
     found = verdict_of([simulate(seed, effect=own, cohort=name) for seed, (name, own) in enumerate(effects.items())])
     assert found.verdict == verdict
-    assert ("point opposite ways" in found.summary) == (verdict == "inconsistent")
+    assert ("in opposite directions" in found.summary) == (verdict == "inconsistent")
     assert "power" not in found.summary
 
 
@@ -173,7 +173,7 @@ def test_lopsided_groups_are_warned_of_and_not_pooled():
     assert pooled.cohorts.to_dict() == {"c_index": 2, "hazard_ratio_per_sd": 2, "hazard_ratio": 1}
     groups = pd.concat(risk_group_tables(SIGNATURE, s)["risk_groups"].assign(cohort=s.cohort) for s in (even, uneven))
     assert [sentence_of(each).split(",")[0] for each in cautions(rows_of(risk_groups=groups))] == [
-        "Its cut-off splits b into 84 high-risk and 2 low-risk patients"
+        "The cut-off divided b into 84 high-risk and 2 low-risk patients"
     ]
 
 
@@ -243,7 +243,8 @@ def test_mixed_endpoints_and_lost_cohorts_are_named():
     sets, options = [simulate(1, cohort="a"), simulate(2, cohort="b")], {"endpoints": {"b": "death"}, "failed": ["c"]}
     assert list(pool(sets, **options)["meta_analysis_cohorts"].endpoint[:2]) == ["relapse", "death"]
     assert (
-        "pools different endpoints: death, relapse, and leaves out c (it failed)" in verdict_of(sets, **options).summary
+        "pools different endpoints: death, relapse. It also leaves out c (it failed)"
+        in verdict_of(sets, **options).summary
     )
 
 
@@ -256,7 +257,9 @@ def test_shared_patient_counts_once_and_never_after_helping(apparent):
     assert found["meta_analysis"].patients[0] == (70 if apparent else 270)
 
 
-@pytest.mark.parametrize(("specificity", "opening"), [(0, "Validated as a ranking: in west"), (0.6, "Validated. ")])
+@pytest.mark.parametrize(
+    ("specificity", "opening"), [(0, "Validated as a ranking only: its cut-off"), (0.6, "Validated. ")]
+)
 def test_a_classifier_whose_cutoff_does_not_carry_over_is_validated_as_a_ranking(specificity, opening):
     place = {"signature": "main", "cohort": "west", "subset": "external", "apparent": False}
     metrics = pd.DataFrame(place | {"metric": ["recall", "specificity"], "value": [1, specificity]})

@@ -14,4 +14,4 @@ class Mean(Method):
         return replace(draft, cutoff=float(np.mean(draft.scores)))
 
     def describe(self) -> str:
-        return "Patients above the mean training score were called high-risk."
+        return "Patients above the mean training score were classified as high-risk."

@@ -14,4 +14,4 @@ class Median(Method):
         return replace(draft, cutoff=float(np.median(draft.scores)))
 
     def describe(self) -> str:
-        return "Patients above the median training score were called high-risk."
+        return "Patients above the median training score were classified as high-risk."

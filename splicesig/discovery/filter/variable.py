@@ -139,12 +139,14 @@ class Variable(Method):
         return replace(draft, training=training.take(~outlier)).with_note(note).with_tables(outliers=table)
 
     def describe(self, where: str = "") -> str:
-        present = "no missing values" if self.min_present == 1 else f"at least {self.min_present:.0%} of values"
+        present = (
+            "no missing values" if self.min_present == 1 else f"at least {self.min_present:.0%} non-missing values"
+        )
         rules = [present + where]
         rules += [f"a standard deviation of at least {self.min_sd:g}"] if self.min_sd else ["some variation"]
         rules += [f"a mean above {self.min_mean:g}"] if self.min_mean is not None else []
-        text = f"Features were kept that had {' and '.join(rules)} among training patients"
-        text += f", and were measured in {some(self.measured_in)}." if self.measured_in else "."
+        text = f"We kept features that had {' and '.join(rules)} among training patients"
+        text += f", and that were measured in {some(self.measured_in)}." if self.measured_in else "."
         return f"Only events of the type {listed(self.event_types, 'or')} were used. " * bool(self.event_types) + text
 
     def account(self, draft: Draft) -> str:

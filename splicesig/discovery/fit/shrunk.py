@@ -45,8 +45,8 @@ class Shrunk(Method):
 
     def describe(self) -> str:
         return (
-            f"The weights were scaled by the score's Cox slope in {FOLDS}-fold cross-validation of selection, "
-            "constrained to be positive."
+            f"To correct for overfitting, the weights were multiplied by the score's calibration slope in {FOLDS}-fold "
+            "cross-validation of the selection, constrained to be positive."
         )
 
     def account(self, draft: Draft) -> str:

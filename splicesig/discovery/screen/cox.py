@@ -64,7 +64,7 @@ class CoxScreen(Method):
 
     def describe(self) -> str:
         kept = "" if self.p is None else f", and kept at p < {self.p:g}"
-        return f"Each was standardized and tested in a Cox model (Cox 1972; ties by Efron 1977; Wald test){kept}."
+        return f"Each feature was given a Wald test in its own Cox model (Cox 1972){kept}."
 
     def account(self, draft: Draft) -> str:
         if draft.kept_by("local FDR") is None:
@@ -73,4 +73,4 @@ class CoxScreen(Method):
         screen = draft.tables["screen"]
         has_departed = local_fdr((screen["coefficient"] / screen["std_error"]).to_numpy(float), self.fdr_null).note
         null = "" if has_departed else f"{self.fdr_null} null; "
-        return f"{self.describe()} Those with a local FDR below {self.local_fdr:g} ({null}Efron 2004) went on."
+        return f"{self.describe()} Those with a local FDR below {self.local_fdr:g} ({null}Efron 2004) were retained."

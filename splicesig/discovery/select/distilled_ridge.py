@@ -10,7 +10,7 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import linear_model
 from splicesig.discovery.loadings import factor_loadings
 from splicesig.discovery.method import Context, Method, register
-from splicesig.stats.distilled_ridge import distilled, response_of, ridges
+from splicesig.stats.distilled_ridge import PENALTY, distilled, response_of, ridges
 from splicesig.stats.threads import serial_blas
 
 STEP, SPARSE = "stand in for the ridge score", ", which a few dominate"
@@ -41,17 +41,22 @@ class DistilledRidge(Method):
 
     def describe(self) -> str:
         return (
-            f"Standardized values were limited to {LIMIT:g} SD either way, for fitting and for scoring. "
-            "The deviance residuals of a Cox model without features were regressed on all of them by ridge "
-            "regression, with less penalty on features that varied widely or had an outstanding association."
+            f"Values were standardized and truncated at ±{LIMIT:g} SD, both in fitting and in scoring. "
+            "The deviance residuals of a Cox model without features were then regressed on all features by "
+            f"ridge regression, with a prior ratio of noise to signal of {PENALTY:g}, and a lower penalty for features "
+            "that varied widely or had an outstanding association."
         )
 
     def account(self, draft: Draft) -> str:
         sentences = [self.describe()]
         if len(draft.training.members) > 1:
-            sentences.append("Each cohort had its own ridge, on the features that it measured, and these were added.")
+            sentences.append(
+                "A ridge was fitted to the features measured in each cohort, and the coefficients were summed."
+            )
         if count := draft.kept_by(STEP):
-            sentences.append(f"Forward selection then chose and weighted {count} of them to reproduce that score.")
+            sentences.append(
+                f"Forward selection then chose and weighted {count} features to approximate the ridge score."
+            )
         if count and count < self.features and draft.kept_by(STEP + SPARSE):
-            sentences.append("A few features stood far out from the rest, so it stopped once another added little.")
+            sentences.append("Because a few features dominated, selection stopped once a further feature added little.")
         return " ".join(sentences)

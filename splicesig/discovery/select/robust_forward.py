@@ -79,7 +79,7 @@ class RobustForward(Method):
     def account(self, draft: Draft) -> str:
         text = self.describe()
         if draft.kept_by("VIF below") is not None:
-            text += f" They were pruned, if need be, to variance inflation factors below {self.max_vif:g}."
+            text += f" Features were then removed until all variance inflation factors were below {self.max_vif:g}."
         if draft.kept_by("joint p below") is not None:
             text += f" Those with p < {self.keep_p:g} in the joint model were kept."
         return text

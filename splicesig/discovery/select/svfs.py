@@ -35,6 +35,6 @@ class Svfs(RankedSelection):
         return (
             "SMOTE (Chawla et al. 2002) and singular-vector feature selection (Afshar and Usefi 2021; relevance "
             f"threshold {self.relevance:g}, redundancy threshold {self.redundancy:g}, groups of at most "
-            f"{self.group_size}) were repeated {self.repeats:,} times, and up to {self.max_features} features ranked "
-            "by how often they were chosen."
+            f"{self.group_size}) were repeated {self.repeats:,} times, and up to {self.max_features} features "
+            "were ranked by how often they were chosen."
         )

@@ -22,10 +22,10 @@ _LARGEST_PCR_PANEL = 1000
 _USUAL_LARGEST_LOG = 20
 
 IN_WORDS: dict[Scale, str] = {
-    "counts": "read counts, turned into log2(counts per million + 1) within each sample",
-    "log-counts": "log2(read counts + 1), turned into log2(counts per million + 1) within each sample",
-    "linear": "unlogged values, turned into log2(x + 1)",
-    "log": "logarithms, used as they are",
+    "counts": "read counts and transformed to log2(counts per million + 1) within each sample",
+    "log-counts": "log2(read counts + 1) and transformed to log2(counts per million + 1) within each sample",
+    "linear": "unlogged values and transformed to log2(x + 1)",
+    "log": "logarithms",
     "ct": "qPCR cycle thresholds, negated so that a higher value means more of the gene",
 }
 

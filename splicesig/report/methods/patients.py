@@ -9,35 +9,57 @@ from splicesig.io.expression.scale import IN_WORDS
 from splicesig.io.psi.registry import sources
 from splicesig.phrases import counted, listed
 from splicesig.report.content import Content
+from splicesig.report.patient_sets import FEW
 from splicesig.report.populations import grouped_by_description
+from splicesig.report.sections.provenance import file_names
+from splicesig.report.wording import sentence_case
 
 _READS = {"unique": "uniquely mapped reads", "all": "uniquely and multiply mapped reads", "given": "the supplied reads"}
 
 
 def of_patients(content: Content) -> Iterator[str]:
     cohorts = content.rows("cohorts")
-    for role, names in grouped_by_description(zip(cohorts["cohort"], cohorts["role"], strict=True)).items():
-        yield f"The {role} cohort{'s were' if len(names) > 1 else ' was'} {listed(names)}."
-    endpoints = grouped_by_description(zip(cohorts["cohort"], cohorts["endpoint"], strict=True))
-    for endpoint, names in endpoints.items():
-        if endpoint:
-            place = f" in {listed(names)}" if len(endpoints) > 1 else ""
-            yield f"The endpoint was {endpoint}{place}."
+    roles = grouped_by_description(zip(cohorts["cohort"], cohorts["role"], strict=True))
+    clauses = [f"the {role} cohort{'s were' if names[1:] else ' was'} {listed(names)}" for role, names in roles.items()]
+    if clauses:
+        yield f"{sentence_case(', and '.join(clauses))}."
+    yield from _sources(content, list(cohorts["cohort"]))
+    timed = cohorts.dropna(subset="endpoint")
+    endpoints = grouped_by_description(zip(timed["cohort"], timed["endpoint"], strict=True))
+    if len(endpoints) == 1:
+        yield f"The endpoint was {next(iter(endpoints))}."
+    elif endpoints:
+        each = "; ".join(f"{endpoint} in {listed(names)}" for endpoint, names in endpoints.items())
+        yield f"The endpoint differed between cohorts: {each}."
     for name in cohorts["cohort"]:
         if keep := content.settings("samples", name)["cohort"]["keep"]:
-            criteria = listed(f"{column} {listed(map(str, values), 'or')}" for column, values in keep.items())
-            yield f"The cohort {name} was restricted to {criteria}."
+            criteria = listed(f"{column} was {listed(map(str, values), 'or')}" for column, values in keep.items())
+            yield f"From {name}, we included only samples whose {criteria}."
     for describe in (_psi, _expression):
         for how, names in grouped_by_description((name, describe(content, name)) for name in cohorts["cohort"]).items():
             if how:
-                yield f"In {listed(names)}, {how}."
+                yield f"In {'every cohort' if len(names) == len(cohorts) > 2 else listed(names)}, {how}."
     for name in cohorts["cohort"]:
         yield from _names(content, name)
     used = [content.settings("samples", name) for name in cohorts["cohort"]]
     if any(each["survival"] for each in used):
-        yield "Survival analysis took one sample of each patient with a known outcome."
+        yield "Survival analyses included one sample from each patient with a known outcome."
     yield from _splits(content)
     yield from _overlap(content)
+
+
+def _sources(content: Content, cohorts: list[str]) -> Iterator[str]:
+    """Yield the source that the study states for each cohort or, of a few cohorts, the files that were read."""
+    stated = grouped_by_description((name, content.study.cohorts[name].source) for name in cohorts)
+    unstated = stated.pop(None, [])
+    for source, names in stated.items():
+        yield f"The data of {listed(names)} came from {str(source).rstrip('.')}."
+    files = {name: file_names(content, name) for name in unstated}
+    if 0 < len(files) <= FEW and all(files.values()):
+        each = "; ".join(f"{listed(own)} for {name}" for name, own in files.items())
+        yield f"The data were read from the following files: {each}."
+    elif files:
+        yield "The supplement lists the input files with their checksums."
 
 
 def _psi(content: Content, cohort: str) -> str:
@@ -57,7 +79,7 @@ def _psi(content: Content, cohort: str) -> str:
             return f"{psi} came from {tool}"
         return f"{psi} came from {tool}, and was {under}"
     if not used or used["matrix"]:
-        return f"{psi} was taken from the supplied file" if used else ""
+        return f"splicing was measured as {psi}, with the values as supplied" if used else ""
     source = "the supplied transcript abundances"
     if "reads" in (quantified := content.settings("transcripts", cohort)) and "kallisto" in quantified:
         source = f"transcript abundances by {quantified['kallisto'].replace(', version', '')} (Bray et al. 2016)"
@@ -112,14 +134,21 @@ def _splits(content: Content) -> Iterator[str]:
             continue
         share = f"{held:,} of the {rows['patient'].nunique():,} patients of {cohort}"
         if column := content.settings("splits", cohort)["column"]:
-            yield f"The clinical column {column} set aside {share} for testing."
+            yield f"The clinical variable {column} assigned {share} to a test split."
             continue
         compared = content.rows("split_balance", cohort=cohort)
         # An age that is no number is compared as a factor, and not stratified by.
         known = set(compared.loc[(compared["variable"] != "age") | (compared["method"] == "t"), "variable"])
         known &= set(content.settings("splits", cohort)["covariates"])
         keys = ["outcome", *(name for name in BALANCED if name in known)]
-        yield f"Before anything was learned, {share} were set aside for testing, stratified by {listed(keys)}."
+        yield (
+            f"Before any model was fitted, {share} were set aside at random as a test split, "
+            f"stratified by {listed(keys)}."
+        )
+
+
+def _excluded(samples: int) -> str:
+    return f"excluded {counted(samples, 'sample')}" if samples else "found none to exclude"
 
 
 def _overlap(content: Content) -> Iterator[str]:
@@ -128,23 +157,20 @@ def _overlap(content: Content) -> Iterator[str]:
     if (splits["subset"] == "train").any() and (searched["subset"] != "train").any():
         count = (excluded["cause"] == ALSO_IN_TRAINING).sum()
         yield (
-            "Test and validation patients were sought in training by their ids, records and molecular "
-            f"profiles, which excluded {counted(count, 'sample') if count else 'none'}."
+            "We checked for patients shared between the training and validation sets by comparing identifiers, "
+            f"clinical records and molecular profiles, and {_excluded(count)}."
         )
     for name in content.signatures:
         records = {cohort: content.record("training_overlap", cohort, name) for cohort in content.study.cohorts}
         if sought := [cohort for cohort, record in records.items() if record.get("by_accession")]:
             found = [cohort for cohort in sought if records[cohort]["trained_it"]]
             yield (
-                f"The cohorts on which the authors trained {name} were sought by name and accession only, and "
-                + (f"found in {listed(found)}, where results are apparent." if found else "not found.")
+                f"We looked for the cohorts on which its authors trained {name} by name and accession only, and found "
+                + (f"{listed(found)}, where results are therefore apparent." if found else "none.")
             )
             records = {cohort: record for cohort, record in records.items() if cohort not in sought}
         if checked := [cohort for cohort, r in records.items() if r.get("checked") and not r["trained_it"]]:
             count = excluded.loc[excluded["signature"] == name, "reason"].str.startswith(TRAINED_IT).sum()
-            yield (
-                f"The patients who trained {name} were sought in {listed(checked)}, which excluded "
-                f"{counted(count, 'sample') if count else 'none'}."
-            )
+            yield f"We checked {listed(checked)} for the patients who trained {name}, and {_excluded(count)}."
         if unchecked := [cohort for cohort, record in records.items() if record and not record["checked"]]:
             yield f"Whether patients of {listed(unchecked)} trained {name} could not be checked."

@@ -39,10 +39,12 @@ def _answers(content: Content) -> dict[str, list[str]]:
         return [content.path(f"summary-{figure}") for figure in figures]
 
     return {
+        "abstract": ["abstract"],
+        "limitations": ["limitations"],
         "data": ["methods-patients"],
         "endpoint": ["methods-patients"] * ("events" in described),
         "follow-up": ["baseline"] * ("follow-up" in described),
-        "flow": ["flow", "baseline"],
+        "flow": [*summary("flow"), "flow", "baseline"],
         "baseline": ["baseline", "baseline-in-full"] * clinical,
         "candidates": [f"{anchor}-funnel"],
         "power": ["power"],

@@ -28,7 +28,7 @@ tripod:
   source: Collins et al. (2024)
   items:
     1: ["Title", [], "The population, and whether a model was developed or evaluated"]
-    2: ["Abstract", [], "All of it"]
+    2: ["Abstract", [abstract], "The background, setting and registration"]
     3a: ["Context and existing models", [], "The introduction"]
     3b: ["Intended population and use", [], "The introduction"]
     3c: ["Known inequalities in health", [], "The introduction"]
@@ -75,7 +75,7 @@ tripod:
     23b: ["Performance across cohorts", [cohorts], ""]
     24: ["The updated model", [recalibration], ""]
     25: ["Interpretation", [], "The discussion"]
-    26: ["Limitations", [], "The discussion"]
+    26: ["Limitations", [limitations], "Those of the design and the data"]
     27a: ["Poor or missing inputs in use", [formula], "Advice for users"]
     27b: ["What users must do and know", [], "The discussion"]
     27c: ["Next steps", [], "The discussion"]

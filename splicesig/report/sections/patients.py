@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from splicesig.formatting import MISSING, number, p_number, significant
-from splicesig.phrases import counted, listed
+from splicesig.phrases import counted, listed, spelt
 from splicesig.population import level_key
 from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.report.blocks import Block, Row, Section, Table, Text, section
@@ -17,7 +17,7 @@ from splicesig.validation.characteristics import MISSING_LEVEL, OTHER_LEVELS
 
 MAX_REASONS = 8
 MOST_COLUMNS = MOST_VARIABLES = 5
-_SUMMARIES = {"patients": "Analysed", "events": "Events", "follow-up": "Follow-up, years"}
+_SUMMARIES = {"patients": "Analysed", "events": "Events", "follow-up": "Follow-up, years", "age": "Age, years"}
 
 
 def patients(content: Content) -> Section:
@@ -25,15 +25,18 @@ def patients(content: Content) -> Section:
     table, sets = _described(content)
     title = "Characteristics of the patients"
     first = _baseline(content, title, table, sets) if len(sets) <= MOST_COLUMNS else _in_rows(content, table, sets)
-    blocks: list[Block] = [Text(_total(content, table), see=["baseline", "flow"]), replace(first, key="baseline")]
-    return section("patients", "Patients", [*blocks, _flow(content)])
+    total = Text(_total(content, table), see=[content.path("summary-flow"), "baseline", "flow"])
+    blocks: list[Block] = [total, content.summary_figure("flow"), replace(first, key="baseline"), _flow(content)]
+    return section("patients", "Patients", blocks)
 
 
 def more_on_patients(content: Content) -> Section:
     table, sets = _described(content)
     starts = range(0, len(sets), MOST_COLUMNS) if len(sets) > MOST_COLUMNS else ()
-    title = "Characteristics of the patients in full"
-    full = [_baseline(content, title, table, sets[at : at + MOST_COLUMNS]) for at in starts]
+    full = [
+        _baseline(content, f"Characteristics of the patients, part {part}", table, sets[at : at + MOST_COLUMNS])
+        for part, at in enumerate(starts, 1)
+    ]
     return section(
         "more-patients",
         "Patients",
@@ -52,16 +55,18 @@ def _total(content: Content, table: pd.DataFrame) -> str:
     totals = table.groupby("variable")["patients"].sum()
     timed = "events" in totals
     whom = counted(totals["patients"], "patient" if timed else "sample")
+    events = ""
     if timed and not _has_small_set(table):  # The events of a small set are withheld, and a total would give them.
-        whom += f" with {counted(totals['events'], 'event')}"
+        events = f", of whom {totals['events']:,.0f} had an event"
     pairs = content.rows("duplicates", certain=True)
-    twice = ", counting anybody who is in two of them twice" * bool((pairs["cohort"] != pairs["other_cohort"]).any())
-    text = f"The study analysed {whom} from {counted(table['cohort'].nunique(), 'cohort')}{twice}."
+    text = f"We analysed {whom} from {spelt(table['cohort'].nunique(), 'cohort')}{events}."
+    if (pairs["cohort"] != pairs["other_cohort"]).any():
+        text += " Anybody who is in two cohorts is counted twice here."
     counted_for_primary = content.rows("populations", signature=content.primary).query("patients > 0")
     in_study = table[table["variable"] == "patients"].merge(counted_for_primary[["cohort", "subset"]])
     is_comparable = timed != content.classifies(content.primary)
     lost = in_study["patients"].sum() - counted_for_primary["patients"].sum() if is_comparable else 0
-    return text + f" The results of {content.primary} leave out {lost:,} of them." * bool(lost)
+    return text + f" Of these, {lost:,} did not enter the primary results." * bool(lost)
 
 
 def _flow(content: Content) -> Table:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import pandas as pd
+
 from splicesig.identity.training_patients import SUFFIX
 from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
@@ -27,9 +29,22 @@ def provenance(content: Content) -> Section:
     return section("provenance", "Provenance", blocks)
 
 
-def _inputs(content: Content) -> Table:
+def file_names(content: Content, cohort: str) -> list[str]:
+    """Return the names of a cohort's measurement and clinical files; none where they may be named after samples."""
+    files = _files(content)
+    own = files[(files["cohort"] == cohort) & files["asset"].isin(["psi", "expression", "transcripts", "samples"])]
+    if own["path"].nunique() > MAX_FILES or _has_few_samples(content, cohort):
+        return []
+    return sorted({path.rpartition("/")[2] for path in own["path"]})
+
+
+def _files(content: Content) -> pd.DataFrame:
     files = content.rows("input_files").merge(content.rows("materializations"))
-    files = files[~files["path"].str.endswith(SUFFIX)]  # Digests of another study's patients.
+    return files[~files["path"].str.endswith(SUFFIX)]  # Digests of another study's patients.
+
+
+def _inputs(content: Content) -> Table:
+    files = _files(content)
     rows: dict[tuple[str, str], None] = {}
     for (asset, cohort), read in files.fillna({"cohort": ""}).groupby(["asset", "cohort"], sort=False):
         if read["path"].nunique() > MAX_FILES or _has_few_samples(content, cohort):

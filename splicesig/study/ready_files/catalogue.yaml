@@ -1,4 +1,4 @@
-# The signatures that a study can name under `published`. Every value is the authors'; docs/published.md has what is missing.
+# The signatures that a study can name under `published`. Every value is the authors'; docs/reference/published.md has what is missing.
 # `trained_on` gives each training series a pattern or range for its samples' accessions, where that is known.
 
 coad-as-pfs:

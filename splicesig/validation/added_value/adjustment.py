@@ -63,7 +63,7 @@ class Adjustment:
         # A stratum leaves nothing for the same variable to explain.
         names = [name for name in covariates if name not in patients.stratifiers]
         try:
-            encoding = fit_encoding(patients.clinical[names], patients.outcome)
+            encoding = fit_encoding(patients.clinical[names], patients.outcome, is_published=True)
         except InputError as error:
             raise NotEstimable(str(error)) from None
         events, coefficients = patients.outcome.events, len(encoding.parts) + 1

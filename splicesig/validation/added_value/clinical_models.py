@@ -24,7 +24,7 @@ MODELS: tuple[Which, ...] = ("clinical", "combined")
 APPARENT = (
     "weighted on apparent scores, for want of cross-validated ones, which usually gives the score too much weight"
 )
-NO_WEIGHT = "the score earns no weight beside the covariates in training, so both models are the same"
+NO_WEIGHT = "the score's weight beside the covariates was zero in training"
 
 
 class Models(Protocol):
@@ -156,7 +156,7 @@ def fit_models(
     cohorts = np.repeat([scored.cohort for scored in training], list(map(len, training)))
     strata = strata_of(cohorts[used], *stratifiers)
     cohort = np.zeros(len(outcome), int) if strata is None else strata
-    encoding = with_bends(fit_encoding(clinical, outcome), clinical, outcome, strata)
+    encoding = with_bends(fit_encoding(clinical, outcome, is_published=True), clinical, outcome, strata)
     design = encoding.apply(clinical)
 
     alone = _lock(design, np.zeros((len(design), 1)), outcome, cohort, horizons)
