@@ -99,8 +99,8 @@ def _resampling(content: Content, name: str) -> Iterator[str]:
         )
     if len(left_out := content.rows("leave_one_cohort_out", signature=name)):
         yield (
-            f"The procedure was also repeated with each of the {spelt(len(left_out), 'discovery cohort')} left out in turn, "
-            "and the resulting model was tested in that cohort."
+            f"The procedure was also repeated with each of the {spelt(len(left_out), 'discovery cohort')} left out "
+            "in turn, and the resulting model was tested in that cohort."
         )
         if (content.rows("meta_analysis", signature=name, subset=LEFT_OUT)["cohorts"] > 1).any():
             yield (
