@@ -1,5 +1,6 @@
 """`splicesig share`: a kit for someone who has neither splicesig nor the study."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from splicesig.phrases import listed
 from splicesig.resources.export.query import connect
 from splicesig.resources.folder import Folders
 from splicesig.signature.file import Signature, identity, read_signature
+from splicesig.study.variable import Variable
 from splicesig.validation.matrix_file import MatrixFile
 from splicesig.verdict.meanings import MEANINGS
 
@@ -58,7 +60,7 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
             )
         pooled = warehouse.execute(_POOLED, [name]).fetchall()
         own = warehouse.execute(_OWN, [name]).fetchall()
-        [(description,)] = warehouse.sql(_DESCRIPTION).fetchall()
+        [(outline,)] = warehouse.sql(_OUTLINE).fetchall()
         verdict = verdicts.iloc[0]
         said = [verdict.get(part) for part in ("main_finding", "added_finding", "reservations")]
         findings = [
@@ -68,6 +70,7 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
     rows = [
         (row[0], row[1], narrow_interval(*row[2:5]) or "", narrow_interval(*row[5:8]) or "") for row in (*pooled, *own)
     ]
+    study = json.loads(outline or "{}")
     opening = verdict.get("opening") or f"{verdict['verdict'].capitalize()}."
     return Validation(
         verdict["verdict"],
@@ -76,7 +79,8 @@ def _validation(signature: Signature, results: Path, is_named: bool) -> Validati
         rows,
         findings,
         (verdict.get("warnings") or "").splitlines(),
-        description,
+        study.get("description"),
+        {name: Variable(**own) for name, own in study.get("variables", {}).items()},
     )
 
 
@@ -97,8 +101,8 @@ def _findings(signature: Signature, published: Signature, warehouse: DuckDBPyCon
     yield f"For the score alone, observed over expected risk, which should be 1, is {listed(found)}."
 
 
-_DESCRIPTION = """
-SELECT any_value(settings ->> '$[0].description') FROM materializations WHERE asset = 'report'
+_OUTLINE = """
+SELECT any_value(settings ->> '$[0]') FROM materializations WHERE asset = 'report'
 """
 _SCALED = """
 SELECT DISTINCT cohort FROM cohort_scaling WHERE signature = ? ORDER BY cohort

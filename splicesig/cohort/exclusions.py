@@ -28,10 +28,10 @@ def not_included(
         if not (kept := _listed(table[name], wanted, "keep", notes)).any():
             held = some(sorted(table[name].dropna().unique()), 10) or "no values"
             raise InputError(f"{place}: `keep` leaves no sample, for {name} is never {some(wanted)}. It has: {held}.")
-        exclude(reasons, table[name].isna(), f"missing {name}, which `keep` needs")
-        exclude(reasons, ~kept, f"{name} is not among those in `keep`")
+        exclude(reasons, table[name].isna(), f"missing {name}, an inclusion criterion")
+        exclude(reasons, ~kept, f"{name} outside the inclusion criteria")
     for name, unwanted in sorted(cohort.drop.items()):
-        exclude(reasons, _listed(table[name], unwanted, "drop", notes), f"{name} is among those in `drop`")
+        exclude(reasons, _listed(table[name], unwanted, "drop", notes), f"{name} among the exclusion criteria")
     return reasons
 
 

@@ -128,7 +128,7 @@ class RankedSelection(Method):
         repeated = "repeated" if self.nested else "not repeated"
         rounds = f"{self.fold_repeats} rounds of " * (self.fold_repeats > 1)
         return (
-            f"Their number was that with the least balanced error in {rounds}"
+            f"The number of features was chosen to minimize balanced error in {rounds}"
             f"{min(self.folds, draft.training.rarer_patients)}-fold cross-validation by patient, "
             f"with the ranking {repeated} in each fold."
         )

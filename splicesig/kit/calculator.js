@@ -17,12 +17,11 @@ let largeFile = "";
 let lastRead = { text: "", samples: [] };
 const entered = () => element("values").value.trim() ? element("values").value : largeFile;
 
-// Once covariates have been used with one patient's values, they are cleared before the next.
-let covariatesAreUsed = false;
+// Values that do more than extend these are taken for another patient's.
+let lastEntered = "";
 
 function clearCovariates() {
   document.querySelectorAll("[id^=covariate-]").forEach((field) => { field.value = ""; });
-  covariatesAreUsed = false;
 }
 
 function showMissing(x, sample) {
@@ -135,7 +134,6 @@ function calculate() {
     const [refusal] = said(FACTS.refusals, result);
     if (refusal) throw new Refusal(refusal);
     show(result, given);
-    covariatesAreUsed = true;
     element("result").hidden = false;
   } catch (error) {
     element("problem").textContent = error instanceof Refusal ? error.message : `This could not be read: ${error.message}`;
@@ -149,6 +147,7 @@ async function load(file) {
   const problem = file.size > MOST_CHARACTERS ? "is over the limit of 20 MB" : text.includes("\0") ? "is not text: save it as CSV" : "";
   largeFile = problem || text.length < 1e5 ? "" : text;
   Object.assign(element("values"), { value: problem || largeFile ? "" : text, placeholder: largeFile && `Using ${file.name}` });
+  lastEntered = entered();
   clearCovariates();
   calculate();
   if (problem) element("problem").textContent = `${file.name} ${problem}.`;
@@ -164,7 +163,8 @@ element("patient").addEventListener("input", (event) => {
   if (event.target.id === "sample") clearCovariates();
   if (event.target.id === "values") {
     element("result").hidden = element("missing").hidden = true;
-    if (covariatesAreUsed) clearCovariates();
+    if (!entered().startsWith(lastEntered)) clearCovariates();
+    lastEntered = entered();
   } else if (event.target.id !== "file" && entered()) calculate();
 });
 element("file").addEventListener("change", (event) => load(event.target.files[0]));

@@ -1,6 +1,6 @@
 """The model card: for whom a signature is, what it reads, how it has done, and what it cannot do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from splicesig.phrases import counted, listed
@@ -8,6 +8,7 @@ from splicesig.signature.file import Linear, Signature
 from splicesig.signature.patient import risks_from
 from splicesig.signature.risk import Covariate
 from splicesig.signature.transforms import Unlogged
+from splicesig.study.variable import Variable, label_of, unit_of
 
 MOST_ROWS = 10
 """Of validation, so that the card stays on one page."""
@@ -28,6 +29,8 @@ class Validation:
     warnings: Sequence[str]
     description: str | None
     """What the study's author says of it, such as that its patients are simulated."""
+    variables: Mapping[str, Variable]
+    """The labels and units that the study gives its covariates."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def _size(patients: int, events: int) -> str:
     return f"{counted(patients, 'patient')} with {counted(events, 'event')}"
 
 
-def inputs(signature: Signature, platform: str | None) -> Iterator[str]:
+def inputs(signature: Signature, platform: str | None, variables: Mapping[str, Variable]) -> Iterator[str]:
     assert isinstance(signature.model, Linear)
     kind = "splicing event" if signature.assay == "psi" else "gene or probe"
     yield f"One value for each {kind} of the {len(signature.inputs):,} in inputs.tsv: {units(signature)}."
@@ -89,13 +92,19 @@ def inputs(signature: Signature, platform: str | None) -> Iterator[str]:
     else:
         yield f"A score needs {needed} to be measured."
     if signature.combined and signature.combined.baseline:
-        yield f"Risks also use {listed(map(_described, signature.combined.covariates))}."
+        yield f"Risks also use {listed(_described(each, variables) for each in signature.combined.covariates)}."
 
 
-def _described(covariate: Covariate) -> str:
+def _described(covariate: Covariate, variables: Mapping[str, Variable]) -> str:
+    """By its name, which score.R needs as a column, and then by any label."""
+    label = label_of(covariate.name, variables)
+    about = [] if label == covariate.name else [label]
     if covariate.range:
-        return f"{covariate.name} (about {covariate.training_range} in training)"
-    return f"{covariate.name} ({listed(covariate.levels or (), 'or')})"
+        span = " ".join(filter(None, [covariate.training_range, unit_of(covariate.name, variables)]))
+        about.append(f"about {span} in training")
+    else:
+        about.append(listed(covariate.levels or (), "or"))
+    return f"{covariate.name} ({'; '.join(about)})"
 
 
 def outputs(signature: Signature) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The files of a kit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import jinja2
@@ -14,6 +14,7 @@ from splicesig.resources.export.cells import never_a_formula
 from splicesig.signature.file import Signature, to_json
 from splicesig.signature.patient import DRIVERS, doubt_about, risks_from
 from splicesig.signature.risk import Baseline, Covariate
+from splicesig.study.variable import Variable, label_of, unit_of
 
 MOST_NAMED = 10
 """Of a patient's missing features."""
@@ -40,7 +41,8 @@ def kit_files(signature: Signature, validation: card.Validation | None, stated: 
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    facts = _facts(signature, program)
+    variables = validation.variables if validation else {}
+    facts = _facts(signature, program, variables)
     shared = {
         "signature": signature,
         "facts": facts,
@@ -50,7 +52,7 @@ def kit_files(signature: Signature, validation: card.Validation | None, stated: 
     }
     sections = {
         "Intended population": card.population(signature, stated.population),
-        "Inputs and units": card.inputs(signature, stated.platform),
+        "Inputs and units": card.inputs(signature, stated.platform, variables),
         "Outputs": card.outputs(signature),
     }
     pages: dict[str, dict[str, Any]] = {
@@ -71,7 +73,7 @@ def kit_files(signature: Signature, validation: card.Validation | None, stated: 
     return files | {"signature.json": to_json(signature), "inputs.tsv": inputs}
 
 
-def _facts(signature: Signature, program: Program) -> dict[str, Any]:
+def _facts(signature: Signature, program: Program, variables: Mapping[str, Variable]) -> dict[str, Any]:
     """What both scorers need around the program."""
     combined = signature.combined if signature.combined and signature.combined.baseline else None
     return {
@@ -84,7 +86,9 @@ def _facts(signature: Signature, program: Program) -> dict[str, Any]:
         "drivers": DRIVERS,
         "refusals": [{"step": step, "text": text} for step, text in program.refusals.items()],
         "remarks": [{"step": step, "text": text} for step, text in program.remarks.items()],
-        "covariates": [_covariate(each) for each in signature.combined.covariates] if signature.combined else [],
+        "covariates": [_covariate(each, variables) for each in signature.combined.covariates]
+        if signature.combined
+        else [],
         "alone": _risks(risks_from(signature, False), signature.baseline, signature.curve),
         "combined": _risks(
             risks_from(signature, True), *((combined.baseline, combined.curve) if combined else ([], []))
@@ -106,7 +110,7 @@ def _risks(source: str, baseline: list[Baseline], curve: list[Baseline]) -> dict
     }
 
 
-def _covariate(covariate: Covariate) -> dict[str, Any]:
+def _covariate(covariate: Covariate, variables: Mapping[str, Variable]) -> dict[str, Any]:
     levels = covariate.levels or {}
     read_as = stage if set(levels) <= set(STAGES) else sex if set(levels) <= {"female", "male"} else truth
     meant = {text: level for text in _LEVEL_SPELLINGS for level in levels if read_as(text) == read_as(level)}
@@ -114,7 +118,8 @@ def _covariate(covariate: Covariate) -> dict[str, Any]:
     return {
         "name": covariate.name,
         "range": list(covariate.range or ()),
-        "unit": covariate.unit or "",
+        "label": label_of(covariate.name, variables),
+        "unit": "" if levels else unit_of(covariate.name, variables) or "",
         "doubt": doubt_about(covariate) if covariate.range else "",
         "levels": list(levels),
         "effects": list(levels.values()),

@@ -18,6 +18,7 @@ from splicesig.report.wording import has_no_weight
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
 from splicesig.study.study import Study
+from splicesig.study.variable import Variable
 from splicesig.validation.subsets import names_in
 
 Key = tuple[str, str | None, str | None]
@@ -39,6 +40,7 @@ class Outline(BaseModel):
     cohorts: dict[str, CohortOutline]
     signatures: list[str]
     seed: int
+    variables: dict[str, Variable] = {}
 
     @classmethod
     def of(cls, study: Study) -> "Outline":
@@ -51,7 +53,13 @@ class Outline(BaseModel):
             )
             for name, cohort in study.cohorts.items()
         }
-        return cls(description=study.description, cohorts=cohorts, signatures=list(study.signatures), seed=study.seed)
+        return cls(
+            description=study.description,
+            cohorts=cohorts,
+            signatures=list(study.signatures),
+            seed=study.seed,
+            variables=study.variables,
+        )
 
 
 @dataclass(frozen=True)

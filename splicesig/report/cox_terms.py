@@ -1,11 +1,13 @@
 """Each variable of the Cox model with covariates, by itself and beside the others."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from splicesig.report.patient_sets import PatientSet, held_out_patient_sets
 from splicesig.report.wording import shorten
+from splicesig.study.variable import Variable, label_of, unit_of
 
 _ESTIMATE = ["hazard_ratio", "low", "high", "p_value", "note"]
 SPLINES = "Numbers were fitted as splines where the events allowed, and their ratios are those of the mean slope."
@@ -31,10 +33,12 @@ def cox_sets(univariable_tests: pd.DataFrame, adjusted_tests: pd.DataFrame) -> l
     return held_out_patient_sets(terms)
 
 
-def term_name(term: Any, limit: int = 60) -> str:
+def term_name(term: Any, limit: int = 60, variables: Mapping[str, Variable] | None = None) -> str:
+    """Return a term's name, with the label and unit that `variables` has for its covariate."""
     if pd.isna(term.covariate):
         return "Score, per SD"
-    if pd.isna(term.level):
-        unit = "year" if term.covariate == "age" else "unit"  # A study turns every age into years.
-        return f"{shorten(term.covariate, limit)}, per {unit}"
-    return f"{shorten(term.covariate, limit)}: {shorten(term.level, limit)} against {shorten(term.reference, limit)}"
+    label = shorten(label_of(term.covariate, variables or {}), limit)
+    if pd.notna(term.level):
+        return f"{label}: {shorten(term.level, limit)} against {shorten(term.reference, limit)}"
+    unit = unit_of(term.covariate, variables or {}) or "unit"
+    return f"{label}, per {'year' if unit == 'years' else unit}"

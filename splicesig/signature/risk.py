@@ -46,15 +46,9 @@ class Covariate(Settings):
         return self
 
     @property
-    def unit(self) -> str | None:
-        """A study turns every age into years. It does not know the unit of any other number."""
-        return "years" if self.name == "age" and self.range else None
-
-    @property
     def training_range(self) -> str:
         assert self.range is not None
-        span = f"{self.range[0]:g} to {self.range[1]:g}"
-        return f"{span} {self.unit}" if self.unit else span
+        return f"{self.range[0]:g} to {self.range[1]:g}"
 
     @property
     def plausible(self) -> tuple[float, float]:

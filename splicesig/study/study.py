@@ -23,6 +23,7 @@ from splicesig.study.clinical import ENDPOINTS, FOUND_UNASKED
 from splicesig.study.cohort import Cohort
 from splicesig.study.signature import SignatureSpec
 from splicesig.study.validation import Markers, Resampling
+from splicesig.study.variable import Variable
 
 
 def _check_name(name: str) -> str:
@@ -54,6 +55,7 @@ class Study(Settings):
     covariates: list[str] = Field(default_factory=list)
     strata: Annotated[list[str], BeforeValidator(as_list)] = Field(default_factory=list)
     categorical: list[str] = Field(default_factory=list)
+    variables: dict[str, Variable] = Field(default_factory=dict)
     horizons: list[Annotated[float, Field(gt=0, le=60)]] = Field([1.0, 3.0, 5.0], min_length=1, max_length=12)
     seed: NonNegativeInt = 0
     annotation: InputPath | None = None
@@ -106,6 +108,16 @@ class Study(Settings):
         signatures = {name: spec for each in singles for name, spec in each.items()} or {"main": SignatureSpec()}
         self._collections = collections
         return self.model_copy(update={"signatures": signatures})
+
+    @model_validator(mode="after")
+    def _labels_its_own_variables(self) -> Self:
+        known = list(dict.fromkeys([*self.covariates, *self.strata, "age", "sex", "stage"]))
+        for name in self.variables:
+            if name not in known:
+                raise ValueError(f"variables: '{name}' is no covariate or stratum. {suggest(name, known)}")
+        if self.variables.get("age", Variable()).unit not in (None, "years"):
+            raise ValueError("variables: age is always shown in years. A file's own unit goes under clinical: units")
+        return self
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -35,6 +35,7 @@ def cautions(rows: Rows) -> list[Finding]:
         *(Finding.of("list_note", note=note) for note in notes),
         *_strata(rows("batch_checks"), populations),
         *_miscalibration(held_out(rows("validation_metrics"))),
+        *_misclassified(held_out(rows("validation_metrics"))),
         *_lopsided(held_out(rows("risk_groups"))),
     ]
 
@@ -106,6 +107,14 @@ def _miscalibration(metrics: pd.DataFrame) -> Iterator[Finding]:
     for row in off.sort_values([*_SET, "error"]).groupby(_SET).tail(1).itertuples():
         place = {"cohort": row.cohort, "subset": row.subset, "horizon_years": row.horizon_years}
         yield Finding.of("miscalibrated", **place, ratio=[row.value, row.low, row.high])
+
+
+def _misclassified(metrics: pd.DataFrame) -> Iterator[Finding]:
+    """A classifier may rank well, and still call most samples of one class wrongly."""
+    rates = metrics[metrics["metric"].isin(["recall", "specificity"]) & (metrics["value"] < 0.5)]
+    for row in rates.sort_values([*_SET, "metric"]).itertuples():
+        rate = [row.value, row.low, row.high]
+        yield Finding.of("misclassified", cohort=row.cohort, subset=row.subset, metric=row.metric, rate=rate)
 
 
 def _lopsided(groups: pd.DataFrame) -> Iterator[Finding]:

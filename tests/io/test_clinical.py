@@ -149,7 +149,7 @@ def test_a_missing_covariate_excludes_nobody(cohort):
 
 def test_keep_takes_values_as_people_write_them(cohort):
     found = cohort({"stage": ["Stage IIA", "Stage IV", "IIIB", "NA"]}, keep={"stage": [2, "III"]})
-    assert reasons(found) == {"b": "stage is not among those in `keep`", "d": "missing stage, which `keep` needs"}
+    assert reasons(found) == {"b": "stage outside the inclusion criteria", "d": "missing stage, an inclusion criterion"}
 
 
 def test_a_repeated_id_is_named_unless_its_rows_agree(cohort):

@@ -32,6 +32,7 @@ def ours(tmp_path_factory):
     folder = write_study(tmp_path_factory.mktemp("ours"), covariates=["age", "stage"], resampling={"permutations": 0})
     as_expression(folder)
     edit_study(folder, lambda study: study.update(description="A pilot of <b>simulated</b> patients."))
+    edit_study(folder, lambda study: study.update(variables={"age": {"label": "Age at surgery"}}))
     return built(folder)
 
 
@@ -81,6 +82,13 @@ def test_a_kit_quotes_its_validation_on_one_page_and_names_no_patient(ours, tmp_
     assert "A pilot of <b>simulated</b> patients." in text
     page.goto((tmp_path / "kit/calculator.html").as_uri())
     assert "A pilot of <b>simulated</b> patients." in page.inner_text("main")
+
+
+def test_a_variables_label_and_unit_reach_the_tables_and_the_calculator(ours, tmp_path):
+    share(ours / "results/signatures/main.json", tmp_path / "kit", None, MatrixFile(), None, Stated())
+    assert "Age at surgery (years)" in (tmp_path / "kit/calculator.html").read_text()
+    report = (ours / "results/report.html").read_text()
+    assert "Age at surgery, years" in report and "Age at surgery, per year" in report
 
 
 @pytest.fixture(scope="module")

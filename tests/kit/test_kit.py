@@ -264,6 +264,12 @@ def test_a_newly_pasted_patient_has_no_covariates(calculator):
     on_page(calculator, "A\t0.4\nB\t0.2\nC\t0.6")
     assert "ignoring age and stage" in calculator.inner_text("#basis")
     assert calculator.input_value("#covariate-0") == calculator.input_value("#covariate-1") == ""
+    calculator.reload()
+    calculator.fill("#covariate-0", "70")
+    calculator.fill("#values", "A\t0.9")
+    assert calculator.input_value("#covariate-0") == "70"
+    calculator.fill("#values", "A\t0.4")
+    assert calculator.input_value("#covariate-0") == "", "even though nothing was calculated"
 
 
 def test_an_age_outside_training_is_questioned_in_the_same_words(calculator, tmp_path, rscript):
@@ -271,7 +277,7 @@ def test_an_age_outside_training_is_questioned_in_the_same_words(calculator, tmp
     low, high = signature.combined.covariates[0].range
     x = pd.DataFrame([[0.7, 0.2, 0.55]] * 2, ["usual", "old"], list("ABC"))
     clinical = pd.DataFrame({"age": [high, high + 5], "stage": "II"}, x.index)
-    doubt = f"age is {high + 5:g}, and in training about {low:g} to {high:g} years."
+    doubt = f"age is {high + 5:g}, and in training about {low:g} to {high:g}."
     for table in (splicesig.score(signature, x, clinical), in_r(rscript, tmp_path, x, clinical)):
         assert table["risk_3y"].notna().all()
         assert [doubt in note for note in table["note"].fillna("")] == [False, True]

@@ -170,7 +170,7 @@ VERDICT = {
         "(SELECT count({lost}) = 0 FROM samples WHERE cohort = '{cohort}') AND NOT "
         + some(f"{ADJUSTED} AND cohort = '{{cohort}}'")
     ),
-    r"This analysis excluded (?P<count>\d+) patients? with a missing covariate, and took the SD from the others": (
+    r"This analysis excluded (?P<count>\d+) patients? with a missing covariate, and the SD .*": (
         f"(SELECT sum(whole.patients - own.patients) = {{count}} FROM ({ADJUSTED}) own "
         "JOIN populations whole USING (signature, cohort, subset) WHERE subset = 'external')"
     ),
@@ -198,6 +198,10 @@ VERDICT = {
     r"(?P<count>\d+) of the (?P<all>\d+) samples .*": (
         "(SELECT count(*) = {count} FROM exclusions WHERE {own} AND cohort = '{cohort}') "
         "AND (SELECT patients = {all} - {count} FROM meta_analysis WHERE {own} AND metric = 'c_index')"
+    ),
+    rf"At the locked cut-off, most \w+ samples in (?P<cohort>\w+) were misclassified: (?P<rate>\w+) was {CI}": some(
+        "FROM validation_metrics WHERE {own} AND cohort = '{cohort}' AND value < 0.5 "
+        "AND metric = replace('{rate}', 'sensitivity', 'recall') AND " + ROUNDS
     ),
     r"No signature: the (?P<stage>\w+) step '(?P<step>.+)' kept 0 of (?P<count>\d+) features.*": (
         funnel("stage = '{stage}' AND step = '{step}' AND kept = 0") + " AND " + funnel("kept = {count}")
@@ -451,8 +455,10 @@ ANALYSES = {
         "accuracy"
     ),
     "All confidence intervals .* at 95%": some("FROM validation_metrics WHERE low IS NOT NULL"),
-    "Within a cohort, that of the C-index .*": some("FROM validation_metrics WHERE metric = 'c_index' AND low > 0"),
-    "Within a cohort, that of the AUC .*": some("FROM validation_metrics WHERE metric = 'roc_auc' AND low > 0"),
+    "Within a cohort, intervals for the C-index .*": some(
+        "FROM validation_metrics WHERE metric = 'c_index' AND low > 0"
+    ),
+    "Within a cohort, intervals for the AUC .*": some("FROM validation_metrics WHERE metric = 'roc_auc' AND low > 0"),
     "Proportions have Wilson intervals .*": some("FROM validation_metrics WHERE metric = 'accuracy' AND low > 0"),
     rf"Survival was estimated by the Kaplan-Meier method \(.*\){WHOM}": covers(
         f"FROM survival_curves WHERE estimator = 'kaplan-meier' AND {LOCKED}"
@@ -513,7 +519,7 @@ ANALYSES = {
         PLACE,
         "FROM meta_analysis_cohorts WHERE weight < 1 AND subset = if('{whom}' LIKE 'the test%', 'test', 'external')",
     ),
-    r"The primary signature, (?P<who>\w+), was tested at the 5% level, and the tests of (?P<names>.+) were .*": (
+    r"The primary signature \((?P<who>\w+)\) was tested at the 5% level, .* ones \((?P<names>.+)\) were .*": (
         some("FROM whole.verdicts WHERE position = 1 AND signature = '{who}'")
         + " AND "
         + same(

@@ -143,7 +143,7 @@ RESULTS = VERDICT | {
     rf"The C-index {RANGE}, and was .*above chance {HOW_MANY}": (
         f"{ranges('value', MEMBERS)} AND {above_one(MEMBERS, 0.5)}"
     ),
-    rf"In validation {SIZE}, the time-dependent AUC at {AT} {SPAN}": (
+    rf"In (?:cross-)?validation(?:, counting .+ left out)? {SIZE}, the time-dependent AUC at {AT} {SPAN}": (
         spans("auc", "FROM roc_areas WHERE {own} AND model = 'score' AND NOT apparent") + f" AND {ALL_HELD_OUT}"
     ),
     r"The curves are of (?P<patients>\d+) patients, (?P<events>\d+) events": ALL_HELD_OUT,
@@ -202,7 +202,7 @@ TABLES = {
         UNION ALL SELECT 'Events', whom, printf('%d (%.0f%%)', sum(event)::INT, 100 * avg(event)) FROM patients
             WHERE EXISTS (FROM signatures WHERE task = 'survival') GROUP BY whom
         UNION ALL SELECT
-            coalesce(level, if(variable = 'age', 'Age, years', replace(variable, 'follow-up', 'Follow-up, years'))),
+            coalesce(level, if(variable = 'age', 'age, years', replace(variable, 'follow-up', 'Follow-up, years'))),
             cohort || ', ' || {KIND},
             if(level IS NULL, printf('%.3g (%.3g to %.3g)', median, lower_quartile, upper_quartile),
                 printf('%d (%.0f%%)', patients, 100 * share))

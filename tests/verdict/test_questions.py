@@ -76,7 +76,7 @@ def test_an_unnamed_subtype_is_named_and_strata_make_it_the_question(tmp_path):
     assert set(query(tmp_path, "FROM unnamed_variables")["variable"]) == {"subtype"}
     edit_study(tmp_path, lambda study: study.update(strata=["subtype"]))
     verdict = judged(tmp_path, None)
-    assert verdict.verdict == "no evidence" and "within levels of subtype" in verdict.summary
+    assert verdict.verdict == "no evidence" and "of the same subtype" in verdict.summary
     assert query(tmp_path, "FROM validation_metrics WHERE metric = 'cv_c_index'").value.item() < 0.58
     assert query(tmp_path, "FROM unnamed_variables").empty
 
@@ -129,7 +129,7 @@ def test_the_summary_counts_patients_without_a_score_and_says_that_they_fared_wo
     assert (
         "30 of 120 patients (30 events) got no score, and were left out of every estimate: they fared worse" in summary
     )
-    assert "was measured: on average 75% of their weight in south" in summary
+    assert "were measured: on average 75% of their weight in south" in summary
 
 
 @pytest.mark.parametrize(

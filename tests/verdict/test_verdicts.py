@@ -154,7 +154,7 @@ def test_with_too_few_complete_patients_added_value_is_not_established():
     stage = scored.clinical.stage.where(np.arange(200) < 8)
     found = verdict_of([replace(scored, clinical=scored.clinical.assign(stage=stage))], covariates=["age", "stage"])
     assert found.adds_to_clinical is None and "could not be established" in found.added_finding
-    assert "A partial figure, which does not answer the question, is adjusted only for age" in found.added_finding
+    assert "A partial model, which does not settle the question, was adjusted only for age" in found.added_finding
 
 
 @pytest.mark.parametrize(("effect", "verdict"), [(-0.7, "inconsistent"), (0.1, "validated"), (0.7, "validated")])
@@ -164,6 +164,12 @@ def test_cohorts_that_point_opposite_ways_are_inconsistent(effect, verdict):
     assert found.verdict == verdict
     assert ("in opposite directions" in found.summary) == (verdict == "inconsistent")
     assert "power" not in found.summary
+
+
+def test_a_cutoff_that_miscalls_most_of_one_class_is_warned_of():
+    rates = pd.DataFrame({"metric": ["recall", "specificity"], "value": [1.0, 0.12], "low": 0.02, "high": 1.0})
+    found = cautions(rows_of(validation_metrics=rates.assign(cohort="b", subset="external", apparent=False)))
+    assert [(each.code, each.values["metric"]) for each in found] == [("misclassified", "specificity")]
 
 
 def test_lopsided_groups_are_warned_of_and_not_pooled():

@@ -16,7 +16,7 @@ from splicesig.report.wording import FeatureNames, sentence_case
 NULLS = {"permutation": "permutations of the outcome", "random_signature": "random signatures"}
 
 
-@figure("Null distributions", "resampling", "signature")
+@figure("Null distributions of the permutation and random-signature tests", "resampling", "signature")
 def null_distributions(null_distributions: pd.DataFrame) -> Figure | None:
     """The real analysis (red line) among those that chance gives."""
     kinds = null_distributions[np.isfinite(null_distributions["value"])].groupby("kind", sort=False)

@@ -14,7 +14,7 @@ from splicesig.report.figures.pooled import POOLED
 from splicesig.report.patient_sets import PatientSet, by_set, held_out_patient_sets, of_other_signatures
 from splicesig.report.plotting.forest import draw_forest
 from splicesig.report.plotting.survival_plot import draw_at_risk, draw_curves, explained, quantity, tests_of
-from splicesig.report.populations import grouped_by_description, how_compared, strata_in
+from splicesig.report.populations import grouped_by_description, how_compared
 from splicesig.report.registry import figure
 from splicesig.report.rows import ROW_INCHES, bars, heaviest, only_some
 from splicesig.report.style import (
@@ -31,7 +31,7 @@ from splicesig.report.style import (
     shared_legend,
 )
 from splicesig.report.wording import FeatureNames, shorten
-from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT
+from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, names_in
 
 MOST_PANELS, MOST_WITH_COUNTS = 30, 12
 """The most panels that fit on a page: small ones, and ones with numbers at risk."""
@@ -101,8 +101,8 @@ def summary_survival(
     shown = pd.concat([patients.among(groups) for patients in sets])
     add_caption(fig, _endpoints(cohorts[cohorts["cohort"].isin(shown["cohort"])]))
     add_caption(fig, explained(pd.concat([patients.rows for patients in sets]), shown))
-    if strata := strata_in(populations[populations["cohort"].isin(shown["cohort"])]):
-        add_caption(fig, f"The ratios and tests are {strata}, and the curves are of all patients together.")
+    if alike := listed(names_in(populations.loc[populations["cohort"].isin(shown["cohort"]), "stratified_by"])):
+        add_caption(fig, f"Ratios and tests compare patients of the same {alike}, and the curves show all together.")
     return fig
 
 

@@ -89,8 +89,8 @@ def _resampling(content: Content, name: str) -> Iterator[str]:
         alike = listed([*by_cohort, "fold", *content.trained_within(name)])
         yield (
             "For internal validation, the whole procedure except the choice of a cut-off was repeated in "
-            f"{spelt(folds['repeat'].max(), 'round')} of {folds['fold'].max()}-fold cross-validation, comparing "
-            f"only patients of the same {alike}."
+            f"{spelt(folds['repeat'].max(), 'round')} of {folds['fold'].max()}-fold cross-validation; concordance "
+            f"used only pairs of patients from the same {alike}."
         )
     if len(sizes := content.rows("panel_sizes", signature=name)["max_features"]):
         yield (

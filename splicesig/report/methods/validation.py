@@ -39,12 +39,12 @@ _WITHOUT_COMPETITION = ("hazard_ratio_per_sd", "logrank_p")
 """The metrics that have other methods where events compete."""
 _INTERVALS = {
     "c_index": (
-        "Within a cohort, that of the C-index is a Wilson interval (Wilson 1927), based on the variance of the C-index "
-        "under the null hypothesis."
+        "Within a cohort, intervals for the C-index used Wilson's method (Wilson 1927), with the effective sample size "
+        "taken from the variance of the C-index under the null hypothesis."
     ),
     "roc_auc": (
-        "Within a cohort, that of the AUC is DeLong's (DeLong et al. 1988), on the logit scale and clustered "
-        "by patient; that of a pooled AUC is symmetric."
+        "Within a cohort, intervals for the AUC used DeLong's variance (DeLong et al. 1988), clustered by patient, on "
+        "the logit scale; intervals for a pooled AUC are symmetric."
     ),
     "accuracy": "Proportions have Wilson intervals (Wilson 1927).",
 }
@@ -166,7 +166,7 @@ def _gaps(content: Content, names: Iterable[str]) -> Iterator[str]:
 
 def _rule_for_gaps(model: Model | None) -> str:
     share = model.min_coverage if isinstance(model, Linear) else MIN_COVERAGE
-    needed = f"a patient was scored if at least {share:.0%} of the model's weight was measured"
+    needed = f"a patient was scored if at least {share:.0%} of the summed absolute weights was measured"
     if isinstance(model, Linear) and model.has_loadings:
         return (
             "missing features were predicted from the measured ones by a factor model of the training data, and "
@@ -306,8 +306,8 @@ def _pooling(content: Content) -> Iterator[str]:
 def of_multiplicity(content: Content) -> Iterator[str]:
     if adjusted := content.holm_adjusted:
         yield (
-            f"The primary signature, {content.primary}, was tested at the 5% level, and the tests of "
-            f"{listed(adjusted)} were corrected for the number of signatures (Holm 1979)."
+            f"The primary signature ({content.primary}) was tested at the 5% level, and the tests of the secondary "
+            f"ones ({listed(adjusted)}) were corrected for the number of signatures (Holm 1979)."
         )
     for row in content.rows("verdicts").dropna(subset="promoted_from").itertuples():
         yield (

@@ -8,6 +8,7 @@ from splicesig.report.content import Content
 from splicesig.report.patient_sets import FEW
 from splicesig.report.populations import places
 from splicesig.report.sections.findings import conclusion, features_of, kind_of, said
+from splicesig.report.sections.limitations import in_brief
 from splicesig.report.sections.story import rates_at_cutoff
 from splicesig.validation.subsets import held_out
 
@@ -20,6 +21,7 @@ def abstract(content: Content) -> Section:
         return section("abstract", "Abstract", [])
     results = [
         *said(content, "main")[:1],
+        *said(content, "other", "held_out"),
         rates_at_cutoff(content),
         *said(content, "added", "adds", "not_shown_to_add"),
     ]
@@ -65,6 +67,8 @@ def _methods(content: Content) -> Iterator[str]:
     if len(new):
         source = places(new) if len(new) <= FEW else spelt(new["cohort"].nunique(), "cohort")
         yield f"It was tested in {counted(new['patients'].sum(), unit)} from {source}."
+    if others := len(content.study.signatures) - 1:
+        yield f"The study also examined {spelt(others, 'secondary signature')}."
     measure = "the area under the ROC curve (AUC)" if content.classifies(name) else "Harrell's C-index"
     yield f"The primary measure of performance was {measure}."
 
@@ -76,3 +80,5 @@ def _conclusions(content: Content) -> Iterator[str]:
         yield "It added prognostic information to the clinical variables."
     elif len(adds):
         yield "It was not shown to add prognostic information to the clinical variables."
+    if doubts := in_brief(content):
+        yield f"Interpretation is limited by {listed(doubts)}."

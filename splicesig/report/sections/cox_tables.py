@@ -46,7 +46,9 @@ def _in_full(content: Content, sets: Sequence[PatientSet], key: str) -> Table:
     rows = []
     for each in sets:
         rows.append(Row([f"{each.label()} ({size(*each.rows.iloc[0][['patients', 'events']])})"], "heading"))
-        rows += [Row([term_name(term), *_fits(term)]) for term in each.rows.itertuples()]
+        rows += [
+            Row([term_name(term, variables=content.study.variables), *_fits(term)]) for term in each.rows.itertuples()
+        ]
     return Table(TITLE, ["Variable", *_HEADER], rows, _note(content, sets), key=key)
 
 

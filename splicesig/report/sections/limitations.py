@@ -1,5 +1,6 @@
 """What tells against the primary signature, or limits what the study can show."""
 
+import json
 from collections.abc import Iterator
 
 import pandas as pd
@@ -15,6 +16,22 @@ from splicesig.validation.subsets import ALPHA, held_out, place
 _OF_ADDED_VALUE = ("no_covariates", "added_value_untested")
 _ADVICE = ["untested"]
 """Findings that tell the user what to run next, which is not for a reader of the paper."""
+_BRIEFLY = {
+    "no_covariates": "the lack of adjustment for clinical variables",
+    "explained_by": "the score's association with a clinical variable outside the model",
+    "changes_with_time": "an effect that changed over time",
+    "proportional_hazards": "an effect that changed over time",
+    "events_per_coefficient": "few events for the size of the model",
+    "miscalibrated": "miscalibrated risks",
+    "misclassified": "a cut-off that misclassified most samples of one class",
+    "lopsided": "very unequal risk groups",
+    "partly_measured": "incomplete measurement of the features",
+    "omitted": "patients who could not be analysed",
+    "overlap_unchecked": "possible overlap with the training patients",
+    "promoted": "the choice of this signature after its results were seen",
+    "incomplete": "analyses that failed",
+}
+"""By the code of a finding, or the name of a failed check."""
 
 
 def limitations(content: Content) -> Section:
@@ -25,9 +42,26 @@ def limitations(content: Content) -> Section:
     return section("limitations", "Limitations", [Text(" ".join(each)) for each in (of_design, of_results)])
 
 
-def _interactions(content: Content) -> Iterator[str]:
+def in_brief(content: Content) -> list[str]:
+    """Return the limitations as noun phrases, for the abstract."""
+    phrases = []
+    for finding in content.rows("findings", signature=content.primary).itertuples():
+        details = json.loads(finding.details)
+        phrases.append(_BRIEFLY.get(details["name"] if finding.code == "failed_check" else finding.code))
+    if (_interaction_tests(content)["interaction_p"] < ALPHA).any():
+        phrases.append("an effect that may differ between subgroups")
+    if random_signature_p(content) >= ALPHA:
+        phrases.append("the lack of a clear advantage over random signatures")
+    return list(dict.fromkeys(filter(None, phrases)))
+
+
+def _interaction_tests(content: Content) -> pd.DataFrame:
     tests = held_out(content.rows("subgroups", signature=content.primary)).dropna(subset="interaction_p")
-    tests = tests.drop_duplicates(["cohort", "subset", "variable"])
+    return tests.drop_duplicates(["cohort", "subset", "variable"])
+
+
+def _interactions(content: Content) -> Iterator[str]:
+    tests = _interaction_tests(content)
     significant = tests[tests["interaction_p"] < ALPHA].sort_values("interaction_p")
     if significant.empty:
         return

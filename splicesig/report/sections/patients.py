@@ -13,11 +13,12 @@ from splicesig.privacy import FEWEST_DESCRIBED, TOO_FEW
 from splicesig.report.blocks import Block, Row, Section, Table, Text, section
 from splicesig.report.content import Content
 from splicesig.report.wording import SUBSETS
+from splicesig.study.variable import label_of, unit_of
 from splicesig.validation.characteristics import MISSING_LEVEL, OTHER_LEVELS
 
 MAX_REASONS = 8
 MOST_COLUMNS = MOST_VARIABLES = 5
-_SUMMARIES = {"patients": "Analysed", "events": "Events", "follow-up": "Follow-up, years", "age": "Age, years"}
+_SUMMARIES = {"patients": "Analysed", "events": "Events", "follow-up": "Follow-up, years"}
 
 
 def patients(content: Content) -> Section:
@@ -153,12 +154,18 @@ def _baseline(content: Content, title: str, table: pd.DataFrame, sets: Sequence[
     for variable, described in table.groupby("variable", sort=False):
         levels = sorted(set(described["level"]), key=lambda level: (level in (MISSING_LEVEL, OTHER_LEVELS), level))
         if levels[0]:
-            rows.append(Row([variable]))
+            rows.append(Row([label_of(variable, content.study.variables)]))
         for level in levels:
             values = [_cell(cells, variable, level, place) for place in sets]
-            rows.append(Row([level or _SUMMARIES.get(variable, variable), *values], "level" if level else ""))
+            rows.append(Row([level or _heading(content, variable), *values], "level" if level else ""))
     header = ["", *(f"{cohort}, {SUBSETS[subset]}" for cohort, subset in sets)]
     return Table(title, header, rows, _baseline_note(content, table))
+
+
+def _heading(content: Content, name: str) -> str:
+    """Of a count or a number, as in "Tumour size, mm"."""
+    label, unit = label_of(name, content.study.variables), unit_of(name, content.study.variables)
+    return _SUMMARIES.get(name) or (f"{label}, {unit}" if unit else label)
 
 
 def _cell(cells: Mapping[Any, str], variable: str, level: str, place: tuple[str, str]) -> str:
@@ -176,7 +183,7 @@ def _in_rows(content: Content, table: pd.DataFrame, sets: Sequence[tuple[str, st
         Row([f"{cohort}, {SUBSETS[subset]}", *(cells.get((name, cohort, subset), MISSING) for name in variables)])
         for cohort, subset in sets
     ]
-    header = ["", *(_SUMMARIES.get(name, name) for name in variables)]
+    header = ["", *(_heading(content, name) for name in variables)]
     rest = [name for name in table["variable"].unique() if name not in variables]
     note = _baseline_note(content, table) + f" The supplement has {listed(rest)} too." * bool(rest)
     return Table("Characteristics of the patients", header, rows, note)

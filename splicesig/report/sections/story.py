@@ -21,7 +21,7 @@ from splicesig.report.sections.limitations import random_signature_p
 from splicesig.report.sections.metrics import cell_of, metric_name
 from splicesig.report.sections.opening import added_value_answer, outcome_curves
 from splicesig.report.wording import FeatureNames, horizons_listed, years
-from splicesig.validation.subsets import ALPHA, CROSS_VALIDATED, held_out, names_in, place
+from splicesig.validation.subsets import ALPHA, CROSS_VALIDATED, LEFT_OUT, held_out, names_in, place
 
 MOST_NAMED = 5
 _QUALIFIED = {
@@ -125,6 +125,10 @@ def _groups(content: Content) -> list[Block]:
     worse = "a significantly higher incidence" if len(competing) else "a significantly worse outcome"
     had = "had" if (groups["low"] > 1).any() else "did not have"
     sentences = [f"The high-risk group {had} {worse} than the low-risk group{_in_how_many(groups['low'] > 1)}."]
+    if left_out := int((groups["subset"] == LEFT_OUT).sum()):
+        sentences.append(
+            f"These sets include {spelt(left_out, 'discovery cohort')}, each scored by a model developed without it."
+        )
     sentences += _hazard_ratios(
         "subdistribution hazard ratio" if len(competing) == len(groups) else "hazard ratio", groups
     )
@@ -190,7 +194,11 @@ def _areas(content: Content) -> str:
     if areas.empty:
         return ""
     whom = size(*areas.drop_duplicates(["cohort", "subset"])[["patients", "events"]].sum())
-    return f"In validation ({whom}), the time-dependent AUC at {_when(areas)} {_span(areas['auc'])}."
+    if (areas["subset"] == LEFT_OUT).any():
+        where = "In validation, counting each discovery cohort when it was left out"
+    else:
+        where = "In cross-validation" if (areas["subset"] == CROSS_VALIDATED).all() else "In validation"
+    return f"{where} ({whom}), the time-dependent AUC at {_when(areas)} {_span(areas['auc'])}."
 
 
 def _ratios(content: Content) -> str:
@@ -301,8 +309,8 @@ def other_signatures(content: Content) -> Section:
     table = Table("The other signatures", header, rows, note * bool(content.holm_adjusted), 6, "others")
     validated = int((verdicts["verdict"].drop(content.primary, errors="ignore") == "validated").sum())
     if len(rows) == 1:
-        tried = f"We also examined one other signature, which was {'' if validated else 'not '}validated externally."
+        tried = f"We also examined one other signature, which was {'' if validated else 'not '}confirmed externally."
     else:
-        outcome = f"{validated or 'none'} {'were' if validated > 1 else 'was'} validated externally"
+        outcome = f"{validated or 'none'} {'were' if validated > 1 else 'was'} confirmed externally"
         tried = f"We also examined {spelt(len(rows), 'other signature')}, of which {outcome}." if rows else ""
     return section("other-signatures", "Other signatures", [Text(tried, see=["others", "differences"]), table])
