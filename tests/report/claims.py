@@ -378,7 +378,7 @@ DISCOVERY = {
     "Proportional hazards were tested in the training patients .*": some(
         "FROM checks WHERE {own} AND name = 'proportional_hazards'"
     ),
-    r"For internal validation, .* in (?P<repeats>\d+) rounds? of (?P<folds>\d+)-fold cross-validation, .*": (
+    r"For internal validation, .* in (?P<repeats>\d+) rounds? of (?P<folds>\d+)-fold cross-validation; .*": (
         "(SELECT count(*) = {repeats} * {folds} FROM cv_folds WHERE {own})"
     ),
     r"Empirical p-values .* from (?P<permuted>\d+) permutations .* and (?P<random>\d+) random signatures .*": (
