@@ -322,14 +322,14 @@ DISCOVERY = {
     "Each feature was standardized within each cohort": some(
         "FROM cohort_scaling JOIN cohorts USING (cohort) WHERE {own} AND role = 'discovery'"
     ),
-    r"Each feature was given a Wald test in its own Cox model .*?(?:, and kept at p < (?P<p>\S+))?": (
+    r"A Cox model .* for each feature, (?:with no threshold on its p-value|which was kept at a Wald p < (?P<p>\S+))": (
         some("FROM screen WHERE {own} AND coefficient IS NOT NULL")
         + " AND ('{p}' <> '') = "
         + funnel("step LIKE 'p below {p}%'")
     ),
     r"Selection took the (?P<count>\d+) with .*": funnel("step = 'smallest p-values' AND kept = {count}"),
     r"Values were standardized and truncated at ±1.5 SD, .*": funnel("step LIKE '%ridge%'"),
-    "A ridge was fitted to the features measured in each cohort, .*": f"(SELECT count(DISTINCT cohort) > 1 {TRAINING})",
+    "A separate ridge was fitted in each cohort, .*": f"(SELECT count(DISTINCT cohort) > 1 {TRAINING})",
     "Because a few features dominated, .*": funnel("step LIKE '%a few dominate'"),
     r"The same folds were used to describe .* with (?P<least>\d+) to (?P<most>\d+) features; .*": (
         "(SELECT min(max_features) = {least} AND max(max_features) = {most} FROM panel_sizes WHERE {own})"
@@ -347,6 +347,8 @@ DISCOVERY = {
     ),
     "The cut-off was 0": some("FROM signatures WHERE {own} AND cutoff = 0"),
     "The deviance residuals of .* by ridge regression, .*": funnel("step LIKE '%ridge%'"),
+    "Each feature's prior variance was .*": funnel("step LIKE '%ridge%'"),
+    "Each random signature was fitted .*": some("FROM null_distributions WHERE {own} AND kind = 'random_signature'"),
     r"Forward selection then chose and weighted (?P<count>\d+) features .*": some(
         "FROM signatures WHERE {own} AND n_features = {count}"
     ),
@@ -503,7 +505,7 @@ ANALYSES = {
     r"Continuous covariates were modelled as B-splines with up to (?P<freedom>\d) degrees of freedom, .*": (
         f"(SELECT max(degrees_of_freedom) = {{freedom}} FROM adjusted_tests WHERE {SHOWN})"
     ),
-    r"In (?P<names>.+), ratios, tests and discrimination were stratified by batch": (
+    r"In (?P<names>.+), patients were compared only with others of the same batch": (
         same("names", "cohort", "FROM populations WHERE stratified_by = 'batch'")
         + " AND NOT "
         + some(

@@ -40,7 +40,7 @@ def test_every_sentence_is_borne_out(shape, name):
         ),
         (
             "split",
-            ["adjusted for age and stage, and stratified by batch", "discrimination were stratified by batch"],
+            ["adjusted for age and stage, and stratified by batch", "with others of the same batch"],
             ["pooled by"],
         ),
         (

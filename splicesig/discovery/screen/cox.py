@@ -63,8 +63,8 @@ class CoxScreen(Method):
         return draft.with_tables(screen=pd.DataFrame(table))
 
     def describe(self) -> str:
-        kept = "" if self.p is None else f", and kept at p < {self.p:g}"
-        return f"Each feature was given a Wald test in its own Cox model (Cox 1972){kept}."
+        kept = "with no threshold on its p-value" if self.p is None else f"which was kept at a Wald p < {self.p:g}"
+        return f"A Cox model (Cox 1972) was fitted for each feature, {kept}."
 
     def account(self, draft: Draft) -> str:
         if draft.kept_by("local FDR") is None:

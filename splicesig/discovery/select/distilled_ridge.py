@@ -10,7 +10,7 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import linear_model
 from splicesig.discovery.loadings import factor_loadings
 from splicesig.discovery.method import Context, Method, register
-from splicesig.stats.distilled_ridge import PENALTY, distilled, response_of, ridges
+from splicesig.stats.distilled_ridge import EVIDENCE, EXPECTED, PENALTY, distilled, response_of, ridges
 from splicesig.stats.threads import serial_blas
 
 STEP, SPARSE = "stand in for the ridge score", ", which a few dominate"
@@ -43,16 +43,16 @@ class DistilledRidge(Method):
         return (
             f"Values were standardized and truncated at ±{LIMIT:g} SD, both in fitting and in scoring. "
             "The deviance residuals of a Cox model without features were then regressed on all features by "
-            f"ridge regression, with a prior ratio of noise to signal of {PENALTY:g}, and a lower penalty for features "
-            "that varied widely or had an outstanding association."
+            f"ridge regression, with a prior ratio of noise to signal of {PENALTY:g}. "
+            "Each feature's prior variance was proportional to its probability of being prognostic: the prior odds "
+            f"were proportional to the square root of the rank of its SD and summed to {EXPECTED:g}, and the log odds "
+            f"rose by {EVIDENCE:g} for each unit of its squared z against the residuals, after genomic control."
         )
 
     def account(self, draft: Draft) -> str:
         sentences = [self.describe()]
         if len(draft.training.members) > 1:
-            sentences.append(
-                "A ridge was fitted to the features measured in each cohort, and the coefficients were summed."
-            )
+            sentences.append("A separate ridge was fitted in each cohort, and each feature's coefficients were summed.")
         if count := draft.kept_by(STEP):
             sentences.append(
                 f"Forward selection then chose and weighted {count} features to approximate the ridge score."

@@ -115,6 +115,8 @@ def _resampling(content: Content, name: str) -> Iterator[str]:
             f"Empirical p-values (Phipson and Smyth 2010) compared the observed statistic "
             f"({draws['statistic'].iloc[0]}) with those from {among}."
         )
+        if "random_signature" in counts:
+            yield "Each random signature was fitted and cross-validated in the same way, on randomly drawn features."
 
 
 def _software(content: Content) -> Iterator[str]:

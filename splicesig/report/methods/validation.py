@@ -271,7 +271,7 @@ def _adjusted(content: Content, scored: pd.DataFrame) -> Iterator[str]:
 def _strata(content: Content) -> Iterator[str]:
     populations = content.rows("populations")
     for names, rows in populations.groupby("stratified_by", sort=False):
-        yield f"In {places(rows)}, ratios, tests and discrimination were stratified by {in_words(names)}."
+        yield f"In {places(rows)}, patients were compared only with others of the same {in_words(names)}."
     if "batch" not in content.rows("samples"):
         yield "No batch variable was supplied, so no analysis was adjusted for batch."
 

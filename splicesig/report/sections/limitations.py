@@ -18,12 +18,12 @@ _ADVICE = ["untested"]
 """Findings that tell the user what to run next, which is not for a reader of the paper."""
 _BRIEFLY = {
     "no_covariates": "the lack of adjustment for clinical variables",
-    "explained_by": "the score's association with a clinical variable outside the model",
+    "explained_by": "the score's association with {columns[0][variable]}",
     "changes_with_time": "an effect that changed over time",
     "proportional_hazards": "an effect that changed over time",
     "events_per_coefficient": "few events for the size of the model",
     "miscalibrated": "miscalibrated risks",
-    "misclassified": "a cut-off that misclassified most samples of one class",
+    "misclassified": "a cut-off that misclassified most samples of one class in {cohort}",
     "lopsided": "very unequal risk groups",
     "partly_measured": "incomplete measurement of the features",
     "omitted": "patients who could not be analysed",
@@ -31,7 +31,7 @@ _BRIEFLY = {
     "promoted": "the choice of this signature after its results were seen",
     "incomplete": "analyses that failed",
 }
-"""By the code of a finding, or the name of a failed check."""
+"""By the code of a finding, or the name of a failed check. The finding's values fill them."""
 
 
 def limitations(content: Content) -> Section:
@@ -47,12 +47,13 @@ def in_brief(content: Content) -> list[str]:
     phrases = []
     for finding in content.rows("findings", signature=content.primary).itertuples():
         details = json.loads(finding.details)
-        phrases.append(_BRIEFLY.get(details["name"] if finding.code == "failed_check" else finding.code))
+        if phrase := _BRIEFLY.get(details["name"] if finding.code == "failed_check" else finding.code):
+            phrases.append(phrase.format(**details))
     if (_interaction_tests(content)["interaction_p"] < ALPHA).any():
         phrases.append("an effect that may differ between subgroups")
     if random_signature_p(content) >= ALPHA:
         phrases.append("the lack of a clear advantage over random signatures")
-    return list(dict.fromkeys(filter(None, phrases)))
+    return list(dict.fromkeys(phrases))
 
 
 def _interaction_tests(content: Content) -> pd.DataFrame:
@@ -79,7 +80,7 @@ def _interactions(content: Content) -> Iterator[str]:
 def _no_better_than_random(content: Content) -> Iterator[str]:
     p_value = random_signature_p(content)
     if p_value >= ALPHA:
-        yield "As the model did not clearly outperform random ones, its features should not be regarded as specific."
+        yield "Because random signatures were not clearly worse, the selected features may have no special relevance."
 
 
 def random_signature_p(content: Content) -> float:
