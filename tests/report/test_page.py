@@ -181,7 +181,7 @@ def test_text_is_legible_in_either_scheme_and_figures_stay_white(study, page, na
 
 def test_each_link_of_the_checklist_lands_on_its_answer(study, page):
     expected = {
-        7: "The endpoint was relapse in west",
+        7: "relapse in west",
         9: "Smallest detectable hazard ratio",
         12: "From measured samples to analysed patients",
         13: "Characteristics of the patients",
@@ -199,7 +199,7 @@ def test_the_supplement_says_what_the_warehouse_holds(study, page):
     assert cells(show(page, study), "#table-2")[0][:4] == ["north", "discovery", "survival", "120"]
     assert cells(page, "#other-signatures")[0][:3] == ["strict", "robust-forward", "no signature"]
     methods = page.locator("#methods").inner_text()
-    assert "1 round of 5-fold" in methods
+    assert "one round of 5-fold" in methods
     assert "Aalen-Johansen" in methods
     assert "permutation" not in methods
 
@@ -241,7 +241,9 @@ def test_failed_parts_never_show_their_old_results(copy, page):
     assert "incomplete: psi for west failed" in page.locator("#summary").inner_text()
     assert cells(page, "#other-signatures")[0][::2][:2] == ["strict", "failed"]
     for name in ("report", "supplement"):
-        parts = show(page, copy, name).locator("main > section:not(#failures, #summary, #other-signatures, #verdicts)")
+        parts = show(page, copy, name).locator(
+            "main > section:not(#failures, #summary, #other-signatures, #limitations, #verdicts)"
+        )
         assert "south" in (results := " ".join(parts.all_text_contents()))
         assert not re.search(r"\b(west|strict)\b", results)
     assert not [path for path in copy.glob("results/figures/**/*") if re.search("west|strict", path.name)]

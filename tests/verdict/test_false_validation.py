@@ -109,7 +109,7 @@ def test_batch_is_a_stratum_in_discovery_resampling_and_the_verdict(tmp_path):
     edit_study(tmp_path, lambda s: [c["clinical"].update(columns={"batch": "plate"}) for c in s["cohorts"].values()])
     build(tmp_path, assets=JUDGED)
     verdict = query(tmp_path, "FROM verdicts").iloc[0]
-    assert verdict.external_p > 0.05 and "In south, these figures are within batches." in verdict.summary
+    assert verdict.external_p > 0.05 and "only with others of the same batch." in verdict.summary
     null = query(tmp_path, "FROM null_distributions WHERE kind = 'permutation'")
     assert abs(null.value.mean()) < 1 and null.observed[0] < 3.5
     assert query(tmp_path, "FROM screen WHERE p_value < 0.001").empty

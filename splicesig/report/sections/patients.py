@@ -27,7 +27,9 @@ def patients(content: Content) -> Section:
     title = "Characteristics of the patients"
     first = _baseline(content, title, table, sets) if len(sets) <= MOST_COLUMNS else _in_rows(content, table, sets)
     total = Text(_total(content, table), see=[content.path("summary-flow"), "baseline", "flow"])
-    blocks: list[Block] = [total, content.summary_figure("flow"), replace(first, key="baseline"), _flow(content)]
+    blocks: list[Block] = [total, content.summary_figure("flow"), replace(first, key="baseline")]
+    if not _has_many_cohorts(content):
+        blocks.append(_flow(content))
     return section("patients", "Patients", blocks)
 
 
@@ -38,16 +40,22 @@ def more_on_patients(content: Content) -> Section:
         _baseline(content, f"Characteristics of the patients, part {part}", table, sets[at : at + MOST_COLUMNS])
         for part, at in enumerate(starts, 1)
     ]
+    flow = [_flow(content)] if _has_many_cohorts(content) else []
     return section(
         "more-patients",
         "Patients",
         [
             section("baseline-in-full", "Characteristics in full", full),
-            section("overlap", "Exclusions and duplicates", [_unscored(content), _duplicates(content)]),
+            section("overlap", "Exclusions and duplicates", [*flow, _unscored(content), _duplicates(content)]),
             section("balance", "Power and balance", [_power(content), _balance(content)]),
             section("measurements", "Cohorts and measurements", [content.gallery("patients")]),
         ],
     )
+
+
+def _has_many_cohorts(content: Content) -> bool:
+    """The flow diagram then stands alone in the report, and each cohort's exclusions go to the supplement."""
+    return len(content.study.cohorts) > MOST_COLUMNS
 
 
 def _total(content: Content, table: pd.DataFrame) -> str:
