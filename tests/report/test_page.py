@@ -183,7 +183,7 @@ def test_each_link_of_the_checklist_lands_on_its_answer(study, page):
     expected = {
         7: "relapse in west",
         9: "Smallest detectable hazard ratio",
-        12: "From measured samples to analysed patients",
+        12: "Flow of patients",
         13: "Characteristics of the patients",
         14: "Score by group of patients",
         15: "Outcome by risk group",
