@@ -48,6 +48,7 @@ nav:
   - Guides:
       - guides/index.md
       - guides/own-data.md
+      - guides/public-data.md
       - guides/from-sequencing.md
       - guides/covariates.md
       - guides/validate.md
@@ -70,6 +71,7 @@ nav:
       - reference/operations.md
       - reference/files.md
       - reference/inputs.md
+      - reference/public-data.md
       - reference/gene-names.md
       - reference/sequencing.md
       - reference/arrays.md

@@ -5,15 +5,17 @@ import warnings
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
 import dagster as dg
 
+from splicesig.downloads.paths import Download, downloads_among
 from splicesig.resources.planning.code_version import code_version
 from splicesig.resources.planning.marks import Recall
-from splicesig.resources.planning.plan import Node, Planned
+from splicesig.resources.planning.plan import Node, Planned, paths_in
 from splicesig.resources.planning.session import Session
 from splicesig.resources.result import Result
 from splicesig.resources.storage.io_manager import picture
@@ -108,6 +110,8 @@ class Asset:
     """Its parents, or a function that picks them from all assets. `all` is every other, as far as it did not fail."""
     settings: Callable[[Partition], object] | None = None
     """All that the function learns of the study. It is hashed, with each path standing for that file's content."""
+    files: Callable[[Partition], object] | None = None
+    """The study's keys that name its files, if `settings` opens them and so must wait for any download."""
     applies: Callable[[Partition], bool] = lambda at: True
     """Whether a partition exists."""
     tables: Sequence[str] = ()
@@ -122,10 +126,17 @@ class Asset:
     """For a parent, the name of the figure among this asset's files that the UI shows there too."""
     recalls: Recall | None = None
     """A function that sums up the marks that results have left. The summary is hashed, as the settings are."""
+    download: Download | None = None
+    """What it fetches, if it is the asset of an accession, which then names it."""
 
     @property
     def name(self) -> str:
-        return self.compute.__name__
+        return self.download.accession.name if self.download else self.compute.__name__
+
+    @property
+    def description(self) -> str | None:
+        own = inspect.getdoc(self.compute)
+        return f"`{self.download.accession}`. {own}" if self.download else own
 
     def parents(self, assets: Collection["Asset"]) -> list[Dep]:
         """Return the asset's deps, given all assets."""
@@ -133,6 +144,17 @@ class Asset:
         if self.deps == "all":
             return list(map(optional, others))
         return list(map(_as_dep, self.deps(others) if callable(self.deps) else self.deps))
+
+    def _downloads(self, study: Partition, assets: Mapping["Asset", Sequence[Node]]) -> list[Dep]:
+        """Return a dep on each accession that a partition's files come from."""
+        fetching = {each.download.accession: each for each in assets if each.download}
+        if not fetching or self.download or not (files := self.files or self.settings):
+            return []
+        readers = defaultdict(set)
+        for node in assets[self]:
+            for download in downloads_among(paths_in(files(_at(study, node)))):
+                readers[fetching[download.accession]].add((node.cohort, node.signature))
+        return [Dep(each, when=partial(_is_among, places)) for each, places in readers.items()]
 
     def writes(self, assets: Collection["Asset"]) -> frozenset[str]:
         """Return the tables that the asset may add to, given all assets."""
@@ -142,6 +164,8 @@ class Asset:
         return frozenset(self.tables).union(dictionary.tables().keys() - declared - PROVENANCE)
 
     def nodes(self, study: Partition) -> list[Node]:
+        if self.download:
+            return [Node(self.name, sole_key="files")]
         cohorts = study.study.cohorts if "cohort" in self.by else [""]
         signatures = study.study.signatures if "signature" in self.by else [""]
         nodes = (Node(self.name, cohort, signature) for signature, cohort in product(signatures, cohorts))
@@ -151,7 +175,7 @@ class Asset:
         """Return the Dagster asset for one study, given the partitions of every asset there."""
         parents: dict[Asset, dict[Node, set[Node]]] = defaultdict(lambda: defaultdict(set))
         needed = set[tuple[Node, Node]]()
-        deps = self.parents(nodes)
+        deps = [*self.parents(nodes), *self._downloads(study, nodes)]
         for dep, node in product(deps, nodes[self]):
             for parent in dep.among(_at(study, node), nodes[dep.asset]):
                 parents[dep.asset][parent].add(node)
@@ -161,7 +185,7 @@ class Asset:
 
         spec = dg.AssetSpec(
             self.name,
-            description=inspect.getdoc(self.compute),
+            description=self.description,
             group_name=self.group_name,
             partitions_def=partitions,
             deps=[dg.AssetDep(other.name, partition_mapping=_mapping(edges)) for other, edges in parents.items()],
@@ -179,12 +203,13 @@ class Asset:
         return Planned(
             definition,
             {node.key: node for node in nodes[self]},
-            lambda node: self.settings(_at(study, node)) if self.settings else None,
+            lambda current, node: self.settings(_at(replace(study, study=current), node)) if self.settings else None,
             lambda node, parent: (node, parent) not in needed,
             self.recalls,
             self.checks,
             reads=PROVENANCE.union(*(dep.asset.writes(nodes) for dep in deps)),
             writes=self.writes(nodes),
+            download=self.download,
         )
 
     def _materialize(
@@ -224,6 +249,10 @@ def asset(**arguments: Any) -> Callable[[Callable[..., Result]], Asset]:
 
 def _at(study: Partition, node: Node) -> Partition:
     return replace(study, cohort=node.cohort, signature=node.signature)
+
+
+def _is_among(places: Collection[tuple[str, str]], at: Partition) -> bool:
+    return (at.cohort, at.signature) in places
 
 
 def _partitions(nodes: Sequence[Node]) -> dg.PartitionsDefinition | None:

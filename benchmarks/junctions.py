@@ -21,19 +21,23 @@ from splicesig.io.annotation.gtf import read_gtf
 PANDAS = "import glob, pandas\nfor name in glob.glob('star/*'): pandas.read_csv(name, sep='\\t', header=None)"
 
 
-def write_inputs(folder: Path, copies: int, samples: int, junctions: int) -> None:
+def write_annotation(folder: Path, copies: int) -> pl.DataFrame:
+    """Write genes.gtf, and return the `chromosome`, `first` and `last` base of its introns."""
     gtf = gzip.decompress(CHROMOSOME.read_bytes()).decode()
     with (folder / "genes.gtf").open("w") as genes:
         for copy in range(copies):
             genes.write(re.sub(r"ENS([GT])00", rf"ENS\g<1>{copy:02}", re.sub(r"(?m)^22\t", f"{copy + 1}\t", gtf)))
     exons = read_gtf(CHROMOSOME)[0].sort("start")
     introns = exons.select(first=pl.col("end") + 1, last=pl.col("start").shift(-1).over("transcript") - 1)
-    annotated = (
+    return (
         introns.drop_nulls()
         .unique(maintain_order=True)
         .join(pl.DataFrame({"chromosome": [f"chr{copy + 1}" for copy in range(copies)]}), how="cross")
     )
-    rng = np.random.default_rng(0)
+
+
+def write_inputs(folder: Path, copies: int, samples: int, junctions: int) -> None:
+    annotated, rng = write_annotation(folder, copies), np.random.default_rng(0)
     level = rng.lognormal(3, 1.5, len(annotated))
     (folder / "star").mkdir()
     for sample in range(samples):

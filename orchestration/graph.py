@@ -2,16 +2,20 @@
 
 import pkgutil
 from importlib import import_module
+from pathlib import Path
 
 import splicesig.assets
 from splicesig.assets.definition import Asset, Partition
 from splicesig.assets.discovery.recipes import recipe_of
+from splicesig.assets.inputs.downloads import download_assets
+from splicesig.downloads.paths import Download, downloads_among
 from splicesig.errors import InputError
 from splicesig.orchestration.cron import check_schedule
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import stamp
 from splicesig.resources.planning.plan import Plan, paths_in
 from splicesig.study.load import load_study
+from splicesig.study.study import Study
 
 
 def all_assets() -> list[Asset]:
@@ -26,6 +30,21 @@ def all_assets() -> list[Asset]:
 def plan_study(folders: Folders) -> Plan:
     """Reads the study file. An asset without a partition in this study is not in its graph."""
     study_stamp, study = stamp(folders.study_file), load_study(folders.study_file)
+    named = _named_files(study, folders)
+    downloads = downloads_among(named)
+    place = Partition(study, folders.study)
+    nodes = {each: each.nodes(place) for each in (*download_assets(downloads), *all_assets())}
+    assets = [each.define(place, nodes) for each, own in nodes.items() if own]
+    return Plan(folders, study, study_stamp, assets, [*named, *(each.folder for each in downloads)])
+
+
+def downloads_of(folders: Folders) -> list[Download]:
+    """Return the accessions and addresses that the study names."""
+    return downloads_among(_named_files(load_study(folders.study_file), folders))
+
+
+def _named_files(study: Study, folders: Folders) -> list[Path]:
+    """Return every path in the study and in its recipes, whose settings are checked only here."""
     try:
         check_schedule(study)
         recipes = [
@@ -35,8 +54,4 @@ def plan_study(folders: Folders) -> Plan:
         ]
     except InputError as error:
         raise InputError(f"{folders.study_file}: {error}") from None
-    place = Partition(study, folders.study)
-    nodes = {each: each.nodes(place) for each in all_assets()}
-    assets = [each.define(place, nodes) for each, own in nodes.items() if own]
-    named = paths_in([study, *(step.method for recipe in recipes for step in recipe.steps.values())])
-    return Plan(folders, study, study_stamp, assets, named)
+    return list(paths_in([study, *(step.method for recipe in recipes for step in recipe.steps.values())]))

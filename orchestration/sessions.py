@@ -8,6 +8,7 @@ from pathlib import Path
 import dagster as dg
 
 from splicesig.assets.report.pages import report
+from splicesig.downloads.paths import downloads_among
 from splicesig.errors import InputError
 from splicesig.garbage import collect_seldom
 from splicesig.orchestration.cluster import workers
@@ -17,11 +18,12 @@ from splicesig.orchestration.runs import Runs
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import Stamp, snapshot, wait_until_still
 from splicesig.resources.planning.listener import Listener
-from splicesig.resources.planning.plan import paths_in
+from splicesig.resources.planning.plan import Plan, paths_in
 from splicesig.resources.planning.receipt import Receipt
 from splicesig.resources.planning.session import Session
 from splicesig.resources.publishing.publish import mark_outdated, publish, recall_failures
 from splicesig.study.load import load_study
+from splicesig.study.study import Study
 from splicesig.workers import dismiss
 
 # Someone at the keyboard knows whether a copy is under way; the daemon waits for the study's `settle_seconds`.
@@ -39,15 +41,31 @@ def open_session(
         seconds = min(study.settle_seconds, ATTENDED_SETTLE_SECONDS if attended else float("inf"))
         sources = [*map(str, (folders.study_file, *paths_in(study))), *(last.sources if last else [])]
         wait_until_still(sources, folders, seconds, listener.told)
+        _fetch_signature_files(study, listener)
         plan = plan_study(folders)
+        # This run may yet change what lies in `downloads`, so those stamps are taken when the files are hashed.
+        own = [source for source in plan.sources() if not _is_downloaded(Path(source), plan)]
         try:
             with workers(plan.study.dask):
-                yield Session(plan, listener), snapshot(plan.sources(), folders)
+                yield Session(plan, listener), snapshot(own, folders)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
             listener.told("Stopped. What was computed is kept for the next run.")
             with suppress(InputError):  # Damaged results are left as they are.
                 mark_outdated(plan)
             raise
+
+
+def _fetch_signature_files(study: Study, listener: Listener) -> None:
+    """Fetch any signature file before the graph is planned, since its assay and label decide which assets exist."""
+    for download in downloads_among(spec.file for spec in study.signatures.values() if spec.file):
+        from splicesig.downloads.fetch import Watcher, fetch  # Slow to import.
+
+        with suppress(InputError):  # Its own asset reports it.
+            fetch(download, Watcher(listener.told))
+
+
+def _is_downloaded(path: Path, plan: Plan) -> bool:
+    return any(each.download and path.is_relative_to(each.download.folder) for each in plan.assets.values())
 
 
 def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None = None) -> Session:

@@ -33,6 +33,8 @@ class Step:
     digest: Callable[[Path], str]
     progress: Callable[[int, int], None]
     """A function to call with the work done and its total."""
+    say: Callable[[str], object]
+    """A function to call with a message for whoever watches the run."""
     readable: Collection[str]
     """The warehouse tables that its deps declare."""
 

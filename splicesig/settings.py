@@ -5,16 +5,18 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
+from splicesig.downloads.paths import DownloadedPath, parse, path_of
 from splicesig.errors import suggest
 
 Assay = Literal["psi", "expression"]
@@ -24,8 +26,16 @@ FittedOn = Literal["linear", "log2", "z"]
 """The values on which published coefficients were fitted."""
 
 
-def _from_study_folder(path: Path, info: ValidationInfo) -> Path:
+def _located(given: Any, as_path: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Path | None:
     folder = (info.context or {}).get("folder", Path.cwd())
+    if isinstance(given, DownloadedPath):
+        return given
+    if named := parse(given):
+        return path_of(*named, str(info.field_name), folder)
+    return _within(folder, as_path(given))
+
+
+def _within(folder: Path, path: Path) -> Path:
     try:
         path = path.expanduser()
     except RuntimeError:
@@ -37,8 +47,8 @@ def _from_study_folder(path: Path, info: ValidationInfo) -> Path:
     return Path(folder / path)
 
 
-InputPath = Annotated[Path, AfterValidator(_from_study_folder)]
-"""A file, folder or glob, relative to the study file. Its content, not its name, enters fingerprints."""
+InputPath = Annotated[Path, WrapValidator(_located)]
+"""A file, folder or glob relative to the study file, or an accession. Only its content enters fingerprints."""
 
 
 def as_list(given: Any) -> list[Any]:

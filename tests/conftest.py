@@ -7,6 +7,8 @@ import pytest
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # Tests run side by side, and their patches do not reach other processes. Those about workers ask for them.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+# No test may reach a real service. This is no address, so a download is refused unless a test sets its own mirror.
+os.environ["SPLICESIG_MIRROR"] = "none"
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -17,7 +17,7 @@ def _ids(at: Partition) -> Expanded[list[str]]:
     return Expanded(ids, {"clinical_ids": hashlib.sha256("\n".join(ids).encode()).hexdigest()})
 
 
-@asset(by="cohort", group_name="patients", settings=_ids)
+@asset(by="cohort", group_name="patients", settings=_ids, files=lambda at: at.source.clinical)
 def cohorts(step: Step, named: Expanded[list[str]]) -> Result:
     """The ids in each cohort's clinical table, by which a matrix's samples are told from its features."""
     ids = pd.DataFrame({"id": named.value}, dtype=str)

@@ -16,6 +16,7 @@ from splicesig.io.expression.transcripts import read_transcripts, transcript_fil
 from splicesig.io.psi.junctions import junction_files
 from splicesig.io.psi.read import names_several
 from splicesig.io.psi.sources.whippet import whippet_files
+from splicesig.io.recount3.files import companions
 from splicesig.readings import Reading, readings_table
 from splicesig.resources.planning.plan import Expanded
 from splicesig.resources.result import Result
@@ -71,6 +72,7 @@ def _sequencing(at: Partition) -> Expanded[Reads | Path]:
     deps=[splicing_events],
     applies=lambda at: at.source.quantified,
     settings=_sequencing,
+    files=lambda at: [at.source.reads, at.source.transcripts],
 )
 def transcripts(step: Step, source: Expanded[Reads | Path]) -> Result:
     """TPM of each transcript in each sample: read from kallisto or salmon, or quantified from FASTQ files."""
@@ -111,7 +113,8 @@ class PsiSettings:
         cohort, source = at.source, at.source.psi
         naming = Naming(cohort.event_names, cohort.gene_structure, cohort.chain, cohort.feature_map)
         if cohort.junctions:
-            files = Expanded(cohort.junctions, junction_files(cohort.junctions))
+            named = junction_files(cohort.junctions)
+            files = Expanded(cohort.junctions, [named, *map(companions, named.values())])
             return cls(naming, junctions=files, min_reads=cohort.min_reads, multi_mapping=cohort.multi_mapping)
         if source is None:
             return cls(naming, min_tpm=cohort.min_tpm)
@@ -146,6 +149,9 @@ def _read_psi(step: Step, source: PsiSettings) -> CohortPsi:
     deps=[Dep(cohorts, when=lambda at: isinstance(at.source.psi, Path)), splicing_events, transcripts],
     applies=lambda at: at.source.has("psi"),
     settings=PsiSettings.of,
+    files=lambda at: [
+        getattr(at.source, key) for key in ("psi", "junctions", "gene_structure", "chain", "feature_map")
+    ],
     loads=["splicesig.io.psi.sources.*"],
 )
 def psi(step: Step, source: PsiSettings) -> Result:
@@ -171,6 +177,8 @@ class ExpressionFile:
     outcomes: Sequence[str]
     feature_column: str | None
     trained_on: TrainedOn
+    companions: Sequence[Path]
+    """The files that the reader finds for itself, such as recount3's metadata."""
 
     @classmethod
     def of(cls, at: Partition) -> Self | None:
@@ -180,9 +188,8 @@ class ExpressionFile:
             return None
         only_files = all(spec.file for spec in at.study.signatures.values())
         trained_on = TrainedOn(is_checked_later=only_files and source.scaling == "training")
-        return cls(
-            source.expression, source.probes, source.expression_scale, _outcomes(at), source.feature_column, trained_on
-        )
+        form = (source.expression_scale, _outcomes(at), source.feature_column)
+        return cls(source.expression, source.probes, *form, trained_on, companions(source.expression))
 
 
 @asset(
@@ -197,6 +204,7 @@ class ExpressionFile:
     ],
     applies=lambda at: at.source.has("expression"),
     settings=lambda at: Arrays.of(at) if at.source.cel else ExpressionFile.of(at),
+    files=lambda at: [getattr(at.source, key) for key in ("expression", "probes", "cel", "cdf")],
 )
 def expression(step: Step, source: ExpressionFile | Arrays | None) -> Result:
     """Expression of each gene in each sample, on a log scale."""
@@ -218,6 +226,7 @@ def expression(step: Step, source: ExpressionFile | Arrays | None) -> Result:
         )
         readings = measured.readings
         matrix, notes, record = measured.matrix, list(measured.notes), {"scale": measured.scale}
+        record["is_coverage"] = measured.is_coverage
         record["may_be_unlogged"] = measured.scale == "log" and not source.scale
     else:
         matrix = gene_expression(_annotation(step), step.read(transcripts).matrix())

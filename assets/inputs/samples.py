@@ -36,6 +36,7 @@ _OF_THE_TABLE = "column "
         expression,
     ],
     settings=Enrolment.of,
+    files=lambda at: at.source.clinical,
 )
 def samples(step: Step, settings: Enrolment) -> Result:
     """Each measured sample with its patient's outcome and clinical variables, or the reason it is left out."""

@@ -123,6 +123,10 @@ class Digests:
     def changed_since_hashed(self, paths: Iterable[Path]) -> list[Path]:
         return [path for path in paths if stamp(path) != self._seen[str(file_of(path))][0]]
 
+    def forget(self, folder: Path) -> None:
+        """Look at the files in a folder anew, since this run has changed them."""
+        self._seen = {key: entry for key, entry in self._seen.items() if not Path(key).is_relative_to(folder)}
+
     def stamps(self) -> dict[str, Stamp]:
         return {key: found for key, (found, _) in self._seen.items()}
 

@@ -18,13 +18,15 @@ from typing import Any, Generic, TypeVar
 import dagster as dg
 from pydantic import BaseModel
 
+from splicesig.downloads.paths import Download
 from splicesig.errors import InputError
 from splicesig.io.formats.parts import file_of
 from splicesig.phrases import name_as_text
 from splicesig.resources.folder import Folders
-from splicesig.resources.planning.inputs import Digests, Stamp
+from splicesig.resources.planning.inputs import Digests, Stamp, stamp
 from splicesig.resources.planning.marks import Mark, Marks, Recall
 from splicesig.resources.storage.store import Store, Stored
+from splicesig.study.load import load_study
 from splicesig.study.study import Study
 
 T = TypeVar("T")
@@ -37,6 +39,8 @@ class Node:
     asset: str
     cohort: str = ""
     signature: str = ""
+    sole_key: str = ""
+    """The key of an asset's only partition. Without one, Dagster would make it a parent of every partition below."""
 
     def __str__(self) -> str:
         keys = ", ".join(filter(None, (self.signature, self.cohort)))
@@ -45,7 +49,7 @@ class Node:
     @property
     def key(self) -> str | None:
         """Dagster's partition key. No name holds a colon, and the UI would split a key at a bar or a comma."""
-        return ":".join(filter(None, (self.cohort, self.signature))) or None
+        return ":".join(filter(None, (self.cohort, self.signature, self.sole_key))) or None
 
     @property
     def place(self) -> dict[str, str | None]:
@@ -74,7 +78,7 @@ class Planned:
     definition: dg.AssetsDefinition
     nodes: Mapping[str | None, Node]
     """The asset's partitions, by partition key."""
-    settings: Callable[[Node], object]
+    settings: Callable[[Study, Node], object]
     can_lack: Callable[[Node, Node], bool]
     """Whether a partition goes on without this parent, if that fails."""
     recalls: Recall | None
@@ -83,6 +87,8 @@ class Planned:
     reads: frozenset[str]
     """The warehouse tables that its parents declare."""
     writes: frozenset[str]
+    download: Download | None
+    """What it fetches, if it is the asset of an accession."""
 
     @property
     def spec(self) -> dg.AssetSpec:
@@ -149,12 +155,28 @@ class Plan:
     def settled(self, node: Node) -> Settled:
         if node not in self._settled:
             files: dict[Path, str] = {}
+            if any(self._is_missing(parent) for parent in self.parents[node]):
+                return Settled()  # Its files cannot be looked at yet, which is no fault.
             try:
-                settings = self.assets[node.asset].settings(node)
+                settings = self.assets[node.asset].settings(self.study, node)
                 self._settled[node] = Settled(settings, self._plain(settings, files), files)
             except InputError as error:
                 self._settled[node] = Settled(fault=self.brief(str(error)))
         return self._settled[node]
+
+    def _is_missing(self, node: Node) -> bool:
+        """Tell whether a partition is a download whose files are not all there."""
+        return self.assets[node.asset].download is not None and not self.settled(node).files
+
+    def after_download(self, download: Download) -> None:
+        """Plan anew with an accession's files, to which the study's paths can lead only now."""
+        study = load_study(self.folders.study_file)
+        if stamp(self.folders.study_file) != self.study_stamp:
+            raise InputError(f"{self.folders.study_file} changed during the download. Run again.")
+        self.study = study
+        self.digests.forget(download.folder)
+        for known in (self._settled, self._causes, self._fingerprints):
+            known.clear()
 
     def _plain(self, value: Any, files: dict[Path, str]) -> Any:
         """Return settings as JSON data, with each file replaced by its hash, which is also added to `files`."""
@@ -256,6 +278,8 @@ def paths_in(value: Any) -> Iterator[Path]:
     """Yield every path among some settings."""
     if isinstance(value, Path):
         yield value
+    elif is_dataclass(value):
+        yield from paths_in([getattr(value, field.name) for field in fields(value)])
     elif isinstance(value, BaseModel | Mapping):
         yield from paths_in([*dict(value).values(), getattr(value, "__pydantic_private__", None)])
     elif isinstance(value, list | tuple):

@@ -49,7 +49,7 @@ class Session:
         self.raise_if_halted()
         self.listener.started(str(node))
         settled, upstream = plan.settled(node), [plan.fingerprint(parent) for parent in plan.upstream(node)]
-        files, asset = settled.files or {}, plan.assets[node.asset]
+        asset = plan.assets[node.asset]
         with self.attempt(node):
             step = Step(
                 node.cohort,
@@ -60,9 +60,14 @@ class Session:
                 cache=plan.folders.internal / "cache",
                 digest=plan.digests,
                 progress=self.listener.advanced,
+                say=self.listener.told,
                 readable=asset.reads,
             )
             result = function(step, settled.settings)
+            if asset.download:
+                plan.after_download(asset.download)
+                settled = plan.settled(node)
+            files = settled.files or {}
             if undeclared := result.tables.keys() - asset.writes:
                 raise ValueError(f"The asset {node.asset} does not declare the tables {sorted(undeclared)}")
             if changed := plan.digests.changed_since_hashed(files):

@@ -15,13 +15,14 @@ import pyarrow.compute as pc
 from splicesig.assets.definition import Partition
 from splicesig.assets.discovery.recipes import recipe_of
 from splicesig.assets.inputs.measurements import ASSAYS
+from splicesig.cli.fetch import fetch_all
 from splicesig.cli.run_warnings import foreseen_problems
 from splicesig.cli.terminal import err, out, progress_bars, show_table
 from splicesig.errors import InputError
 from splicesig.io.annotation.gene_lists import read_collection, read_list
 from splicesig.io.annotation.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.io.expression.copy_number import read_copy_number
-from splicesig.orchestration.graph import plan_study
+from splicesig.orchestration.graph import downloads_of, plan_study
 from splicesig.orchestration.runs import Runs
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.plan import Node, Plan
@@ -37,6 +38,9 @@ _FEATURES_SHOWN = 20_000
 
 def check_study(folders: Folders) -> int:
     """Returns the exit status."""
+    missing = [download for download in downloads_of(folders) if download.files() is None]
+    if missing and not fetch_all(missing)[1]:
+        return 1
     plan = plan_study(folders)
     if not Warehouse(folders).is_settled():
         err.print(f"A run was stopped while it published, so {folders.results} may lack files until the next one.")
@@ -161,7 +165,9 @@ def _glimpse(assay: str, stored: Stored) -> Iterator[tuple[str, str, str]]:
     values = stored.matrix(stored.features[:: len(stored.features) // _FEATURES_SHOWN + 1]).values
     if len(known := values[~np.isnan(values)]):
         about = "about " * (len(values) < len(stored.features))
-        span = f"{about}{known.min():.3g} to {known.max():.3g}, with {1 - len(known) / values.size:.0%} missing"
+        missing = 1 - len(known) / values.size
+        share = "under 1%" if 0 < missing < 0.01 else f"{missing:.0%}"
+        span = f"{about}{known.min():.3g} to {known.max():.3g}, with {share} missing"
         yield f"{assay} values, as analysed", span, ""
 
 

@@ -1,4 +1,4 @@
-"""`splicesig init`: write a starter study file from loose files."""
+"""`splicesig init`: write a starter study file from loose files and accessions."""
 
 import shlex
 from pathlib import Path
@@ -8,7 +8,7 @@ from splicesig.errors import InputError
 from splicesig.output import Output
 
 
-def init(files: list[Path], folder: Path) -> None:
+def init(inputs: list[str], folder: Path) -> None:
     """Write study.yaml in `folder`, and say which files it uses and why it leaves out the others."""
     target = folder / "study.yaml"
     if target.exists():
@@ -17,9 +17,10 @@ def init(files: list[Path], folder: Path) -> None:
     with working("Looking at the files"):
         from splicesig.starter.study_file import starter_study
 
-        starter = starter_study(files, folder, err.print)
+        starter = starter_study(inputs, folder, err.print)
     output.write_text(starter.text)
-    for title, lines in {"Cohorts:": starter.cohorts, "Left out:": starter.left_out}.items():
+    said = {"Cohorts:": starter.cohorts, "Columns that may be the outcome:": starter.outcomes}
+    for title, lines in (said | {"Left out:": starter.left_out}).items():
         if lines:
             out.print(title, style="bold")
             out.print("\n".join(f"  {line}" for line in lines), soft_wrap=True)

@@ -53,7 +53,7 @@ def _options(
 
 
 @app.command()
-def demo(folder: Annotated[Path, Argument(metavar="DIR")] = Path("demo")) -> None:
+def demo(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the study.")] = Path("demo")) -> None:
     """Write a simulated three-cohort study, and run it."""
     from splicesig.cli import commands
 
@@ -62,13 +62,29 @@ def demo(folder: Annotated[Path, Argument(metavar="DIR")] = Path("demo")) -> Non
 
 @app.command()
 def init(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Matrices, clinical tables, annotations.")],
+    inputs: Annotated[
+        list[str],
+        Argument(metavar="INPUT...", help="Matrices, clinical tables, annotations; or accessions, as geo:GSE39582."),
+    ],
     folder: Annotated[Path, Option("--study", metavar="DIR", help="Where study.yaml goes.")] = Path(),
 ) -> None:
-    """Look at your files and write a commented starter study.yaml."""
+    """Look at your files or at public accessions, and write a commented starter study.yaml."""
     from splicesig.cli import init as commands
 
-    commands.init(files, folder)
+    commands.init(inputs, folder)
+
+
+@app.command()
+def fetch(
+    study: StudyFolder,
+    update: Annotated[
+        bool, Option("--update", help="Download each file again, and take it if it has changed.")
+    ] = False,
+) -> None:
+    """Download the accessions and addresses that a study names, so that it runs without the internet."""
+    from splicesig.cli.fetch import fetch_study
+
+    raise typer.Exit(fetch_study(Folders.of(study), update))
 
 
 @app.command()
@@ -226,7 +242,9 @@ def share(
 
 
 @app.command()
-def events(gtf: Path, output: Output, force: Force = False) -> None:
+def events(
+    gtf: Annotated[Path, Argument(metavar="GTF", help="The gene annotation.")], output: Output, force: Force = False
+) -> None:
     """Write an annotation's splicing events as a SUPPA .ioe file."""
     from splicesig.cli import files as commands
 

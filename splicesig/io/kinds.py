@@ -25,11 +25,14 @@ from splicesig.io.psi import junctions
 from splicesig.io.psi.read import describe_features, tool_of
 from splicesig.io.psi.sources import leafcutter, rmats_table, vast_tools, whippet
 from splicesig.io.psi.sources.spliceseq import is_gene_structure
+from splicesig.io.recount3 import files as recount3
+from splicesig.io.recount3.gene_sums import by_sample
+from splicesig.io.recount3.junctions import Columns
 
 Kind = Literal[
     "annotation", "quantification", "rmats", "reads", "knowledge", "probes", "copy_number",
     "psi", "expression", "transcripts", "table", "gene_totals", "other_assay",
-    "junction_file", "junctions", "whippet", "gene_structure", "chain",
+    "junction_file", "junctions", "whippet", "gene_structure", "chain", "companion", "metadata",
 ]  # fmt: skip
 
 _BY_NAME: dict[Kind, str] = {
@@ -133,6 +136,19 @@ def _look_at_table(path: Path) -> Found:
     return Found(path, kind, (tuple(grid.columns), *later_ids, tuple(grid.rows)), "", is_clinical, may_be_table)
 
 
+def _look_at_recount3(path: Path, name: recount3.Name) -> Found:
+    """Tell what one of a project's files holds, with the samples that its runs make."""
+    try:
+        if name.ending.endswith("MM"):
+            return Found(path, "junctions", (tuple(Columns.of(path).samples),))
+        if name.table == "gene_sums":
+            grid = by_sample(read_grid(path, _VALUES_TO_READ), path)[0]
+            return Found(path, "expression", (tuple(grid.columns), tuple(grid.rows)))
+    except InputError as error:
+        return Found(path, "companion", problem=str(error))
+    return Found(path, "metadata" if name.is_metadata else "companion")
+
+
 def _parts(path: Path) -> list[Path]:
     """Return an archive's files, a container's tables, or the sheets of a workbook with a matrix among them."""
     source = locate(path)
@@ -178,6 +194,8 @@ def things_in(path: Path) -> Iterator[Path]:
 
 def look_at_one(path: Path) -> Found:
     """Tell what a single file or part holds."""
+    if name := recount3.name_of(path):
+        return _look_at_recount3(path, name)
     kind = _kind_by_name(path)
     return Found(path, kind) if kind else _look_at_table(path)
 

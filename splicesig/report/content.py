@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from splicesig.downloads.paths import accession_of
 from splicesig.report.blocks import Gallery
 from splicesig.report.drawing import Drawn, Place, Source
 from splicesig.report.populations import grouped_by_description
@@ -31,6 +32,10 @@ class CohortOutline(BaseModel):
     endpoint: str
     assays: list[Assay]
     source: str | None = None
+    accessions: list[str] = []
+    """The public data that its measurements and outcomes come from."""
+    has_own_files: bool = True
+    """Whether any of those come from local files."""
 
 
 class Outline(BaseModel):
@@ -50,6 +55,8 @@ class Outline(BaseModel):
                 endpoint=study.endpoint_of(name),
                 assays=[assay for assay in get_args(Assay) if cohort.has(assay)],
                 source=cohort.source,
+                accessions=list(dict.fromkeys(map(str, filter(None, map(accession_of, cohort.data))))),
+                has_own_files=not all(map(accession_of, cohort.data)),
             )
             for name, cohort in study.cohorts.items()
         }

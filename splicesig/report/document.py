@@ -10,6 +10,7 @@ from splicesig.report.methods.sections import methods, more_methods, references
 from splicesig.report.rendering.numbering import REPORT, SUPPLEMENT, Numbering
 from splicesig.report.sections import story, summary
 from splicesig.report.sections.abstract import abstract
+from splicesig.report.sections.availability import availability
 from splicesig.report.sections.biology import biology
 from splicesig.report.sections.checklists import checklist
 from splicesig.report.sections.cox_tables import all_cox_terms
@@ -34,6 +35,7 @@ class Document:
     def of(cls, content: Content, as_paper: bool = False) -> "Document":
         """The report opens with three answers. `as_paper`, it opens with an abstract, and tells them as results."""
         numbering, how, more = Numbering(), methods(content), more_methods(content)
+        data = availability(content)
         told = [
             summary.failures(content),
             abstract(content) if as_paper else opening(content),
@@ -43,7 +45,7 @@ class Document:
             story.other_signatures(content),
             limitations(content),
         ]
-        report = numbering.add(REPORT, [*told, how, references(how)])
+        report = numbering.add(REPORT, [*told, how, data, references(how, data)])
         rest = [
             *(part(content) for part in (summary.verdicts, summary.held_out, summary.comparison, all_cox_terms)),
             many_groups(content),

@@ -38,12 +38,12 @@ def manuscript_files(content: Content, pictures: Mapping[str, bytes], pngs: Mapp
 def _manuscript(document: Document, figures: Mapping[str, Mapping[str, bytes]]) -> bytes:
     word, report = Word(document.title, document.numbering), document.pages[REPORT]
     parts = {part.anchor: part for part in (*report, *document.pages[SUPPLEMENT])}
-    own = ("failures", "abstract", "methods", "limitations", "more-methods")
-    failures, abstract, how, limits, more = ([parts[name]] if name in parts else [] for name in own)
+    own = ("failures", "abstract", "methods", "limitations", "availability", "more-methods")
+    failures, abstract, how, limits, data, more = ([parts[name]] if name in parts else [] for name in own)
     results = [part for part in report if part.anchor not in own and not part.anchor.startswith("methods")]
     word.prose([*filter(None, [Text(document.description or "")]), *failures, *abstract, *how], 1)
-    word.prose([Section("results", "Results", results), *limits, *more], 1)
-    word.prose(filter(None, [references(*how, *more)]), 1)
+    word.prose([Section("results", "Results", results), *limits, *data, *more], 1)
+    word.prose(filter(None, [references(*how, *data, *more)]), 1)
     if tables := [block for block in within(report) if isinstance(block, Table) and block.label]:
         word.heading("Tables", 1, new_page=True)
     for table in tables:

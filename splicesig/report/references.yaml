@@ -23,6 +23,14 @@ Alamancos et al. 2015:
   volume: 21
   pages: 1521-1531
   doi: 10.1261/rna.051557.115
+Barrett et al. 2013:
+  authors: Barrett T, Wilhite SE, Ledoux P, Evangelista C, Kim IF, Tomashevsky M, et al.
+  title: 'NCBI GEO: archive for functional genomics data sets—update'
+  journal: Nucleic Acids Res
+  year: 2013
+  volume: 41
+  pages: D991-D995
+  doi: 10.1093/nar/gks1193
 Benjamini and Hochberg 1995:
   authors: Benjamini Y, Hochberg Y
   title: 'Controlling the false discovery rate: a practical and powerful approach to multiple testing'
@@ -64,6 +72,14 @@ Breiman 2001:
   volume: 45
   pages: 5-32
   doi: 10.1023/A:1010933404324
+Cerami et al. 2012:
+  authors: Cerami E, Gao J, Dogrusoz U, Gross BE, Sumer SO, Aksoy BA, et al.
+  title: 'The cBio cancer genomics portal: an open platform for exploring multidimensional cancer genomics data'
+  journal: Cancer Discov
+  year: 2012
+  volume: 2
+  pages: 401-404
+  doi: 10.1158/2159-8290.CD-12-0095
 Chawla et al. 2002:
   authors: Chawla NV, Bowyer KW, Hall LO, Kegelmeyer WP
   title: 'SMOTE: synthetic minority over-sampling technique'
@@ -147,6 +163,14 @@ Fang et al. 2023:
   volume: 39
   pages: btac757
   doi: 10.1093/bioinformatics/btac757
+Goldman et al. 2020:
+  authors: Goldman MJ, Craft B, Hastie M, Repečka K, McDade F, Kamath A, et al.
+  title: Visualizing and interpreting cancer genomics data via the Xena platform
+  journal: Nat Biotechnol
+  year: 2020
+  volume: 38
+  pages: 675-678
+  doi: 10.1038/s41587-020-0546-8
 Graf et al. 1999:
   authors: Graf E, Schmoor C, Sauerbrei W, Schumacher M
   title: Assessment and comparison of prognostic classification schemes for survival data
@@ -336,6 +360,14 @@ Viechtbauer 2005:
   volume: 30
   pages: 261-293
   doi: 10.3102/10769986030003261
+Wilks et al. 2021:
+  authors: Wilks C, Zheng SC, Chen FY, Charles R, Solomon B, Ling JP, et al.
+  title: 'recount3: summaries and queries for large-scale RNA-seq expression and splicing'
+  journal: Genome Biol
+  year: 2021
+  volume: 22
+  pages: '323'
+  doi: 10.1186/s13059-021-02533-6
 Wilson 1927:
   authors: Wilson EB
   title: Probable inference, the law of succession, and statistical inference

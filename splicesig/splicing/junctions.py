@@ -14,10 +14,11 @@ from splicesig.errors import InputError, some
 from splicesig.io.annotation.chain import Chain
 from splicesig.io.psi.coordinates import NO_COORDINATES, Event, distinct_events, plain_chromosome
 from splicesig.io.psi.inclusion import MIN_READS
-from splicesig.io.psi.junctions import Junctions, read_junctions
+from splicesig.io.psi.junctions import Counted, Junctions, read_junctions
 from splicesig.io.psi.read import describe_features
 from splicesig.matrix import Matrix
 from splicesig.phrases import counted
+from splicesig.readings import Reading
 from splicesig.splicing.psi import LeftOut, Psi, blocks
 
 MIN_MATCH_RATE = 0.05
@@ -32,8 +33,8 @@ _SHIFTS = sorted(((left, right) for left in (-1, 0, 1) for right in (-1, 0, 1, 2
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class JunctionPsi(Psi):
-    reads: str
-    """Which reads were counted: `unique`, `all`, or `given` where a file does not tell them apart."""
+    reads: Counted
+    readings: tuple[Reading, ...]
 
 
 class _Reading(NamedTuple):
@@ -228,6 +229,7 @@ def junction_psi(
     psi = np.empty((len(files), len(known.names)), np.float32)
     silent = low = 0
     unused: list[LeftOut] = []
+    kinds, readings = set[Counted](), list[Reading]()
     for done, (label, path) in enumerate(files.items(), 1):
         junctions = read_junctions(path, label, multi_mapping)
         found, first = match(junctions), len(origin)
@@ -238,9 +240,12 @@ def junction_psi(
             psi.resize((len(psi) + len(junctions.samples) - 1, len(known.names)), refcheck=False)
         rows = np.flatnonzero(found >= 0)
         # A junction that is listed for each strand is summed.
-        gather = sparse.coo_array((np.ones(len(rows), np.float32), (found[rows], rows)), (len(known), len(found)))
-        for block in blocks(len(junctions.samples), max(len(found), len(known.names))):
-            counts = gather @ junctions.reads[:, block].astype(np.float32)
+        gather = sparse.coo_array(
+            (np.ones(len(rows), np.float32), (found[rows], np.arange(len(rows)))), (len(known), len(rows))
+        )
+        matched = junctions.reads(rows)
+        for block in blocks(len(junctions.samples), max(len(known), len(known.names))):
+            counts = gather @ matched[:, block].astype(np.float32)
             included, total, reads = known.count(counts)
             lacking = reads < max(min_reads, 1)
             silent += (none := int(np.count_nonzero(reads == 0)))
@@ -248,6 +253,8 @@ def junction_psi(
             total[lacking] = np.nan
             psi[first : len(origin)][block] = (included / total).T
         formats.add(junctions.format)
+        kinds.add(junctions.counted)
+        readings += junctions.readings
         if junctions.format == "leafcutter":
             unused += _introns(junctions, np.flatnonzero(found < 0))
         progress(done, len(files))
@@ -263,7 +270,8 @@ def junction_psi(
         notes,
         "leafcutter" if formats == {"leafcutter"} else "junctions",
         list(dict.fromkeys(unused)) if formats == {"leafcutter"} else known.left_out,
-        reads="given" if formats != {"star"} else "all" if multi_mapping else "unique",
+        reads=kinds.pop() if len(kinds) == 1 else "given",
+        readings=tuple(readings),
     )
 
 

@@ -81,7 +81,7 @@ def from_junctions(
     """The `annotated` events that junctions can measure. Any chain leads to their build."""
     chain = Chain(naming.chain) if naming.chain else None
     computed = junction_psi(annotated, files, min_reads, multi_mapping, chain, progress)
-    psi = replace(CohortPsi.of(computed), min_reads=min_reads, reads=computed.reads)
+    psi = replace(CohortPsi.of(computed), min_reads=min_reads, reads=computed.reads, readings=computed.readings)
     if computed.source == "leafcutter" and computed.left_out:
         psi = replace(psi, notes=(*psi.notes, "`event_names: source` keeps all of LeafCutter's introns."))
     return _finished(psi, None, naming)

@@ -1,20 +1,24 @@
 """A commented study file from the user's files, for `splicesig init`. The endpoint is the user's to choose."""
 
 import json
-import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from splicesig.cohort.samples import assemble_samples
+from splicesig.downloads.accession import Accession
+from splicesig.downloads.paths import folder_of, parse
+from splicesig.downloads.services import recount3
 from splicesig.errors import InputError, some
 from splicesig.io.clinical import presets
 from splicesig.io.clinical.read import ClinicalTable
 from splicesig.io.formats.numbers import is_missing
-from splicesig.io.formats.parts import file_of
 from splicesig.io.kinds import Found, look_at_one, things_in
 from splicesig.starter.grouping import CohortFiles, group_files
+from splicesig.starter.outcome_columns import possible_outcomes, varying_columns
+from splicesig.starter.places import Places
+from splicesig.starter.public_data import look_at_accession, settle_roles
 from splicesig.study.clinical import ENDPOINTS, Clinical, Endpoint
 from splicesig.study.cohort import Cohort
 
@@ -36,42 +40,64 @@ _WHY_UNUSED = {
 
 @dataclass(frozen=True)
 class StarterStudy:
-    """The text of a study.yaml, and a line for each of its cohorts and for each file that it does not use."""
+    """The text of a study.yaml, and lines on its cohorts, on their outcomes, and on each file that it does not use."""
 
     text: str
     cohorts: list[str]
+    outcomes: list[str]
     left_out: list[str]
 
 
-def starter_study(files: list[Path], folder: Path, progress: Callable[[str], object] = lambda _: None) -> StarterStudy:
-    """A study in `folder`. The first cohort is for discovery and the others for validation."""
+def starter_study(
+    inputs: Sequence[Path | str], folder: Path, progress: Callable[[str], object] = lambda _: None
+) -> StarterStudy:
+    """A study in `folder`, of files and accessions. The first cohort is for discovery and the others for validation."""
+    found, places = _look_at(inputs, folder, progress)
+    cohorts = group_files(found, progress)
+    annotation = next((each.path for each in found if each.kind == "annotation"), None)
+    left_out = _unused(found, cohorts, annotation, places)
+    lines = [*_study_lines(cohorts, annotation, places, progress), *(_comment(f"Not used: {why}") for why in left_out)]
+    summaries = [_summary(cohort, places) for cohort in cohorts]
+    outcomes = [f"{cohort.name}, {line}" for cohort in cohorts if cohort.table for line in _outcomes(cohort.table)]
+    return StarterStudy("\n".join(lines) + "\n", summaries, outcomes, left_out)
+
+
+def _look_at(
+    inputs: Sequence[Path | str], folder: Path, progress: Callable[[str], object]
+) -> tuple[list[Found], Places]:
     found: dict[Path, Found] = {}
-    for given in files:
+    accessions: dict[Path, Accession] = {}
+    places = Places(folder, accessions)
+    for given, named in [(given, parse(given)) for given in inputs]:  # A mistyped one is refused before any download.
         progress(f"Opening {given}")
-        for path in things_in(given.absolute()):
-            if path != given.absolute():
-                progress(f"Looking at {_shown(path)}")
+        if named:
+            accessions[folder_of(named[0], folder.resolve())] = named[0]
+            found |= {each.path: each for each in look_at_accession(*named, folder, progress)}
+            continue
+        for path in things_in(whole := Path(given).absolute()):
+            if path != whole:
+                progress(f"Looking at {places.shown(path)}")
             found[path] = found.get(path) or look_at_one(path)
-    cohorts = group_files(list(found.values()), progress)
-    annotation = next((path for path, each in found.items() if each.kind == "annotation"), None)
-    left_out = _unused(list(found.values()), cohorts, annotation)
-    lines = [*_study_lines(cohorts, annotation, folder, progress), *(_comment(f"Not used: {why}") for why in left_out)]
-    return StarterStudy("\n".join(lines) + "\n", list(map(_summary, cohorts)), left_out)
+    return settle_roles(list(found.values())), places
 
 
-def _shown(path: Path) -> str:
-    """A file's name, or a part's name after that of its file."""
-    return str(path.relative_to(file_of(path).parent))
-
-
-def _summary(cohort: CohortFiles) -> str:
-    clinical = f"clinical data from {_shown(cohort.clinical.file)}" if cohort.clinical else "no clinical table fits"
-    files = ", ".join(f"{key} from {_shown(path)}" for key, path in cohort.paths.items())
+def _summary(cohort: CohortFiles, places: Places) -> str:
+    clinical = (
+        f"clinical data from {places.shown(cohort.clinical.file)}" if cohort.clinical else "no clinical table fits"
+    )
+    files = ", ".join(f"{key} from {places.shown(path)}" for key, path in cohort.paths.items())
     return f"{cohort.name}: {files}; {clinical}"
 
 
+def _outcomes(table: ClinicalTable) -> list[str]:
+    """A line for each endpoint that the table is known to have or, without any, for the columns that may make one."""
+    offered = presets.offered_endpoints(table.rows.columns)
+    known = [f"preset {name}: {some(each.times)} and {each.event}" for name, each in offered.items()]
+    return known or list(possible_outcomes(table))
+
+
 def _study_lines(
-    cohorts: list[CohortFiles], annotation: Path | None, folder: Path, progress: Callable[[str], object]
+    cohorts: list[CohortFiles], annotation: Path | None, places: Places, progress: Callable[[str], object]
 ) -> list[str]:
     lines = [
         "# A starter file: read it, choose the endpoint under `clinical`, then try `splicesig check`.",
@@ -79,15 +105,17 @@ def _study_lines(
     ]
     lines += _covariates(cohorts[0])
     if annotation:
-        lines.append(f"annotation: {_path(annotation, folder)}")
+        lines.append(f"annotation: {_text(places.written(annotation))}")
     elif any("transcripts" in cohort.paths for cohort in cohorts):
         lines.append("# annotation: FILE.gtf.gz  # Needed: the GTF of the transcripts that were quantified.")
+    elif any(isinstance(each, recount3.Recount3Project) for each in places.accessions.values()):
+        lines.append(f"annotation: {recount3.ANNOTATION}")
     elif any("junctions" in cohort.paths for cohort in cohorts):
         lines.append("# annotation: FILE.gtf.gz  # Needed: a GTF of the genome build that the reads were aligned to.")
     lines += ["", "cohorts:"]
     for cohort in cohorts:
         progress(f"Counting the events of {cohort.name}")
-        lines += _cohort_lines(cohort, cohorts, folder)
+        lines += _cohort_lines(cohort, cohorts, places)
     lines += [
         "",
         "# split: {test: 0.3}  # Hold out part of discovery. With few events, cross-validation tells more.",
@@ -100,29 +128,26 @@ def _study_lines(
     return lines
 
 
-def _unused(found: list[Found], cohorts: list[CohortFiles], annotation: Path | None) -> list[str]:
+def _unused(found: list[Found], cohorts: list[CohortFiles], annotation: Path | None, places: Places) -> list[str]:
     used: set[Path | None] = {annotation}
     in_folders = ("quantification", "rmats", "junction_file", "whippet")
     used.update(each.path for each in found if each.kind in in_folders and each.path.exists())
+    used.update(each.path for each in found if each.kind in ("companion", "metadata") and not each.problem)
     reasons = {each.path: each.problem or _WHY_UNUSED.get(each.kind, "it fits no cohort") for each in found}
     for cohort in cohorts:
         used.update(cohort.paths.values())
         reasons |= dict.fromkeys(cohort.alternatives, f"{cohort.name} has another matrix of the same samples")
         if cohort.clinical:
             used.update((cohort.clinical.file, cohort.clinical.sample_file))
-    return [f"{_shown(path)} ({why})" for path, why in reasons.items() if path not in used]
+    return [f"{places.shown(path)} ({why})" for path, why in reasons.items() if path not in used]
 
 
 def _text(value: str) -> str:
     """As YAML that reads back as this text."""
-    plain = re.fullmatch(r"[A-Za-z_./][\w./-]*", value) and not re.fullmatch(
+    plain = re.fullmatch(r"[A-Za-z_./][\w./-]*(:[\w./-]+)?", value) and not re.fullmatch(
         r"(?i)true|false|null|yes|no|on|off|\.\w+", value
     )
     return value if plain else json.dumps(value, ensure_ascii=not value.isprintable())
-
-
-def _path(path: Path, folder: Path) -> str:
-    return _text(Path(os.path.relpath(path, folder.resolve())).as_posix())
 
 
 def _comment(text: str) -> str:
@@ -136,14 +161,14 @@ def _covariates(files: CohortFiles) -> list[str]:
     return [f"# covariates: [{', '.join(known)}]  # What a signature has to add to."]
 
 
-def _cohort_lines(files: CohortFiles, cohorts: list[CohortFiles], folder: Path) -> list[str]:
+def _cohort_lines(files: CohortFiles, cohorts: list[CohortFiles], places: Places) -> list[str]:
     lines = [f"role: {'discovery' if files is cohorts[0] else 'validation'}"]
     for key, path in files.paths.items():
         if key == "rmats":
-            lines += ["psi:", f"  rmats: {_path(path, folder)}"]
+            lines += ["psi:", f"  rmats: {_text(places.written(path))}"]
             lines += [f"  # samples_{n}: [NAME, NAME]  # Needed: the samples of --b{n}, in order." for n in (1, 2)]
         else:
-            lines.append(f"{key}: {_path(path, folder)}")
+            lines.append(f"{key}: {_text(places.written(path))}")
     if "gene_structure" in files.paths:
         lines.append(
             "# chain: hg19ToHg38.over.chain.gz  # SpliceSeq is on hg19. Needed to meet events on another build."
@@ -161,25 +186,24 @@ def _cohort_lines(files: CohortFiles, cohorts: list[CohortFiles], folder: Path) 
         lines.append(f"clinical: *{anchor}")
     else:
         lines.append(f"clinical: &{anchor}" if len(sharing) > 1 else "clinical:")
-        lines += [f"  {line}" for line in _clinical_lines(files.clinical, sharing, folder)]
+        lines += [f"  {line}" for line in _clinical_lines(files.clinical, sharing, places)]
     return [f"  {_text(files.name)}:", *(f"    {line}" for line in lines)]
 
 
-def _clinical_lines(clinical: Clinical, sharing: list[CohortFiles], folder: Path) -> list[str]:
+def _clinical_lines(clinical: Clinical, sharing: list[CohortFiles], places: Places) -> list[str]:
     table = sharing[0].table
     assert table is not None
-    lines = [f"file: {_path(clinical.file, folder)}" + (f"  # {table.source.name}" if table.source else "")]
+    lines = [f"file: {_text(places.written(clinical.file))}" + (f"  # {table.source.name}" if table.source else "")]
     if clinical.sample_file:
-        lines.append(f"sample_file: {_path(clinical.sample_file, folder)}")
+        lines.append(f"sample_file: {_text(places.written(clinical.sample_file))}")
     if clinical.id:
         lines.append(f"id: {_text(clinical.id)}")
     if not (offered := presets.offered_endpoints(table.rows.columns)):
-        # A column that is the same for everyone, as most of GEO's are, is no outcome.
-        varying = table.rows.columns[(table.rows.nunique() > 1).to_numpy()]
-        names = [name for name in varying if name and name != table.id and not name.startswith("characteristics_ch")]
+        names = varying_columns(table)
         return [
             *lines,
             _comment(f"Name the endpoint's columns, or a classifier's `label` below, from: {some(names, 40)}"),
+            *(_comment(f"Could be the {line}") for line in possible_outcomes(table)),
             "# time: COLUMN",
             "# time_unit: days  # or months, or years",
             "# event: COLUMN",

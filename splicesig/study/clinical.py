@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from splicesig.downloads.paths import with_companions
 from splicesig.population import level_key
 from splicesig.settings import InputPath, Settings, as_list
 
@@ -80,6 +81,8 @@ class Clinical(Endpoint):
     """For each variable, its new levels with the values that each stands for."""
     units: dict[str, TimeUnit] = Field(default_factory=dict)
     """The unit of each variable that is to be reported in years."""
+
+    _brings_its_samples = model_validator(mode="before")(with_companions)
 
     @field_validator("recode")
     @classmethod

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, NonNegativeFloat, NonNegativeInt, Tag, model_validator
 
+from splicesig.downloads.paths import accession_of, with_companions
 from splicesig.settings import Assay, InputPath, Scale, Settings, as_list
 from splicesig.study.clinical import Clinical, ClinicalInMatrix, Endpoint, Value
 from splicesig.study.sequencing import Reads, Rmats
@@ -54,6 +55,15 @@ class Cohort(Settings):
     reference: InputPath | None = None
     copy_number: InputPath | None = None
 
+    _brings_its_probes = model_validator(mode="before")(with_companions)
+
+    @model_validator(mode="after")
+    def _names_its_samples_in_one_way(self) -> Self:
+        junctions, expression = accession_of(self.junctions), accession_of(self.expression)
+        if junctions and expression and (junctions.scheme, expression.scheme) == ("recount3", "geo"):
+            raise ValueError(f"recount3 and GEO give a sample different names, so set `expression: {junctions}`")
+        return self
+
     @model_validator(mode="after")
     def _knows_a_single_table(self) -> Self:
         if self.clinical.file in (self.psi, self.expression):
@@ -98,6 +108,12 @@ class Cohort(Settings):
         if self.event_names == "source" and (self.gene_structure or self.chain):
             raise ValueError("gene_structure and chain rename events, which `event_names: source` forbids")
         return self
+
+    @property
+    def data(self) -> list[object]:
+        """The sources of its measurements and outcomes, without the files that only name features."""
+        measured = [self.psi, self.junctions, self.transcripts, self.reads, self.expression, *(self.cel or ())]
+        return list(filter(None, (*measured, self.copy_number, self.clinical.file)))
 
     @property
     def quantified(self) -> bool:

@@ -8,7 +8,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from splicesig.assets.inputs.downloads import download_assets
 from splicesig.assets.validation import scored_sets
+from splicesig.downloads.paths import Download, parse
 from splicesig.orchestration.graph import all_assets
 from splicesig.resources.storage.rows import PROVENANCE
 from splicesig.sql import dictionary
@@ -69,7 +71,8 @@ def test_a_new_asset_is_published_and_drawn(extended):
 
 
 def test_every_table_has_a_declared_writer():
-    assert {table for each in all_assets() for table in each.tables} == dictionary.tables().keys() - PROVENANCE
+    assets = [*all_assets(), *download_assets([Download(parse("geo:GSE1")[0], (), Path())])]
+    assert {table for each in assets for table in each.tables} == dictionary.tables().keys() - PROVENANCE
 
 
 @pytest.mark.parametrize(

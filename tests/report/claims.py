@@ -220,6 +220,9 @@ PATIENTS = {
         "JOIN materializations USING (fingerprint) WHERE asset IN ('psi', 'expression', 'samples'))"
     ),
     r"The data of (?P<names>.+) came from (?P<source>.+)": settings("report", "contains(settings, '{source}')"),
+    r"In (?P<names>.+), the counts of sequencing runs of the same sample were summed": same(
+        "names", "cohort", "FROM readings WHERE about = 'sequencing runs'"
+    ),
     "The supplement lists the input files with their checksums": some("FROM input_files WHERE sha256 IS NOT NULL"),
     r"The endpoint was (?P<endpoint>.+)": "(SELECT bool_and(endpoint = '{endpoint}') FROM cohorts)",
     r"In (?P<names>.+), splicing was measured as per cent spliced in \(PSI\), with the values as supplied": same(

@@ -173,7 +173,7 @@ def test_real_files_agree_on_where_exons_end(shared):
     first = {}
     for name in ("star_SJ.out.tab", "regtools.junc", "gdc_star_junctions.tsv.gz"):
         read = read_junctions(folder / name, "S", multi_mapping=True)
-        first[name] = read.format, read.left[0], read.right[0], read.reads[0, 0]
+        first[name] = read.format, read.left[0], read.right[0], read.reads([0]).item()
     # The first two join exons of DDX11L1 and of WASH7P.
     assert list(first.values()) == [("star", 12227, 12613, 13), ("annotated", 14829, 14970, 12), ("star", 99, 201, 1)]
 

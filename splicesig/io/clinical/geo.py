@@ -10,6 +10,7 @@ from splicesig.io.formats.tables.sheets import Sheet
 VALUES_BEGIN = "!series_matrix_table_begin"
 
 _CHARACTERISTICS = re.compile(r"characteristics_ch(\d)([._]\d+)?")
+_EXPERIMENT = re.compile(r"\b[SED]RX\d+")
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _REFERENCE = re.compile("reference|pool|universal|normal|control", re.IGNORECASE)
 
@@ -27,6 +28,18 @@ def series_samples(sheet: Sheet) -> pd.DataFrame | None:
         name = label.removeprefix("!Sample_")
         columns[f"{name}.{at}" if name in columns else name] = (values + [""] * len(accessions))[: len(accessions)]
     return pd.DataFrame(columns, index=range(1, len(accessions) + 1), dtype=object)
+
+
+def with_experiments(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with `experiment_acc`, each sample's accession in SRA, by which recount3 names it.
+
+    A sample that was sequenced in several experiments gets the first, so that it is counted once.
+    """
+    relations = table.loc[:, table.columns.str.startswith("relation")].to_numpy()
+    experiments = [min(_EXPERIMENT.findall(" ".join(cells)), default="") for cells in relations]
+    if not any(experiments) or "experiment_acc" in table:
+        return table
+    return table.assign(experiment_acc=experiments)
 
 
 def _pairs(cell: str) -> list[tuple[str, str]]:

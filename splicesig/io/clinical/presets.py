@@ -8,6 +8,7 @@ from functools import lru_cache
 from splicesig.io.clinical import gdc
 from splicesig.io.formats.header import fold
 from splicesig.io.formats.words import phrase
+from splicesig.io.recount3.metadata import SAMPLE_COLUMNS
 from splicesig.study.clinical import ENDPOINTS, Endpoint, TimeUnit
 
 VARIABLES = {
@@ -79,7 +80,8 @@ SOURCES = (
         _EXPORT,
     ),
     Preset("TARGET", ("TARGET USI",), ("TARGET USI",)),
-    Preset("GEO", ("geo_accession",), ("geo_accession", "title")),
+    Preset("GEO", ("geo_accession",), ("geo_accession", "title", "experiment_acc")),
+    Preset("recount3", ("experiment_acc", "rail_id"), SAMPLE_COLUMNS),
 )
 
 _SAME_IN_TCGA = {"PFI": "PFS", "DFI": "DFS"}

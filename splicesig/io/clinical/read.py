@@ -20,6 +20,8 @@ from splicesig.io.formats.tables.read import as_table, read_table, require_colum
 from splicesig.io.formats.tables.reshaping import upright, with_one_header
 from splicesig.io.formats.tables.sheets import Sheet, content_digest, read_sheets
 from splicesig.io.kinds import look_at
+from splicesig.io.recount3 import files as recount3
+from splicesig.io.recount3.metadata import read_samples
 from splicesig.study.clinical import Clinical, ClinicalInMatrix, Endpoint
 
 _KNOWN_IDS = tuple(name for source in presets.SOURCES for name in source.ids)
@@ -146,6 +148,8 @@ def _tidy(sheet: Sheet, columns: Sequence[str], follow_up: Path | None) -> pd.Da
         table = geo.with_characteristics(table)
     elif gdc.is_gdc(table):
         table = gdc.one_row_a_patient(table, read_table(follow_up, optional=gdc.IDS) if follow_up else None)
+    if "geo_accession" in table:
+        table = geo.with_experiments(table)
     table.attrs = {"place": place, "sheet": sheet.name}
     return table
 
@@ -163,6 +167,8 @@ def _tables(
 
     They are cached by content, because cohorts share a workbook that is slow to read.
     """
+    if (name := recount3.name_of(path)) and name.is_metadata:
+        return [read_samples(path)]
     sheets = read_sheets(path, geo.VALUES_BEGIN, (*columns, *variables))
     if sheet is not None:
         names = [each.name for each in sheets if each.name]

@@ -17,7 +17,10 @@ from splicesig.io.formats.matrices.grid import Grid
 from splicesig.io.formats.matrices.grid_file import read_grid
 from splicesig.io.matrix.read import Knows, Measured, as_assay
 from splicesig.io.names import match_genes, spelt_as
+from splicesig.io.recount3.files import is_table
+from splicesig.io.recount3.gene_sums import by_sample
 from splicesig.matrix import Matrix
+from splicesig.readings import Reading
 from splicesig.settings import Scale
 
 _WHOLE_MATRIX = 1000
@@ -28,6 +31,8 @@ _WHOLE_MATRIX = 1000
 class Expression(Measured):
     scale: Scale = "log"
     """How the file held the values. `matrix` is always on a log scale."""
+    is_coverage: bool = False
+    """Whether its counts are of bases, as recount3's are, and not of reads."""
 
 
 @dataclass(frozen=True)
@@ -66,18 +71,24 @@ def read_expression(
     """
     genes, trained_on = read_probe_map(probes) if probes else None, trained_on or TrainedOn()
     known = [*(() if features is None else features), *(() if genes is None else genes.index)]
-    grid = read_grid(path)
+    grid, is_coverage = read_grid(path), is_table(path, "gene_sums")
+    grid, of_runs = by_sample(grid, path) if is_coverage else (grid, [])
     measured = as_assay(grid, clinical_ids, _recogniser(known, grid), outcomes, True, feature_column)
     matrix, notes = measured.matrix, list(measured.notes)
     if scale:
         reading, doubts = scales.stated_scale(matrix, scale, path)
         notes += doubts
+    elif is_coverage:
+        reading = Reading("scale", "counts", "proven", "recount3's gene sums count aligned bases")
     else:
         reading = scales.find_scale(
             matrix, path, trained_on.scale, trained_on.same_platform, trained_on.is_checked_later
         )
     found = cast(Scale, reading.reading)
-    if found != "log" or trained_on.scale not in (None, "log"):
+    is_coverage = is_coverage and found == "counts"
+    if is_coverage:
+        notes.append(f"{path.name} was read as {scales.COVERAGE_IN_WORDS}.")
+    elif found != "log" or trained_on.scale not in (None, "log"):
         grounds = "as stated" if scale else "as in training" if found == trained_on.scale else "by its values"
         notes.append(f"{path.name} was read, {grounds}, as {scales.IN_WORDS[found]}.")
     elif np.nanmin(matrix.values) >= 0 and np.nanmax(matrix.values) <= 1:
@@ -91,7 +102,9 @@ def read_expression(
         matrix, note = probes_to_genes(matrix, path, genes, probes)
         notes.append(note)
     notes += _of_dates(matrix.features)
-    return Expression(matrix, tuple(notes), measured.describes_samples, (*measured.readings, reading), found)
+    return Expression(
+        matrix, tuple(notes), measured.describes_samples, (*of_runs, *measured.readings, reading), found, is_coverage
+    )
 
 
 def _recogniser(known: Sequence[str], grid: Grid) -> Knows | None:

@@ -28,6 +28,9 @@ IN_WORDS: dict[Scale, str] = {
     "log": "logarithms",
     "ct": "qPCR cycle thresholds, negated so that a higher value means more of the gene",
 }
+COVERAGE_IN_WORDS = (
+    "counts of the aligned bases in each gene and transformed to log2(counts per million + 1) within each sample"
+)
 
 _SET = "Set `expression_scale` (for score, --expression-scale)"
 _VALUES_TO_JUDGE = 1_000_000

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
@@ -24,14 +25,21 @@ from splicesig.io.formats.source import locate
 from splicesig.io.formats.tables.read import read_table
 from splicesig.io.formats.tables.rows import batches, first_rows, table_rows
 from splicesig.io.psi.sources.leafcutter import is_leafcutter, read_leafcutter_reads
-from splicesig.io.sample_files import PACKED, sample_files
+from splicesig.io.recount3 import files as recount3
+from splicesig.io.recount3.junctions import Columns, read_introns, read_reads
+from splicesig.io.recount3.metadata import summing
+from splicesig.io.sample_files import PACKED, expand, sample_files
+from splicesig.readings import Reading
 
 FILE = re.compile(
-    r"(?i)[._-]?(SJ\.out\.tab|(rna_seq\.)?(star_)?(splice_)?junctions?\.(bed|tsv|txt|tab)|junc(\.bed)?)" + PACKED
+    r"(?i)[._-]?(SJ\.out\.tab|(rna_seq\.)?(star_)?(splice_)?junctions?\.(bed|tsv|txt|tab)|junc(\.bed)?|(?<=\.ALL)\.MM)"
+    + PACKED
 )
 MAX_POSITION = 2**32 - 4
 
 Format = Literal["star", "bed12", "bed6", "annotated"]
+Counted = Literal["unique", "all", "given"]
+"""Which reads were counted: uniquely mapped ones, all, or those of a file that does not tell them apart."""
 
 _N = r"\d[\d.,eE+ ]*"
 _ROWS: dict[Format, str] = {
@@ -67,9 +75,11 @@ class Junctions:
     chromosomes: pa.DictionaryArray
     left: np.ndarray
     right: np.ndarray
-    reads: np.ndarray
-    """The counts of reads, junctions by samples."""
-    format: Format | Literal["matrix", "leafcutter"]
+    reads: Callable[[np.ndarray], np.ndarray]
+    """A function that gives the counts of the junctions in some rows, by samples. A large file is read only then."""
+    format: Format | Literal["matrix", "leafcutter", "recount3"]
+    counted: Counted = "given"
+    readings: Sequence[Reading] = ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,9 @@ def junction_files(source: Path | Sequence[Path]) -> dict[str, Path]:
     """Return the files that will be read, by label. A label is the name that a file of one sample gives that sample."""
     lacking = "holds no SJ.out.tab, .junc or junctions.tsv files. Name others by a pattern, or a matrix by its file"
     # STAR's two-pass mode leaves the first pass's junctions behind.
-    files = sample_files(source, FILE, lacking, wanted=lambda path: not path.parent.name.endswith("_STARpass1"))
+    files = sample_files(
+        _with_matrices(source), FILE, lacking, wanted=lambda path: not path.parent.name.endswith("_STARpass1")
+    )
     names = _gdc_samples([path for path in files.values() if "star_splice_junctions" in path.name])
     seen: Counter[str] = Counter()
     labelled = {}
@@ -93,6 +105,16 @@ def junction_files(source: Path | Sequence[Path]) -> dict[str, Path]:
         seen[name := names.get(path.name.removesuffix(".gz"), label)] += 1
         labelled[name if seen[name] == 1 else f"{name}.{seen[name] - 1}"] = path
     return dict(sorted(labelled.items()))
+
+
+def _with_matrices(source: Path | Sequence[Path]) -> list[Path]:
+    """Return the paths with recount3's matrix in place of any of the three files that make its junctions."""
+    named = [source] if isinstance(source, Path) else source
+    paths: list[Path] = []
+    for path in named:
+        own = [each for each in expand(path, FILE) if recount3.is_table(each, "junctions")]
+        paths += dict.fromkeys(recount3.junction_file(each, "MM") for each in own) or [path]
+    return paths
 
 
 def _gdc_samples(files: list[Path]) -> dict[str, str]:
@@ -142,6 +164,8 @@ def is_junction_matrix(grid: Grid) -> bool:
 
 def holds_junctions(path: Path) -> bool:
     """Tell whether a file starts as one of reads across junctions does."""
+    if recount3.is_table(path, "junctions"):
+        return True
     if is_one_sample(rows := first_rows(path)) or is_leafcutter(rows):
         return True
     with suppress(InputError):
@@ -156,6 +180,8 @@ def read_junctions(path: Path, sample: str, multi_mapping: bool = False) -> Junc
     """
     if locate(path).format == "archive":
         raise InputError(f"{path}: is an archive of several files. Unpack it, and name the folder.")
+    if recount3.is_table(path, "junctions"):
+        return _of_recount3(path)
     if found := _read_as_written(path):
         layout, table = found
     elif other := _layout(rows := first_rows(path)):
@@ -180,7 +206,26 @@ def read_junctions(path: Path, sample: str, multi_mapping: bool = False) -> Junc
             left + sizes.field(0).cast(pa.int64()).to_numpy(),
             right + 1 - sizes.field(1).cast(pa.int64()).to_numpy(),
         )
-    return _checked(Junctions(path, [sample], _coded(table["0"]), left, right, reads[:, None], layout.format))
+    counted: Counted = "given" if layout.format != "star" else "all" if multi_mapping else "unique"
+    counts = partial(np.take, reads[:, None], axis=0)
+    return _checked(Junctions(path, [sample], _coded(table["0"]), left, right, counts, layout.format, counted))
+
+
+def _of_recount3(matrix: Path) -> Junctions:
+    columns, introns = Columns.of(matrix), read_introns(matrix)
+    start, end = (introns[name].to_numpy().astype(np.int64) for name in ("start", "end"))
+    junctions = Junctions(
+        matrix,
+        columns.samples,
+        introns["chromosome"].chunk(0),
+        left=start - 1,
+        right=end + 1,
+        reads=partial(read_reads, matrix, len(introns), columns),
+        format="recount3",
+        counted="unique" if ".UNIQUE." in matrix.name else "all",
+        readings=summing(len(columns.targets), len(columns.samples)),
+    )
+    return _checked(junctions)
 
 
 def _coded(chromosomes: pa.ChunkedArray | pa.Array) -> pa.DictionaryArray:
@@ -306,4 +351,7 @@ def _of_matrix(
         if (earlier := first.setdefault(name, row)) != row and np.array_equal(reads[earlier], reads[row]):
             reads[row] = 0
     ends = [parts.field(at).cast(pa.int64()).to_numpy() for at in (1, 2)]
-    return _checked(Junctions(path, samples, _coded(parts.field(0)), np.minimum(*ends), np.maximum(*ends), reads, kind))
+    counts = partial(np.take, reads, axis=0)
+    return _checked(
+        Junctions(path, samples, _coded(parts.field(0)), np.minimum(*ends), np.maximum(*ends), counts, kind)
+    )

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from splicesig.cohort.split import BALANCED
 from splicesig.identity.duplicates import ALSO_IN_TRAINING
 from splicesig.identity.training_patients import TRAINED_IT
-from splicesig.io.expression.scale import IN_WORDS
+from splicesig.io.expression.scale import COVERAGE_IN_WORDS, IN_WORDS
 from splicesig.io.psi.registry import sources
+from splicesig.io.recount3.metadata import RUNS
 from splicesig.phrases import counted, listed
-from splicesig.report.content import Content
+from splicesig.report.content import CohortOutline, Content
 from splicesig.report.patient_sets import FEW
 from splicesig.report.populations import grouped_by_description
+from splicesig.report.sections.availability import in_words
 from splicesig.report.sections.provenance import file_names
 from splicesig.report.wording import sentence_case
 
@@ -39,6 +41,8 @@ def of_patients(content: Content) -> Iterator[str]:
         for how, names in grouped_by_description((name, describe(content, name)) for name in cohorts["cohort"]).items():
             if how:
                 yield f"In {'every cohort' if len(names) == len(cohorts) > 2 else listed(names)}, {how}."
+    if summed := [name for name in cohorts["cohort"] if _has_summed_runs(content, name)]:
+        yield f"In {listed(summed)}, the counts of sequencing runs of the same sample were summed."
     for name in cohorts["cohort"]:
         yield from _names(content, name)
     used = [content.settings("samples", name) for name in cohorts["cohort"]]
@@ -48,9 +52,13 @@ def of_patients(content: Content) -> Iterator[str]:
     yield from _overlap(content)
 
 
+def _has_summed_runs(content: Content, cohort: str) -> bool:
+    return not content.rows("readings", cohort=cohort, about=RUNS).empty
+
+
 def _sources(content: Content, cohorts: list[str]) -> Iterator[str]:
-    """Yield the source that the study states for each cohort or, of a few cohorts, the files that were read."""
-    stated = grouped_by_description((name, content.study.cohorts[name].source) for name in cohorts)
+    """Yield each cohort's source, as stated or by its accessions, or, of a few cohorts, the files that were read."""
+    stated = grouped_by_description((name, _source(content.study.cohorts[name])) for name in cohorts)
     unstated = stated.pop(None, [])
     for source, names in stated.items():
         yield f"The data of {listed(names)} came from {str(source).rstrip('.')}."
@@ -60,6 +68,13 @@ def _sources(content: Content, cohorts: list[str]) -> Iterator[str]:
         yield f"The data were read from the following files: {each}."
     elif files:
         yield "The supplement lists the input files with their checksums."
+
+
+def _source(cohort: CohortOutline) -> str | None:
+    if cohort.source or not cohort.accessions:
+        return cohort.source
+    own = ["local files"] if cohort.has_own_files else []
+    return listed([*map(in_words, cohort.accessions), *own])
 
 
 def _psi(content: Content, cohort: str) -> str:
@@ -124,7 +139,8 @@ def expression_units(content: Content, cohort: str) -> str:
             fitted = f"the {counted(rma['fitted'], 'array')} outside the test set and applied unchanged to that set"
         method = "the robust multi-array average (RMA; Irizarry et al. 2003)"
         return f"computed from CEL files by {method}, fitted on {fitted}{probes.replace('probes', 'probe sets')}"
-    return f"supplied as {IN_WORDS[record['scale']]}{probes}"
+    units = COVERAGE_IN_WORDS if record.get("is_coverage") else IN_WORDS[record["scale"]]
+    return f"supplied as {units}{probes}"
 
 
 def _splits(content: Content) -> Iterator[str]:

@@ -41,6 +41,7 @@ def _answers(content: Content) -> dict[str, list[str]]:
     return {
         "abstract": ["abstract"],
         "limitations": ["limitations"],
+        "availability": ["availability"],
         "data": ["methods-patients"],
         "endpoint": ["methods-patients"] * ("events" in described),
         "follow-up": ["baseline"] * ("follow-up" in described),

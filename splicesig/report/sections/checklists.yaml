@@ -63,7 +63,7 @@ tripod:
     18b: ["Conflicts of interest", [], "All of it"]
     18c: ["Protocol", [], "Where it is, or that there is none"]
     18d: ["Registration", [], "The registry and number, or that there is none"]
-    18e: ["Sharing of data", [], "Whether and where"]
+    18e: ["Sharing of data", [availability], "Whether and where, for any local files"]
     18f: ["Sharing of code", [], "Where the study file and the signature's file are"]
     19: ["Involvement of patients and the public", [], "Any that there was"]
     20a: ["Flow of participants", [flow], ""]

@@ -10,6 +10,7 @@ from splicesig.identity.training_patients import SUFFIX
 from splicesig.phrases import counted
 from splicesig.report.blocks import Block, Cell, Row, Section, Table, Text, section
 from splicesig.report.content import Content
+from splicesig.report.sections.availability import downloaded_files
 
 MAX_FILES = 4
 """More files than this from one step are one for each sample, and are only counted."""
@@ -22,6 +23,7 @@ def provenance(content: Content) -> Section:
     software = ", ".join(f"{name} {version}" for text in versions for name, version in json.loads(text).items())
     blocks: list[Block] = [
         Text(f"Seed {content.study.seed}. Software: {software}." * bool(software)),
+        downloaded_files(content),
         _inputs(content),
         section("notes", "Checks and notes", _notes(content)),
         section("settings", "Settings", [_settings(content)], folded=True),
@@ -39,8 +41,10 @@ def file_names(content: Content, cohort: str) -> list[str]:
 
 
 def _files(content: Content) -> pd.DataFrame:
+    """Return the files that results were computed from, apart from downloaded ones, which have their own table."""
     files = content.rows("input_files").merge(content.rows("materializations"))
-    return files[~files["path"].str.endswith(SUFFIX)]  # Digests of another study's patients.
+    is_private = files["path"].str.endswith(SUFFIX)  # Digests of another study's patients.
+    return files[~is_private & ~files["sha256"].isin(content.rows("downloads")["sha256"])]
 
 
 def _inputs(content: Content) -> Table:
