@@ -2,16 +2,16 @@
 
 import os
 import signal
+import sys
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
-from joblib.externals.loky import get_reusable_executor, process_executor
-from joblib.parallel import get_active_backend
 
 from splicesig.garbage import collect_seldom
 
@@ -50,7 +50,7 @@ def spread(
     """The result of `work` on each task's arguments, in order. joblib shares large arrays among them.
 
     `workers` is joblib's `n_jobs`. By default they are used if they are running, or the work is worth starting them.
-    With `cluster`, the work goes to whatever backend joblib has been given, such as Dask.
+    With `cluster`, the work goes to the backend that joblib has been given, if a Dask client is open.
     """
     waiting, is_first = list(tasks), True
     while waiting and workers is None and (_running < 2 or len(tasks) == 1):
@@ -64,7 +64,7 @@ def spread(
         is_first = False
     if not waiting:
         return
-    if workers or (cluster and type(get_active_backend()[0]).__name__ != "LokyBackend"):
+    if workers or (cluster and _has_dask_client()):
         parallel = Parallel(workers or -1, return_as="generator", batch_size=1)
     else:
         parallel = _local(min(cpu_count(), max(STARTED_EARLY, len(waiting) // TASKS_EACH)))
@@ -75,14 +75,31 @@ def dismiss() -> None:
     """End the workers at once. Python would wait for their rehearsals, and then for each to tidy up."""
     global _running
     if _running > 1:
-        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+        unwanted = _local(_running)([])
+        # joblib kills its workers when a generator of their results is closed unread, and may warn of that.
+        with warnings.catch_warnings(action="ignore"):
+            unwanted.close()
     _running = 0
+
+
+def _has_dask_client() -> bool:
+    if "distributed" not in sys.modules:
+        return False
+    from distributed import get_client
+
+    try:
+        get_client()
+    except ValueError:
+        return False
+    return True
 
 
 def _local(least: int) -> Parallel:
     """joblib keeps its processes for as long as it is asked for the same ones."""
     global _running
     _running = max(_running, least)
+    # joblib replaces a worker that has grown by 300 MB, which loading libraries can do. No task is lost by that.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given", UserWarning)
     with parallel_config("loky", inner_max_num_threads=1, initializer=_settle_in, initargs=(os.getpid(),)):
         return Parallel(_running, return_as="generator", batch_size=1)
 
@@ -98,8 +115,6 @@ def _settle_in(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
     collect_seldom()
-    # A worker grows as it loads libraries, which loky would take for a leak, and replace it with a warning.
-    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
 
 
 def _call(names: Sequence[str], first: int) -> None:
