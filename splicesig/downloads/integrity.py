@@ -68,6 +68,6 @@ def _edges_of_gzip(path: Path) -> tuple[bytes, bytes]:
             start = end = stream.read(_EDGE_BYTES)
             while block := stream.read(_BLOCK_BYTES):
                 end = (end + block[-_EDGE_BYTES:])[-_EDGE_BYTES:]
-    except (EOFError, igzip.BadGzipFile, isal_zlib.IsalError) as error:
+    except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:  # type: ignore[misc]
         raise CutShort("is cut short or damaged") from error
     return start, end
