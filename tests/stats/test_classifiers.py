@@ -9,7 +9,6 @@ from scipy.stats import norm
 from sklearn import metrics
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import mutual_info_classif
-from sklearn.tree import DecisionTreeRegressor
 
 from splicesig.outcome import Labels
 from splicesig.signature.classifier import Classifier, Input, LogOdds
@@ -18,7 +17,6 @@ from splicesig.stats.classifiers.boruta import _OversampledForest, boruta
 from splicesig.stats.classifiers.mutual_information import mutual_information
 from splicesig.stats.classifiers.oversampling import oversample
 from splicesig.stats.classifiers.svfs import dependent_groups, svfs
-from splicesig.stats.classifiers.trees import TreeGrower, random_forest
 from splicesig.stats.metrics.roc_auc import roc_auc
 from splicesig.validation.classification import classification_metrics, classification_tables
 from splicesig.validation.scored import ScoredSet
@@ -133,17 +131,6 @@ def test_oversampling_draws_the_samples_of_imbalanced_learn(cases):
     for how, sampler in {"smote": smote, "random": RandomOverSampler(random_state=seed)}.items():
         ours, theirs = oversample(x, positive, how, np.random.default_rng(0)), sampler.fit_resample(x, positive)
         assert ours[0] == approx(theirs[0]) and ours[1].tolist() == theirs[1].tolist()
-
-
-def test_trees_are_those_of_scikit_learns_estimators():
-    x, drawn = np.random.default_rng(6).normal(POSITIVE[:, None], size=(60, 10)).round(1), np.arange(90) ** 2 % 59
-    ours = [*random_forest(x, POSITIVE, 10, 3), TreeGrower(x, POSITIVE, 2, True).grow(drawn, np.random.RandomState(0))]
-    regression = DecisionTreeRegressor(max_depth=2, max_features="sqrt", random_state=0)
-    regression.fit(x, POSITIVE, sample_weight=np.bincount(drawn, minlength=60))
-    theirs = [*RandomForestClassifier(10, random_state=3).fit(x, POSITIVE), regression]
-    for tree, estimator in zip(ours, theirs, strict=True):
-        for part in ("feature", "threshold", "value"):
-            np.testing.assert_array_equal(getattr(tree, part), getattr(estimator.tree_, part))
 
 
 def test_borutas_importances_are_those_of_a_random_forest():

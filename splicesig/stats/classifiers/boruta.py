@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 from boruta import BorutaPy
+from sklearn import config_context
 from sklearn.base import BaseEstimator
+from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import check_random_state
 
 from splicesig.stats.classifiers.oversampling import Oversampler
-from splicesig.stats.classifiers.trees import TreeGrower
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +49,16 @@ class _OversampledForest(BaseEstimator):
         random = check_random_state(self.random_state)
         balanced = np.append(np.arange(len(x)), Oversampler(x, positive.astype(bool), "random").draw(random).start)
         # On a 0/1 outcome squared error is half the Gini impurity, so these are a classifier's splits.
-        grower = TreeGrower(x, positive, self.max_depth, regression=True)
+        tree = DecisionTreeRegressor(max_depth=self.max_depth, max_features="sqrt", random_state=random)
+        x, outcome = np.asfortranarray(x, dtype=np.float32), positive.astype(float)
         trees = min(self.n_estimators, self.most_trees)
         self.feature_importances_ = np.zeros(x.shape[1])
-        for _ in range(trees):
-            tree = grower.grow(balanced[random.randint(len(balanced), size=len(balanced))], random)
-            self.feature_importances_ += tree.compute_feature_importances() / trees
+        # Boruta has checked the values. Checking them and the settings again would take longer than growing a tree.
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for _ in range(trees):
+                drawn = balanced[random.randint(len(balanced), size=len(balanced))]
+                tree.fit(x, outcome, sample_weight=np.bincount(drawn, minlength=len(x)), check_input=False)
+                self.feature_importances_ += tree.feature_importances_ / trees
         return self
 
 

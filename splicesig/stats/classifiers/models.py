@@ -1,14 +1,15 @@
 """Fitting the classifiers that vote. `x` is samples by features, as measured: each fit oversamples for itself."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from splicesig.stats.classifiers.oversampling import Oversampling, oversample
-from splicesig.stats.classifiers.trees import Tree, random_forest
 
 Line = tuple[np.ndarray, float]
 """Coefficients on the unscaled features, and an intercept."""
@@ -16,9 +17,12 @@ Line = tuple[np.ndarray, float]
 
 def fit_forest(
     x: np.ndarray, positive: np.ndarray, how: Oversampling, rng: np.random.Generator, trees: int
-) -> list[Tree]:
-    seed = int(rng.integers(2**32))
-    return random_forest(*oversample(x, positive, how, rng), trees, seed)
+) -> list[Any]:
+    """Fit a random forest of so many trees, and return the `tree_` of each."""
+    forest = RandomForestClassifier(trees, random_state=int(rng.integers(2**32)))
+    with config_context(skip_parameter_validation=True):
+        forest.fit(*oversample(x, positive, how, rng))
+    return [estimator.tree_ for estimator in forest.estimators_]
 
 
 def fit_logistic(x: np.ndarray, positive: np.ndarray, how: Oversampling, rng: np.random.Generator) -> Line:
