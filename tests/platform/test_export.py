@@ -1,9 +1,12 @@
 import shutil
+from datetime import datetime
 
 import duckdb
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 from splicesig.cli.commands import export
 from splicesig.errors import InputError
@@ -59,6 +62,26 @@ def test_a_workbook_loses_no_text(tmp_path, text):
         parts = list(book["long_text"].values)[1:]
         assert "".join(part[3] for part in parts) == text and {part[:2] for part in parts} == {("sets", "B2")}
         assert "long_text" in book["sets"]["B2"].value
+
+
+def test_a_workbook_gives_back_each_kind_of_value(tmp_path):
+    texts = [" a & <b> ", "one\r\ntwo\x01", "_x0041_", "=1+1"]
+    row = [*texts, 3, 0.1 + 0.2, -1e-300, np.float64(2.5), True, datetime(2020, 2, 29, 12, 30), *range(30)]
+    header = [f"column {at}" for at in range(len(row))]
+    odd = [None, float("inf"), float("nan"), *row[3:]]
+    write_workbook(tmp_path / "book.xlsx", [("A & B", [header, row, odd])])
+    found = (
+        CalamineWorkbook.from_path(tmp_path / "book.xlsx", load_merged_cells=False)
+        .get_sheet_by_name("A & B")
+        .to_python()
+    )
+    assert found == [header, row, ["", "inf", "nan", *row[3:]]]
+
+
+@pytest.mark.parametrize("names", [["x" * 32], ["a/b"], ["same", "Same"]])
+def test_a_name_that_excel_would_refuse_is_refused(tmp_path, names):
+    with pytest.raises(InputError, match="no sheet named"):
+        write_workbook(tmp_path / "book.xlsx", [(name, [["column"]]) for name in names])
 
 
 def test_an_export_overwrites_nothing(labelled, tmp_path):
