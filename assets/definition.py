@@ -119,7 +119,7 @@ class Asset:
     loads: Sequence[str] = ()
     """Patterns for the modules that it runs without importing them, which count in its code version."""
     illustrates: Mapping["Asset", str] = field(default_factory=dict)
-    """For a parent, the name of the figure among this asset's files that the UI shows there too."""
+    """For a parent of this unpartitioned asset, the name of a signature's figure that the UI shows there too."""
     recalls: Recall | None = None
     """A function that sums up the marks that results have left. The summary is hashed, as the settings are."""
 
@@ -205,16 +205,18 @@ class Asset:
         yield dg.Output(output, self.name, data_version=dg.DataVersion(plan.fingerprint(node)))
         # The UI shows only what was observed since a materialization, so figures that still hold are shown again.
         for name, figure in illustrators.items():
-            yield from _illustration(node, plan.stored(replace(node, asset=name)), figure)
+            yield from _illustration(node, plan.stored(Node(name)), figure)
         for other, figure in self.illustrates.items():
-            if (parent := replace(node, asset=other.name)) in plan.upstream(node):
-                yield from _illustration(parent, plan.stored(node), figure)
+            for parent in plan.upstream(node):
+                if parent.asset == other.name:
+                    yield from _illustration(parent, plan.stored(node), figure)
 
 
 def _illustration(node: Node, figures: Stored | None, figure: str) -> Iterator[dg.AssetObservation]:
-    """Show the figure of this name on the partition's page, if it was drawn."""
-    if figures and (files := [name for name in figures.about["files"] if name.endswith(f"/{figure}.png")]):
-        yield dg.AssetObservation(node.asset, partition=node.key, metadata={n: picture(figures, n) for n in files})
+    """Show the figure of this name on the partition's page, if it was drawn for the partition's signature."""
+    file = f"figures/{node.signature}/{figure}.svg"
+    if figures and file in figures.about["files"]:
+        yield dg.AssetObservation(node.asset, partition=node.key, metadata={file: picture(figures, file)})
 
 
 def asset(**arguments: Any) -> Callable[[Callable[..., Result]], Asset]:

@@ -23,7 +23,7 @@ class Result:
     record: Mapping[str, Any] = field(default_factory=dict)
     """JSON data that only other assets read."""
     files: Mapping[str, bytes] = field(default_factory=dict)
-    """Files to publish under these paths in the results folder. The UI shows each PNG."""
+    """Files to publish under these paths in the results folder. The UI shows each SVG."""
     private_files: Mapping[str, bytes] = field(default_factory=dict)
     """Files that only other assets read."""
     counts: Mapping[str, int | float | str | None] = field(default_factory=dict)

@@ -1,28 +1,24 @@
-"""The assets that draw the figures. There are three, so that a change redraws only what it touches."""
+"""The assets that draw the pages' figures. There are two, so that a new cohort does not redraw those of discovery."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-
-import pandas as pd
 
 from splicesig.assets.definition import Asset, Dep, asset, of_discovery, optional
 from splicesig.assets.discovery.signature import signature
 from splicesig.assets.discovery.stages import filtered_features, screen, selection
-from splicesig.assets.inputs.cohort_data import COHORT
 from splicesig.assets.inputs.measurements import expression, psi
 from splicesig.assets.inputs.samples import samples, splits
-from splicesig.assets.scoring import is_scored, risk_scores
+from splicesig.assets.scoring import risk_scores
 from splicesig.assets.validation.classification import classifier_metrics
 from splicesig.assets.validation.metrics import validation_metrics
 from splicesig.privacy import FEWEST_DESCRIBED
-from splicesig.report.disclosure import disclosable
-from splicesig.report.drawing import Place, Source, draw_all, sketches
+from splicesig.report.drawing import Place, Source
 from splicesig.report.registry import FIGURE_MODULES, Scope, registered
+from splicesig.report.selection import by_preference, draw_shown
+from splicesig.resources.export.report_content import figure_source
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
-
-_FROM_EACH_COHORT = "cohort_events"
-"""A table for figures that the warehouse lacks, since its `features` lists an event once for all cohorts."""
+from splicesig.study.study import Study
 
 
 def _with_writers(
@@ -43,83 +39,81 @@ def _with_writers(
     return deps
 
 
-def _drawn(scoped: Iterable[tuple[Scope, Place]], source: Source) -> Result:
-    figures = draw_all(sketch for scope, place in scoped for sketch in sketches(scope, place, source))
+def _drawn(places: dict[Scope, list[Place]], source: Source) -> Result:
+    """Draw one figure of each kind. The record of all places lets `splicesig figures` draw the rest."""
+    figures = draw_shown(places, source)
     return Result(
-        files={f"{drawn.path}.{kind}": content for drawn, files in figures for kind, content in files.items()},
-        record={"figures": [asdict(drawn) for drawn, _ in figures]},
+        files={f"{drawn.path}.svg": files["svg"] for drawn, files in figures},
+        record={
+            "figures": [asdict(drawn) for drawn, _ in figures],
+            "places": {scope: list(map(asdict, own)) for scope, own in places.items()},
+        },
         counts={"figures": len(figures)},
     )
 
 
 @asset(
-    by="signature",
+    by="study",
     group_name="report",
     deps=_with_writers(
         ["signature"],
         [
-            *(filtered_features, screen, selection, signature),
-            *(optional(of_discovery(dep)) for dep in (Dep(samples), *COHORT)),
+            *map(optional, (filtered_features, screen, selection, signature)),
+            *(optional(of_discovery(dep)) for dep in (psi, expression, samples, splits)),
         ],
         narrowed=of_discovery,
     ),
+    settings=lambda at: list(at.study.signatures),
     loads=FIGURE_MODULES,
     illustrates={signature: "weights", screen: "screen"},
 )
-def discovery_figures(step: Step) -> Result:
-    """How a signature was found, and how it fares under resampling, as SVG and PNG."""
-    return _drawn([("signature", Place(step.signature))], disclosable(step.table))
-
-
-@asset(
-    by="signature and cohort",
-    group_name="report",
-    deps=_with_writers(["subset"], [signature, risk_scores, samples, *COHORT]),
-    applies=is_scored,
-    settings=lambda at: at.study.endpoint_of(at.cohort),
-    loads=FIGURE_MODULES,
-    illustrates={validation_metrics: "risk-groups", classifier_metrics: "classifier-curves"},
-)
-def validation_figures(step: Step, endpoint: str) -> Result:
-    """How a signature does in each subset of a cohort, as SVG and PNG."""
-    source = disclosable(step.table)
-    return _drawn((("subset", place) for place in _subsets(step, source, endpoint)), source)
-
-
-def _subsets(step: Step, source: Source, endpoint: str) -> Iterator[Place]:
-    metrics = Place(step.signature, step.cohort).rows(source("validation_metrics"))
-    counted = metrics[(metrics["metric"] == "patients") & (metrics["value"] >= FEWEST_DESCRIBED)]
-    for row in counted.itertuples():
-        yield Place(step.signature, step.cohort, row.subset, bool(row.apparent), endpoint)
+def discovery_figures(step: Step, signatures: list[str]) -> Result:
+    """How the signatures were found, and how they fare under resampling: one figure of each kind, as SVG."""
+    places = [Place(name) for name in signatures if step.find(signature, signature=name)]
+    return _drawn({"signature": places}, figure_source(step.upstream, step.failures))
 
 
 @dataclass(frozen=True)
-class Places:
-    cohorts: list[str]
+class Names:
+    """The study's signatures, and each cohort's endpoint. Both are in the order in which the pages prefer them."""
+
     signatures: list[str]
+    endpoints: dict[str, str]
 
-
-_SUMMARY_SCOPES: list[Scope] = ["primary", "study", "cohort", "signature across cohorts"]
+    @classmethod
+    def of(cls, study: Study) -> "Names":
+        validation_first = sorted(study.cohorts, key=lambda name: name in study.discovery)
+        return cls(list(study.signatures), {name: study.endpoint_of(name) for name in validation_first})
 
 
 @asset(
     by="study",
     group_name="report",
-    deps=_with_writers(_SUMMARY_SCOPES, list(map(optional, (psi, expression, samples, splits)))),
-    settings=lambda at: Places(list(at.study.cohorts), list(at.study.signatures)),
+    deps=_with_writers(
+        ["primary", "study", "cohort", "signature across cohorts", "subset"],
+        list(map(optional, (psi, expression, signature, risk_scores, samples, splits))),
+    ),
+    settings=lambda at: Names.of(at.study),
     loads=FIGURE_MODULES,
+    illustrates={validation_metrics: "summary-survival", classifier_metrics: "summary-classifier"},
 )
-def summary_figures(step: Step, places: Places) -> Result:
-    """The figures that span cohorts or signatures, as SVG and PNG."""
-    scoped: list[tuple[Scope, Place]] = [("primary", Place(places.signatures[0])), ("study", Place())]
-    scoped += [("cohort", Place(cohort=name)) for name in places.cohorts]
-    scoped += [("signature across cohorts", Place(name)) for name in places.signatures]
-    source = disclosable(step.table)
-    return _drawn(scoped, lambda name: _cohort_events(step) if name == _FROM_EACH_COHORT else source(name))
+def summary_figures(step: Step, names: Names) -> Result:
+    """The report's figures, and those of cohorts, validation and comparisons: one of each kind, as SVG."""
+    source = figure_source(step.upstream, step.failures)
+    subsets = list(_subsets(source, names))
+    places: dict[Scope, list[Place]] = {
+        "primary": [Place(names.signatures[0])],
+        "study": [Place()],
+        "cohort": [Place(cohort=name) for name in names.endpoints],
+        "signature across cohorts": [Place(name) for name in names.signatures],
+        "subset": by_preference(subsets, names.signatures, list(names.endpoints)),
+    }
+    return _drawn(places, source)
 
 
-def _cohort_events(step: Step) -> pd.DataFrame:
-    """Return the gene and type of each cohort's events."""
-    return pd.concat(
-        stored.table("features")[["gene", "event_type"]].assign(cohort=stored.cohort) for stored in step.each(psi)
-    )
+def _subsets(source: Source, names: Names) -> Iterator[Place]:
+    """Yield each set of patients that a signature scored, if it is large enough to be described."""
+    metrics = source("validation_metrics")
+    counted = metrics[(metrics["metric"] == "patients") & (metrics["value"] >= FEWEST_DESCRIBED)]
+    for row in counted.itertuples():
+        yield Place(row.signature, row.cohort, row.subset, bool(row.apparent), names.endpoints[row.cohort])

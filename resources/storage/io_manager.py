@@ -43,7 +43,7 @@ def store_io_manager(context: dg.InitResourceContext) -> StoreIOManager:
 
 def picture(stored: Stored, name: str) -> dg.MetadataValue[str]:
     encoded = base64.b64encode(stored.file(name).read_bytes()).decode()
-    return dg.MetadataValue.md(f"![figure](data:image/png;base64,{encoded})")
+    return dg.MetadataValue.md(f"![figure](data:image/svg+xml;base64,{encoded})")
 
 
 def _metadata(stored: Stored) -> dict[str, Any]:
@@ -52,9 +52,9 @@ def _metadata(stored: Stored) -> dict[str, Any]:
     if about["notes"]:
         metadata["notes"] = "\n".join(about["notes"])
     for name in about["files"]:
-        if name.endswith(".png"):
+        if name.endswith(".svg"):
             metadata[name] = picture(stored, name)
-        elif not name.endswith(".svg"):
+        else:
             metadata[name] = "In the results folder"  # A full path would be untrue once the study is copied.
     metadata |= {f"rows of {name}": rows for name, rows in about["tables"].items()}
     return metadata | {"computed at (UTC)": about["computed_at"][:19]}

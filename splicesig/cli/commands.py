@@ -10,6 +10,7 @@ from splicesig.cli.summary import caveat, show_summary
 from splicesig.cli.terminal import err, out, progress_bars, show_table, standard_output, working
 from splicesig.errors import InputError
 from splicesig.output import Output
+from splicesig.phrases import counted
 from splicesig.resources.export.query import connect, is_surely_settled, write_csv
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.receipt import Receipt
@@ -130,3 +131,19 @@ def manuscript(folders: Folders, target: Path) -> None:
         err.print("Part of the run failed. The manuscript begins by saying what is missing.")
     if (receipt := Receipt.load(folders)) and receipt.is_stale(folders):
         err.print("The study file or an input was saved after the run. If it changed, run again for a new manuscript.")
+
+
+def figures(folders: Folders, target: Path, formats: list[str], signatures: list[str]) -> None:
+    if target.suffix.lower() in (".pdf", ".png", ".svg"):
+        raise InputError(f"{target}: each figure is a file, so name a new folder, and choose a format with --format.")
+    output = Output.folder(target)
+    prepare_to_read(folders, warn=False)
+    with working(f"Drawing into {target}"):
+        from splicesig.resources.export.figures import write_figures
+
+        count, publication = write_figures(folders, output, formats, signatures)
+    out.print(f"Wrote {counted(count, 'figure')} to {target}.", soft_wrap=True)
+    if publication.failures:
+        err.print("Part of the run failed, so its figures are missing. The report begins by saying which part.")
+    if (receipt := Receipt.load(folders)) and receipt.is_stale(folders):
+        err.print("The study file or an input was saved after the run. If it changed, run again for new figures.")

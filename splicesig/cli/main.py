@@ -2,6 +2,7 @@
 
 import os
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -156,6 +157,29 @@ def manuscript(
     from splicesig.cli import commands
 
     commands.manuscript(Folders.of(study, out), target)
+
+
+class Format(StrEnum):
+    SVG = "svg"
+    PDF = "pdf"
+    PNG = "png"
+
+
+@app.command()
+def figures(
+    study: StudyFolder,
+    target: Annotated[Path, Argument(metavar="TARGET", help="A new folder for the figures.")],
+    out: Out = None,
+    formats: Annotated[list[Format] | None, Option("--format", help="The files' format. [default: svg]")] = None,
+    signature: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A signature to draw, leaving out the others.")
+    ] = None,
+) -> None:
+    """Draw every figure of every signature and set of patients, as SVG, PDF or PNG."""
+    from splicesig.cli import commands
+
+    extensions = sorted({each.value for each in formats or [Format.SVG]})
+    commands.figures(Folders.of(study, out), target, extensions, signature or [])
 
 
 @app.command()

@@ -21,8 +21,6 @@ from splicesig.explore.groups import Curves, Spread
 from splicesig.explore.look import Finding, Look
 from splicesig.formatting import p_text
 from splicesig.report.plotting.forest import GAP, draw_forest
-from splicesig.report.plotting.formats import Canvas
-from splicesig.report.plotting.panel import Panel
 from splicesig.report.plotting.survival_plot import FEWEST_AT_RISK, draw_survival, name_of_test
 from splicesig.report.rows import ROW_INCHES, label_row, row_axis
 from splicesig.report.style import BLUE, GREY, INK, RED, styled
@@ -80,7 +78,7 @@ def draw_page(look: Look, warnings: Sequence[str] = ()) -> Figure:
     """Call it within `styled`. `warnings` are about the results themselves."""
     strips = list(_strips(look, warnings))
     height = sum(map(_height, strips)) + 2 * MARGIN
-    Canvas(figure := Figure(figsize=(WIDTH, height)))
+    figure = Figure(figsize=(WIDTH, height))
     top = height - MARGIN
     for strip in strips:
         if isinstance(strip, _Words):
@@ -92,7 +90,7 @@ def draw_page(look: Look, warnings: Sequence[str] = ()) -> Figure:
             left = MARGIN
             for panel in strip:
                 box = (left + panel.left, top - TITLE - panel.height, _width(panel), panel.height)
-                panel.draw(figure.add_axes(tuple(np.divide(box, (WIDTH, height, WIDTH, height))), axes_class=Panel))
+                panel.draw(figure.add_axes(tuple(np.divide(box, (WIDTH, height, WIDTH, height)))))
                 figure.text((left + 0.05) / WIDTH, (top - 0.19) / height, panel.title, weight="bold")
                 left += panel.cells * CELL
         top -= _height(strip)

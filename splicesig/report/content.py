@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -13,7 +13,6 @@ from pydantic import BaseModel
 from splicesig.report.blocks import Gallery
 from splicesig.report.drawing import Drawn, Place, Source
 from splicesig.report.populations import grouped_by_description
-from splicesig.report.selection import shown_figures
 from splicesig.report.wording import has_no_weight
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
@@ -69,7 +68,7 @@ class Content:
     signatures: Mapping[str, Signature]
     """Those that did not fail, in the study's order."""
     figures: Sequence[Drawn]
-    """All that were saved, of which the pages hold `shown_figures`."""
+    """Those that the run drew, which are one of each kind."""
     records: Mapping[Key, Mapping[str, Any]]
 
     def record(self, asset: str, cohort: str | None = None, signature: str | None = None) -> Mapping[str, Any]:
@@ -97,14 +96,8 @@ class Content:
 
         return replace(self, source=source)
 
-    @cached_property
-    def shown_figures(self) -> list[Drawn]:
-        cohorts = self.study.cohorts
-        validation_first = sorted(cohorts, key=lambda name: cohorts[name].role != "validation")
-        return shown_figures(self.figures, self.study.signatures, validation_first)
-
     def gallery(self, home: str, signature: str = "", cohort: str = "", subset: str = "") -> Gallery:
-        return Gallery([drawn for drawn in self.shown_figures if _home(drawn) == (home, signature, cohort, subset)])
+        return Gallery([drawn for drawn in self.figures if _home(drawn) == (home, signature, cohort, subset)])
 
     @property
     def primary(self) -> str:

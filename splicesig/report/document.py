@@ -57,7 +57,7 @@ class Document:
         supplement = numbering.add(SUPPLEMENT, rest)
         remark = checklist("remark", content, numbering.targets)
         supplement += numbering.add(SUPPLEMENT, [remark, references(more, remark), provenance(content)])
-        lists = numbering.add(SUPPLEMENT, [list_of_figures(content, supplement, numbering), list_of_tables(supplement)])
+        lists = numbering.add(SUPPLEMENT, [list_of_figures(supplement, numbering), list_of_tables(supplement)])
         failures = [part for part in report if part.anchor == "failures"]
         pages = {REPORT: report, SUPPLEMENT: [*failures, *lists, *supplement]}
         return cls(_title(content), _subtitle(content), content.study.description, pages, numbering)

@@ -3,12 +3,12 @@
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from itertools import product
 
 import pandas as pd
 
 from splicesig.report.registry import FigureSpec, Scope, Section, registered
-from splicesig.report.style import PUBLISHED, canvas, files_of, styled
+from splicesig.report.style import canvas, files_of, styled
 from splicesig.report.wording import FeatureNames, shorten, subset_name
 from splicesig.workers import spread
 
@@ -87,29 +87,35 @@ class Sketch:
     arguments: list[object]
 
 
-def sketches(scope: Scope, place: Place, source: Source) -> Iterator[Sketch]:
-    """The registered figures whose first table has rows for this place."""
-    rows = cache(lambda name: place.rows(source(name)))
-    for spec in registered(scope):
-        if (place.subset == "train" and not spec.training) or rows(spec.reads[0]).empty:
+def sketches(specs: Sequence[FigureSpec], places: Iterable[Place], source: Source) -> Iterator[Sketch]:
+    """Yield, for each place in turn, those of these figures whose first table has rows for it."""
+    for place, spec in product(places, specs):
+        if place.subset == "train" and not spec.training:
+            continue
+        if place.rows(source(spec.reads[0])).empty:
             continue
         here = replace(place, apparent=True) if spec.training and not place.subset else place
-        arguments = [
-            FeatureNames(source("features")) if name == "names" else here if name == "place" else rows(name).copy()
-            for name in spec.reads
-        ]
+        arguments = [_argument(name, here, source) for name in spec.reads]
         yield Sketch(spec, here, arguments)
 
 
-def draw_all(planned: Iterable[Sketch], formats: Sequence[str] = PUBLISHED) -> list[tuple[Drawn, dict[str, bytes]]]:
+def _argument(name: str, place: Place, source: Source) -> object:
+    """Return what a figure gets for its parameter of this name."""
+    if name == "names":
+        return FeatureNames(source("features"))
+    return place if name == "place" else place.rows(source(name))
+
+
+def draw_all(planned: Iterable[Sketch], formats: Sequence[str] = ("svg",)) -> list[tuple[Drawn, dict[str, bytes]]]:
     """Each figure that has something to show, with its files by extension. They are drawn side by side."""
     return list(filter(None, spread(_draw, [(sketch, formats) for sketch in planned])))
 
 
 def draw_figures(
-    scope: Scope, place: Place, source: Source, formats: Sequence[str] = PUBLISHED
+    scope: Scope, place: Place, source: Source, formats: Sequence[str] = ("svg",)
 ) -> list[tuple[Drawn, dict[str, bytes]]]:
-    return draw_all(sketches(scope, place, source), formats)
+    """Draw all figures of one scope for one place."""
+    return draw_all(sketches(registered(scope), [place], source), formats)
 
 
 def rehearse() -> None:

@@ -16,16 +16,12 @@ from splicesig.report.sections.checklists import checklist
 MANUSCRIPT, CHECKLISTS = "manuscript.docx", "checklists.docx"
 
 
-def manuscript_files(content: Content, pictures: Mapping[str, bytes], pngs: Mapping[str, bytes]) -> dict[str, bytes]:
-    """By name. The pages come too, as the text cites the supplement. `pictures` and `pngs` are the stored figures."""
-    is_stored = any(each.section == "summary" for each in content.figures)
-    formats = ("pdf",) if is_stored else ("pdf", "svg", "png")
-    drawn = draw_figures("primary", Place(content.primary), content.source, formats)
+def manuscript_files(content: Content, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Return the files by name, with the pages, as the text cites the supplement. `pictures` are the stored SVGs."""
+    drawn = draw_figures("primary", Place(content.primary), content.source, ("pdf", "svg", "png"))
     kept = [each for each in content.figures if each.section != "summary"]
     document = Document.of(content := replace(content, figures=[*kept, *(each for each, _ in drawn)]), as_paper=True)
     figures = {each.path: files for each, files in drawn}
-    if is_stored:
-        figures = {path: own | {"svg": pictures[path], "png": pngs[path]} for path, own in figures.items()}
     files = {
         f"figures/{document.numbering.targets[path].id}.{kind}": own[kind]
         for path, own in figures.items()

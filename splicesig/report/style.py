@@ -1,5 +1,6 @@
 """The look of every figure, and its files."""
 
+import io
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,12 +12,10 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.text import Annotation
-
-from splicesig.report.plotting.formats import FORMATS, Canvas
-from splicesig.report.plotting.panel import Panel
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, RED, GREEN, ORANGE, PURPLE, SKY = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9"
@@ -39,7 +38,12 @@ UNIT = (-0.02, 1.02)
 COLUMN, MIDDLE, PAGE = 3.5, 5.3, 7.2
 """A journal's widths in inches: one column, one and a half, and two."""
 
-PUBLISHED = ("png", "svg")
+_NO_METADATA = {
+    "svg": ("Date", "Creator", "Format", "Type"),
+    "pdf": ("CreationDate", "Creator", "Producer"),
+    "png": ("Software",),
+}
+"""What is left out of each format's files, so that the same figure gives the same bytes."""
 
 
 @cache
@@ -65,8 +69,8 @@ def canvas(
 ) -> tuple[Figure, Any]:
     """A figure and its axes, as `Figure.subplots` gives them."""
     figure = Figure(figsize=(width, height), layout="constrained")
-    Canvas(figure)
-    return figure, figure.subplots(rows, columns, subplot_kw={"axes_class": Panel}, **grid)
+    FigureCanvasAgg(figure)
+    return figure, figure.subplots(rows, columns, **grid)
 
 
 def panels(count: int, height: float = 2.3, across: int = 3, **grid: Any) -> tuple[Figure, list[Axes]]:
@@ -113,9 +117,14 @@ def reference(axes: Axes, x: float | None = None, y: float | None = None) -> Non
             draw(at, **DASHED, zorder=1)
 
 
-def files_of(figure: Figure, formats: Sequence[str] = PUBLISHED) -> dict[str, bytes]:
-    """The figure by file extension. It is laid out once for all."""
+def files_of(figure: Figure, formats: Sequence[str] = ("svg",)) -> dict[str, bytes]:
+    """Return the figure's files by extension: svg, pdf or png. It is laid out once for all of them."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         figure.set_layout_engine(None)
-    return {extension: FORMATS[extension](figure) for extension in formats}
+    files = {}
+    for extension in formats:
+        file = io.BytesIO()
+        figure.savefig(file, format=extension, metadata=dict.fromkeys(_NO_METADATA[extension]))
+        files[extension] = file.getvalue()
+    return files

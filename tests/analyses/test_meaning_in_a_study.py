@@ -56,7 +56,7 @@ def built(tmp_path_factory):
 
     edit_study(folder, with_expression)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
+        patch.setattr("splicesig.assets.report.figures.draw_shown", lambda *_: ())
         build(folder)
     return Built(folder)
 
@@ -88,7 +88,7 @@ def test_training_patients_judge_only_a_signature_from_elsewhere_and_no_score_fi
     signatures = {"found": {"recipe": "top"}, "given": {"coefficients": "spliced.tsv"}}
     edit_study(folder, lambda study: study.update(cohorts={"north": study["cohorts"]["north"]}, signatures=signatures))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
+        patch.setattr("splicesig.assets.report.figures.draw_shown", lambda *_: ())
         build(folder)
     alone = Built(folder)
     assert alone.text("splicing").startswith("Not tested: no held-out patient")

@@ -120,7 +120,7 @@ def test_a_study_gets_the_table_figure_and_methods(tmp_path):
     build(write_study(tmp_path, strata=["stage"], validation={"restricted_mean": 3}))
     assert query(tmp_path, "FROM failures").empty
     assert len(query(tmp_path, "FROM restricted_means WHERE years IS NOT NULL AND NOT apparent")) == 3
-    assert (tmp_path / "results/figures/main/south-external/restricted-mean-survival.png").exists()
+    assert (tmp_path / "results/figures/main/south-external/restricted-mean-survival.svg").exists()
     supplement = (tmp_path / "results/supplement.html").read_text()
     for words in ("up to year 3 under main", "averaged over the strata", "Royston P"):
         assert words in supplement

@@ -13,7 +13,7 @@ from splicesig.analyses.case_mix.pooling import CohortPatients, pool_case_mix
 from splicesig.analyses.predictors.landmarks import landmark_concordance
 from splicesig.analyses.predictors.neighbour_roc import Predictor, neighbour_tables
 from splicesig.analyses.subgroups.survival import after_landmarks, within_subgroups
-from splicesig.report import drawing, registry
+from splicesig.report import registry
 from splicesig.study.analyses import Validation
 from splicesig.validation.estimate import stack_tables
 from splicesig.validation.robustness.subgroups import groups_of
@@ -111,11 +111,8 @@ def test_a_cut_or_a_time_must_be_a_fitting_number(given):
 def test_a_study_gains_the_analyses_in_its_supplement_and_keeps_its_split(tmp_path, monkeypatch):
     new = ("subgroups.figures", "predictors.figures", "case_mix.figures")
     monkeypatch.setattr(
-        drawing, "registered", lambda scope: [s for s in registry.registered(scope) if s.draw.__module__.endswith(new)]
-    )
-    monkeypatch.setattr(
-        "splicesig.assets.report.figures.sketches",
-        lambda scope, place, source: drawing.sketches(scope, place, source) if place.cohort in ("", "south") else (),
+        "splicesig.report.selection.registered",
+        lambda scope: [spec for spec in registry.registered(scope) if spec.draw.__module__.endswith(new)],
     )
     monkeypatch.setattr("splicesig.analyses.subgroups.figures.MOST_PANELS", 3)
     write_study(tmp_path, covariates=["stage"], split={"test": 0.4}, signatures={"main": {"recipe": "top"}})

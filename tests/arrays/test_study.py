@@ -44,7 +44,7 @@ def study(tmp_path):
 
 def test_each_cohort_is_normalized_by_itself_and_without_its_test_patients(study, monkeypatch):
     (study / "cel/GSM999.CEL").write_text("of nobody")
-    monkeypatch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
+    monkeypatch.setattr("splicesig.assets.report.figures.draw_shown", lambda *_: ())
     build(study)
     built, files = Built(study), by_accession(cel_files([study / "cel"]))
     assert built("FROM failures").empty

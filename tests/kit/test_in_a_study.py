@@ -21,7 +21,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning"
 
 def built(folder):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
+        patch.setattr("splicesig.assets.report.figures.draw_shown", lambda *_: ())
         build(folder)
     assert query(folder, "FROM failures").empty
     return folder

@@ -7,7 +7,7 @@ from tests.studies import build, write_study
 
 def _draw_nothing(patch):
     """Drawing would take most of these tests' time, and tests/report covers it."""
-    patch.setattr("splicesig.assets.report.figures.sketches", lambda *arguments: [])
+    patch.setattr("splicesig.assets.report.figures.draw_shown", lambda *arguments: [])
 
 
 @pytest.fixture(autouse=True)

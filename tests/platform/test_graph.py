@@ -58,12 +58,12 @@ CHANGES = {
     "a validation matrix": (
         lambda study: change(study / "south.psi.tsv", lambda psi: psi.round(2)),
         "psi[south]",
-        {"samples[south]", "duplicates[south]", "risk_scores[south:main]", "validation_figures[south:main]"},
+        {"samples[south]", "duplicates[south]", "risk_scores[south:main]", "summary_figures"},
     ),
     "a validation clinical file": (
         correct_a_time,
         "samples[south]",
-        {"splits[south]", "validation_figures[south:main]"},
+        {"splits[south]", "summary_figures"},
     ),
     "a discovery split": (
         lambda study: edit_study(study, lambda settings: settings.update(split={"test": 0.2})),
@@ -73,7 +73,7 @@ CHANGES = {
     "a signature's setting": (
         lambda study: edit_study(study, lambda s: s.update(signatures={"main": {"select": {"features": 5}}})),
         "selection[main]",
-        {"signature[main]", "discovery_figures[main]"},
+        {"signature[main]", "discovery_figures"},
     ),
 }
 
@@ -193,7 +193,7 @@ def test_a_code_version_covers_the_code_that_its_asset_runs_and_no_other():
         assert not [module for module in run[name] if module.startswith(("splicesig.report", "matplotlib"))], name
     assert "splicesig.io.psi.read" in run["psi"] and "splicesig.discovery.pipeline" not in run["psi"]
     assert "splicesig.discovery.select.lasso" in run["selection"] & run["resampling"] - run["screen"]
-    assert "splicesig.report.figures.performance" in run["validation_figures"]
+    assert "splicesig.report.figures.performance" in run["summary_figures"]
 
 
 @pytest.mark.parametrize("library", ["liftover", "python-dateutil", "python-calamine", "scikit-learn"])

@@ -14,8 +14,8 @@ def of(keys, assets):
 
 SUMMARIES = {"meta_analysis", "unnamed_variables", "verdicts", "summary_figures", "report"}
 PATIENTS = "samples splits duplicates baseline_characteristics"
-LOCKED = "signature signature_file discovery_figures"
-VALIDATION = "risk_scores validation_metrics added_value validation_figures"
+LOCKED = "signature signature_file"
+VALIDATION = "risk_scores validation_metrics added_value"
 BOTH = ["main, north", "main, south"]
 
 
@@ -43,15 +43,16 @@ CHANGES = {
         of(["north"], f"psi {PATIENTS}")
         | of(["south"], "duplicates baseline_characteristics")
         | of(["main"], f"filtered_features screen selection {LOCKED}")
-        | of(BOTH, VALIDATION),
+        | of(BOTH, VALIDATION)
+        | {"discovery_figures"},
     ),
     "a signature's setting": (
         lambda study: edit_study(study, lambda s: s.update(signatures={"main": {"select": {"features": 5}}})),
-        of(["main"], f"selection {LOCKED}") | of(BOTH, VALIDATION),
+        of(["main"], f"selection {LOCKED}") | of(BOTH, VALIDATION) | {"discovery_figures"},
     ),
     "the horizons": (
         lambda study: edit_study(study, lambda settings: settings.update(horizons=[2])),
-        of(["main"], LOCKED) | of(BOTH, VALIDATION),
+        of(["main"], LOCKED) | of(BOTH, VALIDATION) | {"discovery_figures"},
     ),
 }
 

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from splicesig.cli.commands import figures
+from splicesig.resources.folder import Folders
 from tests.report.layout import watching_layout
 from tests.report.markup import ENDPOINT, GENE, LEVEL, SECOND_ENDPOINT
 from tests.report.shapes import SHAPES, Built
@@ -12,7 +14,10 @@ from tests.studies import add_cohort, build, edit_study, write_study
 
 @pytest.fixture(scope="session")
 def study(tmp_path_factory):
-    """A built study with markup in every label: a signature, a recipe that finds none, and three cohorts."""
+    """A built study with markup in every label: a signature, a recipe that finds none, and three cohorts.
+
+    Its folder `all` has every figure.
+    """
     signatures = {
         "main": {"recipe": "robust-forward", "screen": {"local_fdr": None}, "resampling": {"repeats": 1}},
         "strict": {"recipe": "robust-forward", "screen": {"p": 1e-40}},
@@ -38,6 +43,7 @@ def study(tmp_path_factory):
     edit_study(folder, relabel)
     with watching_layout() as found:
         build(folder)
+        figures(Folders.of(folder), folder / "all", ["svg"], [])
     (folder / "layout.txt").write_text("\n".join(found))
     return folder
 
@@ -51,7 +57,7 @@ def shape(tmp_path_factory):
         folder = tmp_path_factory.mktemp(name)
         SHAPES[name](folder, *([built("alone").folder] if name == "imported" else []))
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
+            patch.setattr("splicesig.assets.report.figures.draw_shown", lambda *_: ())
             build(folder)
         return Built(folder)
 

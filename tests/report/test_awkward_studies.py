@@ -3,6 +3,8 @@ import re
 import pandas as pd
 import pytest
 
+from splicesig.cli import commands
+from splicesig.resources.folder import Folders
 from tests.report.shapes import Built, text_of
 from tests.studies import EVENTS, build, edit_study, query, write_cohort, write_study
 
@@ -27,6 +29,7 @@ def test_cohorts_with_nothing_to_measure_give_reasons_and_no_empty_figure(tmp_pa
     assert not re.search(r"\b(nan|None|inf)\b", page)
     for reason in ("no events", "risk_scores unmeasured", "Not scored in genes, for want of PSI"):
         assert reason in page
-    figures = tmp_path / "results" / "figures" / "given"
+    commands.figures(Folders.of(tmp_path), tmp_path / "figures", ["svg"], [])
+    figures = tmp_path / "figures" / "given"
     assert not (figures / "unmeasured-external").exists()
     assert not list(figures.glob("calm-external/a[du]*")), "no adjusted tests or AUC without events"

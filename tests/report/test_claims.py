@@ -125,7 +125,7 @@ def test_the_answer_on_added_value_names_the_only_cohort_that_has_every_covariat
 
 
 def test_features_chosen_on_every_patient_leave_nothing_that_passes_for_held_out(tmp_path, monkeypatch):
-    monkeypatch.setattr("splicesig.assets.report.figures.sketches", lambda *_: ())
+    monkeypatch.setattr("splicesig.assets.report.figures.draw_shown", lambda *_: ())
     crossed(tmp_path)
     edit_study(tmp_path, lambda study: study["signatures"]["main"].update(selected_on=["north"]))
     build(tmp_path)

@@ -5,6 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from splicesig.cli import commands
+from splicesig.errors import InputError
 from splicesig.formatting import interval, p_text, significant
 from splicesig.report.figures.discovery import screen
 from splicesig.report.plotting.forest import forest
@@ -13,16 +15,17 @@ from splicesig.report.plotting.volcano import GRID, thinned
 from splicesig.report.registry import registered
 from splicesig.report.style import canvas, files_of, styled
 from splicesig.report.wording import FeatureNames, shorten
+from splicesig.resources.folder import Folders
 from splicesig.sql import dictionary
 from tests.report.layout import faults
 from tests.report.markup import ENDPOINT, GENE, LEVEL
-from tests.studies import query
+from tests.studies import query, splicesig
 
 SCOPES = ("study", "cohort", "signature", "signature across cohorts", "subset", "primary")
 
 
 def texts(study, figure):
-    svg = ElementTree.parse(study / "results" / "figures" / f"{figure}.svg")
+    svg = ElementTree.parse(study / "all" / f"{figure}.svg")
     return [element.text for element in svg.iter("{http://www.w3.org/2000/svg}text")]
 
 
@@ -35,7 +38,7 @@ def test_figures_have_captions_distinct_names_and_real_tables():
         assert set(spec.reads) <= {*dictionary.tables(), "names", "place", "cohort_events"}, spec.name
 
 
-def test_each_analysis_is_saved_in_both_formats(study):
+def test_each_analysis_has_its_figures_on_request(study):
     expected = {
         "": "event-types",
         "main": "screen aic-path joint-model weights exon-diagrams nomogram meta-analysis selection-frequency "
@@ -47,8 +50,33 @@ def test_each_analysis_is_saved_in_both_formats(study):
         "strict": "screen",
     }
     for folder, names in expected.items():
-        found = {path.name for path in (study / "results" / "figures" / folder).glob("*.*")}
-        assert found == {f"{name}.{kind}" for name in names.split() for kind in ("svg", "png")}
+        found = {path.name for path in (study / "all" / folder).glob("*.*")}
+        assert found == {f"{name}.svg" for name in names.split()}
+
+
+def test_a_run_draws_the_same_files_as_the_command(study):
+    drawn = list((figures := study / "results/figures").rglob("*.*"))
+    assert len(drawn) > 20
+    for path in drawn:
+        assert path.read_bytes() == (study / "all" / path.relative_to(figures)).read_bytes(), path
+
+
+def test_the_command_takes_formats_and_signatures(study, tmp_path):
+    done = splicesig("figures", study, tmp_path, "--format", "pdf", "--format", "png", "--signature", "strict")
+    assert done.returncode == 0, done.stderr
+    names = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")}
+    assert {"strict/screen.pdf", "strict/screen.png", "event-types.pdf"} <= names
+    assert not [name for name in names if name.startswith("main/") or name.endswith(".svg")]
+
+
+@pytest.mark.parametrize(
+    ("target", "signatures", "message"),
+    [("new", ["absent"], "no signature absent. The results have: main, strict"), ("one.pdf", [], "name a new folder")],
+)
+def test_the_command_refuses_a_mistake_and_writes_nothing(study, tmp_path, target, signatures, message):
+    with pytest.raises(InputError, match=message):
+        commands.figures(Folders.of(study), tmp_path / target, ["svg"], signatures)
+    assert not list(tmp_path.iterdir())
 
 
 def test_figures_say_whose_they_are_and_keep_labels_as_text(study):

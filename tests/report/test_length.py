@@ -5,7 +5,7 @@ import io
 import pytest
 from pypdf import PdfReader
 
-from splicesig.report.drawing import sketches
+from splicesig.report.selection import draw_shown
 from tests.report.layout import watching_layout
 from tests.report.shapes import TOP
 from tests.studies import add_cohort, build, write_study
@@ -18,8 +18,8 @@ def printed_pages(page, folder):
 
 @pytest.mark.slow
 def test_twenty_cohorts_add_at_most_four_pages(tmp_path, page, monkeypatch):
-    only_the_reports = lambda scope, *others: sketches(scope, *others) if scope == "primary" else ()  # noqa: E731
-    monkeypatch.setattr("splicesig.assets.report.figures.sketches", only_the_reports)
+    only_the_reports = lambda places, source: draw_shown({"primary": places.get("primary", [])}, source)  # noqa: E731
+    monkeypatch.setattr("splicesig.assets.report.figures.draw_shown", only_the_reports)
     write_study(tmp_path, signatures={"main": TOP}, covariates=["age", "stage"], horizons=[1, 3, 5])
     with watching_layout() as faults:
         build(tmp_path)

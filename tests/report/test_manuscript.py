@@ -194,6 +194,6 @@ def test_nothing_is_overwritten_and_stale_results_are_refused(shape, written, tm
 
 def test_results_of_other_code_are_refused(shape, tmp_path, monkeypatch):
     study = shape("empty").folder
-    monkeypatch.setattr("splicesig.resources.export.manuscript.versions", lambda: {"code": "later"})
+    monkeypatch.setattr("splicesig.resources.export.report_content.versions", lambda: {"code": "later"})
     with pytest.raises(InputError, match="from an earlier release"):
         write(study, tmp_path / "paper")

@@ -1,10 +1,13 @@
 import re
 import shutil
 
+import pandas as pd
 import pytest
 
-from splicesig.report.drawing import Drawn, Place
-from splicesig.report.selection import ACROSS_COHORTS, shown_figures
+from splicesig.report.drawing import Place
+from splicesig.report.registry import FigureSpec
+from splicesig.report.selection import ACROSS_COHORTS, by_preference, draw_shown
+from splicesig.report.style import canvas
 from tests.report.markup import ENDPOINT, GENE, LEVEL, SECOND_ENDPOINT
 from tests.studies import build, edit_study, query
 
@@ -74,8 +77,8 @@ def test_the_pages_are_whole_and_inert(study, page):
     for label in (ENDPOINT, SECOND_ENDPOINT, GENE, LEVEL):
         assert label in text
     saved = {path.relative_to(study / "results").as_posix() for path in study.glob("results/figures/**/*.svg")}
-    assert set(shown) < saved
-    assert f"The rest, {len(saved) - len(shown)} in all, are files" in text
+    assert set(shown) == saved
+    assert "splicesig figures draws them all" in text
     assert len(anchors) == len(set(anchors))
     assert set(links) <= set(anchors)
     assert not re.search(r"\b(nan|None|inf)\b", text)
@@ -122,25 +125,34 @@ def test_each_kind_of_figure_is_shown_once(study, page):
     shown = [
         path for name in ("report", "supplement") for path in show(page, study, name).locator(".file").all_inner_texts()
     ]
-    saved = set(map(kind, study.glob("results/figures/**/*.svg")))
+    saved = set(map(kind, study.glob("all/**/*.svg")))
     assert sorted(map(kind, shown)) == sorted(saved - set(ACROSS_COHORTS))
     assert "figures/main/south-external/subgroups.svg" in shown
 
 
-def test_a_figure_stays_unless_an_earlier_one_answers_its_question():
-    def drawn(name, *keys):
-        place = Place(*keys)
-        return Drawn(f"{place.folder}/{name}", name, "", "performance", place, 3.5)
+def test_a_figure_is_drawn_unless_an_earlier_one_answers_its_question(monkeypatch):
+    def risk_groups(cohorts, place):
+        return None if place.cohort == "blank" else canvas()[0]
 
-    training = drawn("risk-groups", "main", "north", "train")
-    external = drawn("risk-groups", "main", "south", "external")
-    secondary = drawn("risk-groups", "other", "west", "external")
-    its_own = drawn("lasso-path", "other")
-    across = drawn("summary-survival", "main")
-    order = ["main", "other"], ["west", "south", "north"]
-    assert shown_figures([secondary, training, external, its_own], *order) == [external, its_own]
-    assert shown_figures([secondary, training], *order) == [training]
-    assert shown_figures([training, external, across], *order) == [across]
+    def summary_survival(cohorts):
+        return canvas()[0]
+
+    specs = {
+        "subset": [FigureSpec(risk_groups, "", "performance", "subset", True)],
+        "primary": [FigureSpec(summary_survival, "", "summary", "primary", False)],
+    }
+    monkeypatch.setattr("splicesig.report.selection.registered", specs.get)
+
+    def shown(*subsets, primary=()):
+        preferred = by_preference(subsets, ["main", "other"], ["blank", "west", "south", "north"])
+        figures = draw_shown({"subset": preferred, "primary": primary}, lambda _: pd.DataFrame({"patients": [9]}))
+        return [drawn.place for drawn, _ in figures]
+
+    training, secondary = Place("main", "north", "train"), Place("other", "west", "external")
+    external, blank = Place("main", "south", "external"), Place("main", "blank", "external")
+    assert shown(secondary, training, external, blank) == [external]
+    assert shown(secondary, training) == [training]
+    assert shown(training, external, primary=[Place("main")]) == [Place("main")]
 
 
 def test_the_supplement_opens_with_its_figures_and_tables_in_order(study, page):
@@ -233,7 +245,7 @@ def test_failed_parts_never_show_their_old_results(copy, page):
     (copy / "west.psi.tsv").unlink()
     edit_study(copy, lambda study: study["signatures"].update(strict={"coefficients": "absent.tsv"}))
     computed = build(copy)
-    assert {name for name in computed if "figures" in name} == {"summary_figures"}
+    assert {name for name in computed if "figures" in name} == {"discovery_figures", "summary_figures"}
     show(page, copy)
     assert page.locator("main > section").first.get_attribute("id") == "failures"
     assert all(name in page.get_by_role("alert").inner_text() for name in ("west", "strict"))

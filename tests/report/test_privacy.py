@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splicesig.cli.commands import manuscript
+from splicesig.cli.commands import figures, manuscript
 from splicesig.cli.share import share
 from splicesig.kit.card import Stated
 from splicesig.privacy import TOO_FEW
@@ -77,6 +77,7 @@ def marked(tmp_path_factory):
         change(folder / f"{name}.{kind}.tsv", fault)
     build(folder)
     manuscript(Folders.of(folder), folder / "manuscript")
+    figures(Folders.of(folder), folder / "figures", ["svg"], [])
     share(folder / "results/signatures/main.json", folder / "kit", None, MatrixFile(), None, Stated())
     return folder
 
@@ -84,7 +85,9 @@ def marked(tmp_path_factory):
 def texts_handed_over(folder):
     results = folder / "results"
     files = [*results.glob("*.html"), *results.glob("signatures/*.json"), *results.glob("figures/**/*.svg")]
-    files += [file for name in ("manuscript", "kit") for file in (folder / name).rglob("*") if file.is_file()]
+    files += [
+        file for name in ("manuscript", "figures", "kit") for file in (folder / name).rglob("*") if file.is_file()
+    ]
     for file in files:
         if zipfile.is_zipfile(file):
             with zipfile.ZipFile(file) as parts:
@@ -114,7 +117,7 @@ def test_a_cohort_of_one_is_counted_but_not_described(marked):
     assert quoting(marked, r">9[67]\.[34]0?\b|>8\.7[67]") == []
     assert quoting(marked, r"\b[123] of [13]\b(?! set| cohort)|\b[123] events|splits single|every patient is") == []
     assert TOO_FEW in (marked / "results/report.html").read_text()
-    assert not list(marked.glob("results/figures/main/single-*")) + list(marked.glob("results/figures/main/three-*"))
+    assert not list(marked.glob("figures/main/single-*")) + list(marked.glob("figures/main/three-*"))
     for name, sheet in pd.read_excel(marked / "manuscript/supplementary-tables.xlsx", None).items():
         if "cohort" in sheet:
             own = sheet[sheet["cohort"].isin(["single", "three"])].select_dtypes("number").stack()

@@ -33,7 +33,7 @@ def _answers(content: Content) -> dict[str, list[str]]:
 
     def first(figure: str) -> list[str]:
         """The figure of this kind that the supplement shows, if it is the primary signature's."""
-        return [each.path for each in content.shown_figures if each.kind == figure and each.place.signature == name]
+        return [each.path for each in content.figures if each.kind == figure and each.place.signature == name]
 
     def summary(*figures: str) -> list[str]:
         return [content.path(f"summary-{figure}") for figure in figures]
