@@ -1,34 +1,25 @@
 """The `@asset` decorator, which declares an asset whose Dagster partitions and edges depend on the study."""
 
 import inspect
-import warnings
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-import dagster as dg
-
 from splicesig.downloads.paths import Download, downloads_among
-from splicesig.resources.planning.code_version import code_version
 from splicesig.resources.planning.marks import Recall
-from splicesig.resources.planning.plan import Node, Planned, paths_in
-from splicesig.resources.planning.session import Session
+from splicesig.resources.planning.plan import Node, paths_in
 from splicesig.resources.result import Result
-from splicesig.resources.storage.io_manager import picture
+from splicesig.resources.step import Step
 from splicesig.resources.storage.rows import PROVENANCE
-from splicesig.resources.storage.store import Stored
 from splicesig.settings import Assay
 from splicesig.sql import dictionary
 from splicesig.study.cohort import Cohort
 from splicesig.study.signature import SignatureSpec
 from splicesig.study.study import Study
-
-# Data versions are not final, which is one reason why Dagster's minor version is pinned.
-warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 MAIN_LINE = "main_line"
 """The group on which the UI opens. It is small enough to read, and ends in the report, which needs all the rest."""
@@ -56,6 +47,10 @@ class Partition:
     @property
     def assay(self) -> Assay:
         return self.study.assay_of(self.signature)
+
+    def at(self, node: Node) -> "Partition":
+        """Return a partition's place in the same study."""
+        return replace(self, cohort=node.cohort, signature=node.signature)
 
 
 @dataclass(frozen=True)
@@ -118,6 +113,8 @@ class Asset:
     """The warehouse tables that it adds to, its main one first. It can write no other."""
     runs_methods: bool = False
     """Whether it runs a recipe's methods, which may also write the tables that no asset declares."""
+    spreads: bool = False
+    """Whether it spreads its own work over the workers, and so is not itself handed to one."""
     checks: Mapping[str, str] = field(default_factory=dict)
     """Each asset check's description, by name."""
     loads: Sequence[str] = ()
@@ -138,6 +135,14 @@ class Asset:
         own = inspect.getdoc(self.compute)
         return f"`{self.download.accession}`. {own}" if self.download else own
 
+    @property
+    def portable_name(self) -> str | None:
+        """The name by which a worker finds `run`, or None if the asset is computed by the run's own process."""
+        return None if self.spreads or self.download else f"{self.compute.__module__}:{self.name}.run"
+
+    def run(self, step: Step, settings: Any) -> Result:
+        return self.compute(step, settings) if self.settings else self.compute(step)
+
     def parents(self, assets: Collection["Asset"]) -> list[Dep]:
         """Return the asset's deps, given all assets."""
         others = [other for other in assets if other is not self]
@@ -145,14 +150,14 @@ class Asset:
             return list(map(optional, others))
         return list(map(_as_dep, self.deps(others) if callable(self.deps) else self.deps))
 
-    def _downloads(self, study: Partition, assets: Mapping["Asset", Sequence[Node]]) -> list[Dep]:
+    def downloads(self, study: Partition, assets: Mapping["Asset", Sequence[Node]]) -> list[Dep]:
         """Return a dep on each accession that a partition's files come from."""
         fetching = {each.download.accession: each for each in assets if each.download}
         if not fetching or self.download or not (files := self.files or self.settings):
             return []
         readers = defaultdict(set)
         for node in assets[self]:
-            for download in downloads_among(paths_in(files(_at(study, node)))):
+            for download in downloads_among(paths_in(files(study.at(node)))):
                 readers[fetching[download.accession]].add((node.cohort, node.signature))
         return [Dep(each, when=partial(_is_among, places)) for each, places in readers.items()]
 
@@ -169,79 +174,7 @@ class Asset:
         cohorts = study.study.cohorts if "cohort" in self.by else [""]
         signatures = study.study.signatures if "signature" in self.by else [""]
         nodes = (Node(self.name, cohort, signature) for signature, cohort in product(signatures, cohorts))
-        return [node for node in nodes if self.applies(_at(study, node))]
-
-    def define(self, study: Partition, nodes: Mapping["Asset", Sequence[Node]]) -> Planned:
-        """Return the Dagster asset for one study, given the partitions of every asset there."""
-        parents: dict[Asset, dict[Node, set[Node]]] = defaultdict(lambda: defaultdict(set))
-        needed = set[tuple[Node, Node]]()
-        deps = [*self.parents(nodes), *self._downloads(study, nodes)]
-        for dep, node in product(deps, nodes[self]):
-            for parent in dep.among(_at(study, node), nodes[dep.asset]):
-                parents[dep.asset][parent].add(node)
-                if not dep.optional:
-                    needed.add((node, parent))
-        partitions = _partitions(nodes[self])
-
-        spec = dg.AssetSpec(
-            self.name,
-            description=self.description,
-            group_name=self.group_name,
-            partitions_def=partitions,
-            deps=[dg.AssetDep(other.name, partition_mapping=_mapping(edges)) for other, edges in parents.items()],
-            code_version=code_version(self.compute.__module__, self.loads),
-            metadata=_schema(self.tables),
-            kinds={"duckdb"} if self.tables else {"python"},
-        )
-
-        illustrators = {other.name: other.illustrates[self] for other in nodes if self in other.illustrates}
-
-        @dg.multi_asset(name=self.name, specs=[spec.with_io_manager_key("store")], required_resource_keys={"study"})
-        def definition(context: dg.AssetExecutionContext) -> Any:
-            yield from self._materialize(context, context.resources.study, illustrators)
-
-        return Planned(
-            definition,
-            {node.key: node for node in nodes[self]},
-            lambda current, node: self.settings(_at(replace(study, study=current), node)) if self.settings else None,
-            lambda node, parent: (node, parent) not in needed,
-            self.recalls,
-            self.checks,
-            reads=PROVENANCE.union(*(dep.asset.writes(nodes) for dep in deps)),
-            writes=self.writes(nodes),
-            download=self.download,
-        )
-
-    def _materialize(
-        self, context: dg.AssetExecutionContext, session: Session, illustrators: Mapping[str, str]
-    ) -> Iterator[object]:
-        """Yield a partition's output, reused or computed, and the observations that show figures in the UI.
-
-        `illustrators` names each asset that draws a figure of this one, with that figure.
-        """
-        plan, node = session.plan, session.node(self.name, context.partition_key if context.has_partition_key else None)
-        if session.catch_up:  # Dagster runs a partition even if its parents are out of date.
-            session.catch_up(node)
-            for dep in plan.assets[self.name].spec.deps:
-                context.get_step_execution_context().wipe_input_asset_version_info(dep.asset_key)
-        output = plan.stored(node) or session.compute(
-            node, self.compute if self.settings else lambda step, _: self.compute(step)
-        )
-        yield dg.Output(output, self.name, data_version=dg.DataVersion(plan.fingerprint(node)))
-        # The UI shows only what was observed since a materialization, so figures that still hold are shown again.
-        for name, figure in illustrators.items():
-            yield from _illustration(node, plan.stored(Node(name)), figure)
-        for other, figure in self.illustrates.items():
-            for parent in plan.upstream(node):
-                if parent.asset == other.name:
-                    yield from _illustration(parent, plan.stored(node), figure)
-
-
-def _illustration(node: Node, figures: Stored | None, figure: str) -> Iterator[dg.AssetObservation]:
-    """Show the figure of this name on the partition's page, if it was drawn for the partition's signature."""
-    file = f"figures/{node.signature}/{figure}.svg"
-    if figures and file in figures.about["files"]:
-        yield dg.AssetObservation(node.asset, partition=node.key, metadata={file: picture(figures, file)})
+        return [node for node in nodes if self.applies(study.at(node))]
 
 
 def asset(**arguments: Any) -> Callable[[Callable[..., Result]], Asset]:
@@ -249,39 +182,5 @@ def asset(**arguments: Any) -> Callable[[Callable[..., Result]], Asset]:
     return lambda compute: Asset(compute=compute, **arguments)
 
 
-def _at(study: Partition, node: Node) -> Partition:
-    return replace(study, cohort=node.cohort, signature=node.signature)
-
-
 def _is_among(places: Collection[tuple[str, str]], at: Partition) -> bool:
     return (at.cohort, at.signature) in places
-
-
-def _partitions(nodes: Sequence[Node]) -> dg.PartitionsDefinition | None:
-    """Return static partitions for these nodes, or None if they have no keys.
-
-    Only with static ones can Dagster leave out a partition that does not apply, or an edge that is not read.
-    """
-    keys = [node.key for node in nodes if node.key]
-    return dg.StaticPartitionsDefinition(keys) if keys else None
-
-
-def _mapping(children: Mapping[Node, set[Node]]) -> dg.PartitionMapping | None:
-    keys = {
-        parent.key: sorted(child.key for child in own if child.key) for parent, own in children.items() if parent.key
-    }
-    if not keys:
-        return None
-    return dg.StaticPartitionMapping(keys) if any(keys.values()) else dg.SpecificPartitionsPartitionMapping(list(keys))
-
-
-def _schema(tables: Sequence[str]) -> dict[str, Any]:
-    if not tables:
-        return {}
-    table = dictionary.tables()[tables[0]]
-    columns = [dg.TableColumn(column.name, column.type, column.comment) for column in table.columns]
-    return {
-        "dagster/table_name": table.name,
-        "dagster/column_schema": dg.TableSchema(columns),
-        "warehouse tables": ", ".join(tables),
-    }

@@ -1,18 +1,53 @@
-"""Where resampling and kallisto run. Both go through joblib, so one setting moves them to Dask."""
+"""Where partitions, resampling and kallisto run: on this machine's cores, or on a Dask cluster."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, TypeVar
 
 import joblib
 
 from splicesig.errors import InputError
+from splicesig.workers import Helpers, LocalHelpers
+
+T = TypeVar("T")
+WAIT_SECONDS = 600
+"""For a cluster's first worker, which a batch system may keep in its queue."""
+
+
+@dataclass(frozen=True)
+class ClusterHelpers:
+    """The workers of a Dask cluster. They take whole partitions only if they see the study and its results."""
+
+    client: Any
+    needed: list[Path]
+
+    def prepare(self, call: str) -> int:
+        self.client.wait_for_workers(1, timeout=WAIT_SECONDS)
+        if not all(self.client.run(_is_prepared, call, self.needed).values()):
+            return 0
+        return sum(self.client.nthreads().values())
+
+    def call(self, work: Callable[[], T]) -> T:
+        result: T = self.client.submit(work, pure=False).result()
+        return result
+
+
+def _is_prepared(call: str, needed: list[Path]) -> bool:
+    resolve_name(call)()
+    return all(map(Path.exists, needed))
 
 
 @contextmanager
-def workers(dask: str | None) -> Iterator[None]:
-    """`dask` is `local`, a scheduler's address, or None for this machine's cores."""
+def workers(dask: str | None, needed: list[Path]) -> Iterator[Helpers]:
+    """`dask` is `local`, a scheduler's address, or None for this machine's cores.
+
+    Partitions read the `needed` paths.
+    """
     if dask is None:
-        yield
+        yield LocalHelpers()
         return
     try:
         from distributed import Client
@@ -25,5 +60,5 @@ def workers(dask: str | None) -> Iterator[None]:
             client = Client(dask, timeout=20)
     except (OSError, ValueError) as error:
         raise InputError(f"dask: no scheduler answers at '{dask}' ({error}).") from None
-    with client, joblib.parallel_config(backend="dask", wait_for_workers_timeout=600):
-        yield
+    with client, joblib.parallel_config(backend="dask", wait_for_workers_timeout=WAIT_SECONDS):
+        yield ClusterHelpers(client, needed)

@@ -5,6 +5,7 @@ import dagster as dg
 from splicesig.errors import InputError
 from splicesig.orchestration.checks import checks_of
 from splicesig.orchestration.graph import plan_study
+from splicesig.orchestration.runs import REFRESH, REFRESH_STEP, fail_with
 from splicesig.orchestration.sensor import sensor
 from splicesig.orchestration.sessions import StudyResource
 from splicesig.resources.folder import Folders
@@ -37,19 +38,18 @@ def definitions(folders: Folders) -> dg.Definitions:
 
 
 def _refresh_job(study: StudyResource) -> dg.JobDefinition:
-    @dg.op
-    def plan_and_materialize(context: dg.OpExecutionContext) -> None:
-        """One run of the asset job for each batch of partitions that is due."""
+    @dg.op(name=REFRESH_STEP)
+    def step(context: dg.OpExecutionContext) -> None:
+        """Computes and records every partition that is due, and publishes the results."""
         with study.open(context.instance, context.run, Listener(context.log.info), False) as (runs, inputs):
-            runs.refresh()
+            runs.refresh(context.log_event)
             publication = publish(runs.session, inputs)
         context.log.info(f"Computed: {', '.join(map(str, runs.session.computed)) or 'nothing'}.")
-        if publication.failures:
-            raise dg.Failure("\n".join(row["message"] for row in publication.failures), allow_retries=False)
+        fail_with(publication.failures)
 
-    @dg.job(name="refresh", description="Brings the whole study up to date, as `splicesig run` does.")
+    @dg.job(name=REFRESH, description="Brings the whole study up to date, as `splicesig run` does.")
     def job() -> None:
-        plan_and_materialize()
+        step()
 
     return job
 

@@ -1,30 +1,20 @@
 """A study's asset graph, and the plan that walks it."""
 
-import pkgutil
-from importlib import import_module
 from pathlib import Path
 
-import splicesig.assets
-from splicesig.assets.definition import Asset, Partition
+from splicesig.assets.catalogue import all_assets
+from splicesig.assets.definition import Partition
 from splicesig.assets.discovery.recipes import recipe_of
 from splicesig.assets.inputs.downloads import download_assets
 from splicesig.downloads.paths import Download, downloads_among
 from splicesig.errors import InputError
 from splicesig.orchestration.cron import check_schedule
+from splicesig.orchestration.dagster_assets import define
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import stamp
 from splicesig.resources.planning.plan import Plan, paths_in
 from splicesig.study.load import load_study
 from splicesig.study.study import Study
-
-
-def all_assets() -> list[Asset]:
-    """Those of every module in `assets/`, by name."""
-    modules = (
-        import_module(each.name) for each in pkgutil.walk_packages(splicesig.assets.__path__, "splicesig.assets.")
-    )
-    found = {value for module in modules for value in vars(module).values() if isinstance(value, Asset)}
-    return sorted(found, key=lambda each: each.name)
 
 
 def plan_study(folders: Folders) -> Plan:
@@ -34,7 +24,7 @@ def plan_study(folders: Folders) -> Plan:
     downloads = downloads_among(named)
     place = Partition(study, folders.study)
     nodes = {each: each.nodes(place) for each in (*download_assets(downloads), *all_assets())}
-    assets = [each.define(place, nodes) for each, own in nodes.items() if own]
+    assets = [define(each, place, nodes) for each, own in nodes.items() if own]
     return Plan(folders, study, study_stamp, assets, [*named, *(each.folder for each in downloads)])
 
 

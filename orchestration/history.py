@@ -7,10 +7,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
-from dagster._core.instance.ref import InstanceRef
 from filelock import FileLock, Timeout
 
-from splicesig.orchestration.storage import QuickEventLog, QuickRunStorage
+from splicesig.orchestration.internals import open_instance
 from splicesig.resources.folder import Folders, move_into_place
 
 MOST_BYTES = 500 << 20
@@ -27,20 +26,11 @@ def open_history(folders: Folders) -> dg.DagsterInstance:
         with folders.scratch() as scratch:
             (made := scratch / "dagster").mkdir()
             (made / "dagster.yaml").write_bytes(settings)
-            _instance(made).dispose()
+            open_instance(made).dispose()
             move_into_place(made, home)
     if not (file := home / "dagster.yaml").is_file() or file.read_bytes() != settings:
         folders.write(file, settings)
-    return _instance(home)
-
-
-def _instance(home: Path) -> dg.DagsterInstance:
-    quick = {"run_storage": (QuickRunStorage, "history"), "event_log_storage": (QuickEventLog, _LOGS)}
-    overrides = {
-        key: {"module": kind.__module__, "class": kind.__name__, "config": {"base_dir": str(home / folder)}}
-        for key, (kind, folder) in quick.items()
-    }
-    return dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(home), overrides=overrides))
+    return open_instance(home)
 
 
 def set_aside_if_damaged(folders: Folders, say: Callable[[str], object]) -> bool:

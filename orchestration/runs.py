@@ -1,26 +1,28 @@
-"""Requesting from Dagster the partitions that are due, as runs of the code location's asset job, in this process."""
+"""Bringing partitions up to date, in the store and in Dagster's history.
+
+One step computes and records all that succeeds. A partition that fails, or that the UI shows as failed, also gets a run
+of its own asset: only that turns it red, or green again.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import itemgetter
 from typing import Any
 
 import dagster as dg
-from dagster._core.definitions.job_base import InMemoryJob
-from dagster._core.execution.api import create_execution_plan, execute_run_iterator
-from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from splicesig.orchestration.checks import CHECKS, checks_of, result_of
 from splicesig.orchestration.history import noting_run, prune
+from splicesig.orchestration.internals import create_run, execute_run, job_of_assets
+from splicesig.orchestration.records import Log, Records
 from splicesig.orchestration.warm_up import rehearse_for
 from splicesig.resources.planning.plan import Node, Planned
 from splicesig.resources.planning.session import Session
+from splicesig.resources.planning.side_by_side import compute
 from splicesig.resources.storage.io_manager import store_io_manager
 
-LOCATION = "splicesig"
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+REFRESH, REFRESH_STEP = "refresh", "plan_and_materialize"
 
 
 @dataclass(frozen=True)
@@ -31,41 +33,71 @@ class Runs:
     """The run on whose behalf these are made."""
     _failed: set[Node] = field(default_factory=set)
 
-    def materialize(self, wanted: Collection[Node], record: bool = True) -> None:
-        """Those of these partitions and their ancestors that lack a result or, with `record`, a record in Dagster."""
-        plan = self.session.plan
-        nodes = plan.ancestors(wanted)
-        waves, recorded = self._waves(nodes), {node: self._recorded_version(node) for node in nodes if record}
-        ran = set[Node]()
+    def in_a_run(self, work: Callable[["Runs", Log], object]) -> None:
+        """Do some work as a run of the job `refresh`, for a caller that has no step of its own to record it."""
+        errors: list[BaseException] = []
 
-        def is_due(node: Node, due: Collection[Node]) -> bool:
-            # A failure gets a step of its own, so that the UI shows the cause. What it blocks gets none here.
+        @dg.op(name=REFRESH_STEP)
+        def step(context: dg.OpExecutionContext) -> None:
+            try:
+                work(replace(self, parent=context.run), context.log_event)
+            except BaseException as error:  # Dagster would keep only its text.
+                errors.append(error)
+                raise
+            fail_with(self.session.plan.failures())
+
+        @dg.job(name=REFRESH, executor_def=dg.in_process_executor)
+        def job() -> None:
+            step()
+
+        events, run = self._execute(job)
+        if errors:
+            raise errors[0]
+        if not any(event.is_step_success or event.is_step_failure for event in events):
+            raise RuntimeError(f"Dagster did not start the run {run.run_id}. {_errors(events)}")
+
+    def materialize(self, wanted: Collection[Node], log: Log) -> None:
+        """Compute and record those of these partitions and their ancestors that lack a result, or a record of it."""
+        plan, records = self.session.plan, Records(self.session, self.instance)
+        renewed, by_step = set[Node](), list[Node]()
+        for node in compute(self.session, plan.ancestors(wanted)):
             if causes := plan.causes(node):
-                return node in causes and node not in self._failed
-            if not plan.is_stored(node):
-                return True
+                # What a failure blocks gets no step here.
+                by_step += [node] if node in causes and node not in self._failed else []
+                continue
+            version, has_failed = records.state(node)
             # A record must be younger than its parents', or Dagster may call it stale.
-            follows = any(parent in due or parent in ran for parent in plan.parents[node])
-            return record and (follows or recorded[node] != plan.fingerprint(node))
+            if version != plan.fingerprint(node) or not renewed.isdisjoint(plan.parents[node]):
+                renewed.add(node)
+                if has_failed or not set(by_step).isdisjoint(plan.upstream(node)):
+                    by_step.append(node)
+                else:
+                    records.add(node, log)
+        self._run_in_order(by_step)
+        self._failed.update(filter(plan.causes, by_step))
 
-        while True:
-            due: dict[Node, tuple[int, object]] = {}
-            for node in nodes:
-                if node not in ran and is_due(node, due):
-                    due[node] = waves[node], self._batch(node)
-            self.session.listener.remaining(len(due))
-            if not due:
-                return
-            first = min(due.values(), key=itemgetter(0))
-            ran |= self._run([node for node, place in due.items() if place == first])
-            self._failed.update(filter(plan.causes, ran))
+    def _run_in_order(self, nodes: Sequence[Node]) -> None:
+        """Give each partition a step of its own asset, in as few runs as Dagster allows. Parents come first."""
+        plan, waves = self.session.plan, dict[Node, int]()
+        batches = defaultdict(list)
+        for node in nodes:
+            parents = (parent for parent in plan.parents[node] if parent in waves)
+            # A failed step would skip those below it in the same run.
+            is_apart = {
+                parent: self._batch(parent) != self._batch(node) or bool(plan.causes(parent)) for parent in parents
+            }
+            waves[node] = max((waves[parent] + apart for parent, apart in is_apart.items()), default=0)
+            batches[waves[node], self._batch(node)].append(node)
+        for _, batch in sorted(batches.items(), key=lambda item: item[0][0]):
+            self._run(batch)
 
-    def refresh(self) -> None:
+    def refresh(self, log: Log) -> None:
         """Everything, so that a partition is green only if it is current, and each check speaks of all partitions."""
         plan = self.session.plan
         rehearse_for(plan)
-        self.materialize(plan.nodes)
-        self._withdraw([node for node in plan.nodes if plan.causes(node) and self._recorded_version(node)])
+        self.materialize(plan.nodes, log)
+        records = Records(self.session, self.instance)
+        self._withdraw([node for node in plan.nodes if plan.causes(node) and records.state(node)[0]])
         self.report_checks()
         prune(plan.folders, self.instance, self._shown_runs)
 
@@ -98,36 +130,14 @@ class Runs:
     def _shown_runs(self) -> set[str]:
         """The runs that hold the last record of each partition and check."""
         plan, instance = self.session.plan, self.instance
-        records = [instance.get_latest_data_version_record(dg.AssetKey(n.asset), False, n.key) for n in plan.nodes]
+        records = map(Records(self.session, instance).last, plan.nodes)
         keys = [dg.AssetCheckKey(asset.spec.key, name) for asset in plan.assets.values() for name in asset.checks]
         checks = map(instance.get_latest_asset_check_evaluation_record, keys)
         return {record.run_id for record in (*records, *checks) if record}
 
-    def _last_planned(self, node: Node) -> int:
-        found = self.instance.event_log_storage.get_latest_planned_materialization_info(
-            dg.AssetKey(node.asset), node.key
-        )
-        return found.storage_id if found else 0
-
-    def _recorded_version(self, node: Node) -> str | None:
-        """The data version of a partition's last materialization, unless an attempt has failed since."""
-        record = self.instance.get_latest_data_version_record(dg.AssetKey(node.asset), False, node.key)
-        if not record or not record.asset_materialization or record.storage_id < self._last_planned(node):
-            return None
-        return (record.asset_materialization.tags or {}).get("dagster/data_version")
-
     def _batch(self, node: Node) -> tuple[str | None, tuple[str | None, ...]]:
         """A run has one partition key, and assets of one partitions definition."""
         return node.key, tuple(self.session.plan.assets[node.asset].nodes)
-
-    def _waves(self, nodes: Sequence[Node]) -> Mapping[Node, int]:
-        waves: dict[Node, int] = {}
-        for node in nodes:
-            after = (
-                waves[parent] + (self._batch(parent) != self._batch(node)) for parent in self.session.plan.parents[node]
-            )
-            waves[node] = max(after, default=0)
-        return waves
 
     def _definitions(self, *others: dg.Definitions) -> dg.Definitions:
         study = dg.ResourceDefinition.hardcoded_resource(replace(self.session, catch_up=None))
@@ -139,51 +149,34 @@ class Runs:
         return dg.Definitions.merge(assets, *others)
 
     @cached_property
-    def _job(self) -> dg.JobDefinition:
-        return self._definitions().resolve_implicit_global_asset_job_def()
+    def _job(self) -> Callable[[set[dg.AssetKey]], dg.JobDefinition]:
+        return job_of_assets(self._definitions())
 
-    def _run(self, batch: Sequence[Node]) -> set[Node]:
-        """Returns the partitions that had their turn: a failure skips the steps below it."""
+    def _run(self, batch: Sequence[Node]) -> None:
         selection = {dg.AssetKey(node.asset) for node in batch}
-        job = self._job.get_subset(asset_selection=selection)
-        return self._turns(batch, *self._execute(job, batch[0].key, selection))
+        errors = _errors(self._execute(self._job(selection), batch[0].key, selection)[0])
+        self.session.raise_if_halted()
+        for node in batch:
+            if node.asset in errors and not self.session.plan.causes(node):
+                raise RuntimeError(f"Dagster could not record {node}: {errors[node.asset]}")
 
     def _execute(
         self, job: dg.JobDefinition, key: str | None = None, assets: set[dg.AssetKey] | None = None
     ) -> tuple[list[dg.DagsterEvent], dg.DagsterRun]:
         tags = {"dagster/partition": key, "splicesig/requested_by": self.parent and self.parent.run_id}
-        # `execute_in_process` names no code location, and a run without one cannot be re-executed.
-        origin = self.parent and self.parent.remote_job_origin
-        home = (
-            origin.repository_origin
-            if origin
-            else RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
-        )
-        run = self.instance.create_run_for_job(
-            job,
-            create_execution_plan(job, _QUIET),
-            run_config=_QUIET,
-            tags={name: value for name, value in tags.items() if value},
-            asset_selection=assets,
-            remote_job_origin=RemoteJobOrigin(home, job.name),
-        )
+        run = create_run(self.instance, job, {name: tag for name, tag in tags.items() if tag}, assets, self.parent)
         with noting_run(self.session.plan.folders, run.run_id):
-            events = list(execute_run_iterator(InMemoryJob(job), run, self.instance))
+            events = execute_run(self.instance, job, run)
         # Dagster catches Ctrl-C, and reports it as a failure.
         if any(error.cls_name == dg.DagsterExecutionInterruptedError.__name__ for error in _errors(events).values()):
             raise KeyboardInterrupt
         return events, run
 
-    def _turns(self, batch: Sequence[Node], events: Sequence[dg.DagsterEvent], run: dg.DagsterRun) -> set[Node]:
-        errors = _errors(events)
-        self.session.raise_if_halted()
-        done = {event.step_key for event in events if event.is_step_success}
-        for node in batch:
-            if node.asset in errors and not self.session.plan.causes(node):
-                raise RuntimeError(f"Dagster could not record {node}: {errors[node.asset]}")
-        if not (turns := {node for node in batch if node.asset in done or node.asset in errors}):
-            raise RuntimeError(f"Dagster did not run {batch[0]}; see run {run.run_id} in the UI. {errors}")
-        return turns
+
+def fail_with(failures: Sequence[Mapping[str, str | None]]) -> None:
+    """Make the step that is under way fail, if there are any of these rows of `failures`."""
+    if failures:
+        raise dg.Failure("\n".join(str(row["message"]) for row in failures), allow_retries=False)
 
 
 def _errors(events: Sequence[dg.DagsterEvent]) -> dict[str | None, Any]:

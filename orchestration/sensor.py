@@ -5,11 +5,11 @@ import json
 import time
 
 import dagster as dg
-from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 
 from splicesig.errors import InputError
 from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs
+from splicesig.orchestration.internals import has_waiting_backfill
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import Stamp, quiet_for, snapshot
 from splicesig.resources.planning.receipt import Receipt
@@ -82,7 +82,7 @@ def _is_busy(folders: Folders, instance: dg.DagsterInstance) -> bool:
     started = instance.get_run_records(dg.RunsFilter(statuses=[status.NOT_STARTED, status.STARTING, status.STARTED]))
     if any(time.time() - record.update_timestamp.timestamp() < STARTING_SECONDS for record in started):
         return True
-    return bool(instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1))
+    return has_waiting_backfill(instance)
 
 
 def _next_try(

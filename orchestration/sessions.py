@@ -14,6 +14,7 @@ from splicesig.garbage import collect_seldom
 from splicesig.orchestration.cluster import workers
 from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs, noting_run, open_history, set_aside_if_damaged
+from splicesig.orchestration.records import Log
 from splicesig.orchestration.runs import Runs
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import Stamp, snapshot, wait_until_still
@@ -46,8 +47,10 @@ def open_session(
         # This run may yet change what lies in `downloads`, so those stamps are taken when the files are hashed.
         own = [source for source in plan.sources() if not _is_downloaded(Path(source), plan)]
         try:
-            with workers(plan.study.dask):
-                yield Session(plan, listener), snapshot(own, folders)
+            with workers(
+                plan.study.dask, [folders.internal, *filter(Path.exists, map(Path, plan.sources()))]
+            ) as helpers:
+                yield Session(plan, listener, helpers), snapshot(own, folders)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
             listener.told("Stopped. What was computed is kept for the next run.")
             with suppress(InputError):  # Damaged results are left as they are.
@@ -72,15 +75,14 @@ def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None
     """What `splicesig run` does: materialize all that is due, or only what these assets need, and publish."""
     with open_session(folders, listener) as (session, inputs):
 
+        def only_assets(runs: Runs, log: Log) -> None:
+            runs.materialize([node for node in session.plan.nodes if node.asset in (assets or ())], log)
+            runs.report_checks()
+
         def materialize() -> None:
             with open_history(folders) as instance:
                 close_abandoned_runs(folders, instance)
-                runs = Runs(session, instance)
-                if assets is None:
-                    runs.refresh()
-                else:
-                    runs.materialize([node for node in session.plan.nodes if node.asset in assets])
-                    runs.report_checks()
+                Runs(session, instance).in_a_run(Runs.refresh if assets is None else only_assets)
 
         try:
             materialize()
@@ -119,9 +121,9 @@ class StudyResource(dg.ConfigurableResource[Session]):
         with self.open(context.instance, context.run, Listener(context.log.info), True) as (runs, inputs):
             session = runs.session
             if _wants_whole_study(context.instance, context.run, session.plan.folders):
-                runs.refresh()
+                runs.in_a_run(Runs.refresh)
             try:
-                yield replace(session, catch_up=lambda node: runs.materialize(session.plan.parents[node]))
+                yield replace(session, catch_up=lambda node, log: runs.materialize(session.plan.parents[node], log))
             finally:
                 recall_failures(session.plan)
                 runs.report_checks()

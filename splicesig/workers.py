@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
@@ -26,14 +26,38 @@ DRAWING = "splicesig.report.drawing:rehearse"
 _running = 0
 
 
-def rehearse(calls: Sequence[str]) -> None:
+class Helpers(Protocol):
+    """Other processes that take whole tasks, while this one does its own."""
+
+    def prepare(self, call: str) -> int:
+        """Have them call the function `module:function`, wait for that, and return how many tasks they take at once."""
+
+    def call(self, work: Callable[[], T]) -> T:
+        """Have one of them do some work, and wait for its result. Any thread may call this."""
+
+
+class LocalHelpers:
+    """This machine's workers, as many as there are other cores. Few start, since each may hold a cohort's matrix."""
+
+    def prepare(self, call: str) -> int:
+        if rehearsal := rehearse([call]):
+            rehearsal.join()
+        return min(cpu_count() - 1, STARTED_EARLY)
+
+    def call(self, work: Callable[[], T]) -> T:
+        (result,) = _local(_running)([delayed(work)()])
+        return result
+
+
+def rehearse(calls: Sequence[str]) -> threading.Thread | None:
     """Have the workers load or compile what they will need, while this process gets on with other things.
 
     Each call is a function's name, as `module:function`, so that this process need not import it. Each worker
     begins with another, and makes all of them. Only time depends on that, so a failure does not matter.
+    Returns the thread that waits for them, if there are workers.
     """
     if not calls or cpu_count() < 2:
-        return
+        return None
     parallel = _local(min(cpu_count(), STARTED_EARLY))
     results = parallel(delayed(_call)(calls, first % len(calls)) for first in range(_running))
 
@@ -41,7 +65,8 @@ def rehearse(calls: Sequence[str]) -> None:
         with suppress(Exception):
             list(results)
 
-    threading.Thread(target=wait, daemon=True).start()
+    (waiting := threading.Thread(target=wait, daemon=True)).start()
+    return waiting
 
 
 def spread(

@@ -72,6 +72,7 @@ def _sequencing(at: Partition) -> Expanded[Reads | Path]:
     deps=[splicing_events],
     applies=lambda at: at.source.quantified,
     settings=_sequencing,
+    spreads=True,
     files=lambda at: [at.source.reads, at.source.transcripts],
 )
 def transcripts(step: Step, source: Expanded[Reads | Path]) -> Result:

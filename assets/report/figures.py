@@ -65,6 +65,7 @@ def _drawn(places: dict[Scope, list[Place]], source: Source) -> Result:
     ),
     settings=lambda at: list(at.study.signatures),
     loads=FIGURE_MODULES,
+    spreads=True,
     illustrates={signature: "weights", screen: "screen"},
 )
 def discovery_figures(step: Step, signatures: list[str]) -> Result:
@@ -95,6 +96,7 @@ class Names:
     ),
     settings=lambda at: Names.of(at.study),
     loads=FIGURE_MODULES,
+    spreads=True,
     illustrates={validation_metrics: "summary-survival", classifier_metrics: "summary-classifier"},
 )
 def summary_figures(step: Step, names: Names) -> Result:

@@ -41,6 +41,7 @@ class LeftOutSettings:
     tables=["leave_one_cohort_out", "left_out_scores"],
     deps=[*TRAINING, of_discovery(duplicates)],
     applies=leaves_out,
+    spreads=True,
     settings=lambda at: LeftOutSettings(Stages.up_to("cutoff", at), Training.of(at)),
     loads=ALL_METHODS,
 )

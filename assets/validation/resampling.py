@@ -58,6 +58,7 @@ class ResamplingSettings:
     ],
     deps=[signature, *TRAINING, of_discovery(duplicates)],
     applies=is_resampled,
+    spreads=True,
     settings=lambda at: ResamplingSettings(Stages.up_to("cutoff", at), Training.of(at), **resampling_counts(at)),
     loads=ALL_METHODS,
 )

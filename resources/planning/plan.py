@@ -13,9 +13,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from difflib import get_close_matches
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-import dagster as dg
 from pydantic import BaseModel
 
 from splicesig.downloads.paths import Download
@@ -25,9 +24,14 @@ from splicesig.phrases import name_as_text
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import Digests, Stamp, stamp
 from splicesig.resources.planning.marks import Mark, Marks, Recall
+from splicesig.resources.result import Result
+from splicesig.resources.step import Step
 from splicesig.resources.storage.store import Store, Stored
 from splicesig.study.load import load_study
 from splicesig.study.study import Study
+
+if TYPE_CHECKING:  # Workers import the assets, and these import this module.
+    import dagster as dg
 
 T = TypeVar("T")
 
@@ -75,15 +79,20 @@ class Expanded(Generic[T]):
 class Planned:
     """A Dagster asset, with what the planner cannot read from its definition."""
 
-    definition: dg.AssetsDefinition
+    definition: "dg.AssetsDefinition"
     nodes: Mapping[str | None, Node]
     """The asset's partitions, by partition key."""
     settings: Callable[[Study, Node], object]
+    function: Callable[[Step, Any], Result]
+    portable_name: str | None
+    """The name by which a worker finds the function, if one may compute the asset."""
     can_lack: Callable[[Node, Node], bool]
     """Whether a partition goes on without this parent, if that fails."""
     recalls: Recall | None
     checks: Mapping[str, str]
     """Each asset check's description, by name."""
+    illustrates: Mapping[str, str]
+    """For a parent's name, the figure among this asset's files that the UI shows there too."""
     reads: frozenset[str]
     """The warehouse tables that its parents declare."""
     writes: frozenset[str]
@@ -91,7 +100,7 @@ class Planned:
     """What it fetches, if it is the asset of an accession."""
 
     @property
-    def spec(self) -> dg.AssetSpec:
+    def spec(self) -> "dg.AssetSpec":
         return self.definition.get_asset_spec()
 
 

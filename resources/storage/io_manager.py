@@ -16,18 +16,16 @@ class StoreIOManager(dg.IOManager):
         self._session = session
 
     def handle_output(self, context: dg.OutputContext, obj: Computed | Stored) -> None:
-        session, plan = self._session, self._session.plan
+        session = self._session
         node = session.node(
             context.asset_key.to_user_string(), context.partition_key if context.has_partition_key else None
         )
-        stored = obj
-        if isinstance(stored, Computed):
-            with session.attempt(node):
-                plan.leave_marks(node, stored.result.marks)
-                stored = plan.store.put(stored.result, stored.provenance)
-            session.computed.append(node)
-        assert isinstance(stored, Stored)
-        context.add_output_metadata(_metadata(stored) | {"reused": stored is obj})
+        if isinstance(obj, Computed):
+            session.store(node, obj)
+            session.raise_causes(node)
+        stored = session.plan.stored(node)
+        assert stored
+        context.add_output_metadata(metadata_of(stored, is_reused=node not in session.computed))
 
     def load_input(self, context: dg.InputContext) -> list[Stored]:
         """Return the upstream partitions' current results, for an asset that takes one of a study's as an argument."""
@@ -46,7 +44,8 @@ def picture(stored: Stored, name: str) -> dg.MetadataValue[str]:
     return dg.MetadataValue.md(f"![figure](data:image/svg+xml;base64,{encoded})")
 
 
-def _metadata(stored: Stored) -> dict[str, Any]:
+def metadata_of(stored: Stored, is_reused: bool) -> dict[str, Any]:
+    """Return what the UI shows of a result."""
     about = stored.about
     metadata = dict(about["counts"])
     if about["notes"]:
@@ -57,4 +56,4 @@ def _metadata(stored: Stored) -> dict[str, Any]:
         else:
             metadata[name] = "In the results folder"  # A full path would be untrue once the study is copied.
     metadata |= {f"rows of {name}": rows for name, rows in about["tables"].items()}
-    return metadata | {"computed at (UTC)": about["computed_at"][:19]}
+    return metadata | {"computed at (UTC)": about["computed_at"][:19], "reused": is_reused}

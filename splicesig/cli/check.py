@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import dagster as dg
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,15 +22,16 @@ from splicesig.io.annotation.gene_lists import read_collection, read_list
 from splicesig.io.annotation.knowledge import read_gene_list, read_gene_sets, read_interactions, read_network
 from splicesig.io.expression.copy_number import read_copy_number
 from splicesig.orchestration.graph import downloads_of, plan_study
-from splicesig.orchestration.runs import Runs
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.plan import Node, Plan
 from splicesig.resources.planning.session import Session
+from splicesig.resources.planning.side_by_side import compute
 from splicesig.resources.publishing.warehouse import Warehouse
 from splicesig.resources.storage.rows import gather
 from splicesig.resources.storage.store import Store, Stored
 from splicesig.signature.file import read_signature
 from splicesig.signature.imported import read_coefficients
+from splicesig.workers import dismiss
 
 _FEATURES_SHOWN = 20_000
 
@@ -57,8 +57,11 @@ def check_study(folders: Folders) -> int:
         plan.store.root.mkdir(parents=True)
         for fingerprint in stored:
             (plan.store.root / fingerprint).symlink_to(original[fingerprint].path)
-        with progress_bars() as listener, dg.DagsterInstance.ephemeral(scratch) as instance:
-            Runs(Session(plan, listener), instance).materialize(wanted, record=False)
+        try:
+            with progress_bars() as listener:
+                list(compute(Session(plan, listener), plan.ancestors(wanted)))
+        finally:
+            dismiss()
         _show_cohorts(plan)
     for cohort in sorted(unquantified):
         out.print(f"{cohort}: its samples are known once a run has quantified its reads.")

@@ -14,13 +14,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import dagster as dg
 import psutil
 import uvicorn
-from dagster._core.workspace.context import WorkspaceProcessContext
-from dagster._core.workspace.load_target import ModuleTarget
-from dagster._daemon.controller import DagsterDaemonController, create_daemons_from_instance
-from dagster_webserver.webserver import DagsterWebserver
 
 from splicesig.assets.definition import MAIN_LINE
 from splicesig.cli.terminal import err, out, working
@@ -28,7 +23,7 @@ from splicesig.errors import InputError
 from splicesig.orchestration.access import RequireToken
 from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs, open_history, set_aside_if_damaged
-from splicesig.orchestration.runs import LOCATION
+from splicesig.orchestration.internals import Workspace
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import Stamp, finished_saves, stamp
 
@@ -50,10 +45,10 @@ def serve(folders: Folders, port: int) -> None:
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
     with suppress(KeyboardInterrupt), listening, _workspace(folders) as workspace:
-        DagsterDaemonController(workspace, create_daemons_from_instance(workspace.instance))
+        workspace.start_daemon()
         threading.Thread(target=_reload_on_edits, args=(workspace, folders, loaded), daemon=True).start()
         token = secrets.token_urlsafe(24)
-        app = RequireToken(DagsterWebserver(workspace).create_asgi_app(), token, port)
+        app = RequireToken(workspace.web_app(), token, port)
         out.print("The UI is at this address. Whoever has it can see the study and run it. Ctrl-C stops it.")
         out.print(f"http://{HOST}:{port}/asset-groups~group%3A{MAIN_LINE}/?token={token}", soft_wrap=True)
         config = uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1)
@@ -61,7 +56,7 @@ def serve(folders: Folders, port: int) -> None:
 
 
 @contextmanager
-def _workspace(folders: Folders) -> Iterator[WorkspaceProcessContext]:
+def _workspace(folders: Folders) -> Iterator[Workspace]:
     """The code location in a process of its own, which also starts the runs. All of them end with it."""
     _send_children_to(folders.internal / "logs" / "ui.txt")
     warnings.simplefilter("ignore")
@@ -75,10 +70,9 @@ def _workspace(folders: Folders) -> Iterator[WorkspaceProcessContext]:
             SPLICESIG_OUT=str(folders.results),
             no_grpc_proxy="*",
         )
-        target = ModuleTarget("splicesig.orchestration.location", None, str(folders.dagster_home), LOCATION)
         try:
             with working("Starting the UI"):
-                workspace = WorkspaceProcessContext(dg.DagsterInstance.get(), target, dg.__version__)
+                workspace = Workspace("splicesig.orchestration.location", folders.dagster_home)
             yield workspace
         finally:
             logging.disable()
@@ -95,7 +89,7 @@ def _send_children_to(log: Path) -> None:
     sys.stdout, sys.stderr = ours
 
 
-def _reload_on_edits(workspace: WorkspaceProcessContext, folders: Folders, loaded: Stamp) -> None:
+def _reload_on_edits(workspace: Workspace, folders: Folders, loaded: Stamp) -> None:
     """The graph and the schedule come from the study file, which Dagster reads only on loading."""
 
     def look() -> Stamp:
@@ -109,7 +103,7 @@ def _reload_on_edits(workspace: WorkspaceProcessContext, folders: Folders, loade
             if stamp(folders.study_file) == saved:  # Else it is being saved again.
                 err.print(f"Nothing is refreshed until the study file is mended. {error}", style="red")
         else:
-            workspace.reload_code_location(LOCATION)
+            workspace.reload()
             out.print("The study file changed, and the UI now shows it.")
 
 

@@ -38,7 +38,7 @@ def test_copies_are_found_whichever_features_two_cohorts_share(tmp_path, monkeyp
     for name, own, spelling in zip("abc", values, ["GENE{}", "gene{}", "GENE{}|7"], strict=True):
         rows = rng.permutation(600)[:450]
         upstream += stored_cohort(tmp_path, name, own[rows], list(map(spelling.format, rows)))
-    step = Step("", "", upstream, [], [], tmp_path, str, print, ())
+    step = Step("", "", upstream, [], [], tmp_path, str, print, print, ())
     found = duplicates.external_duplicates.compute(step).tables["duplicates"]
     assert found[["sample", "other_sample"]].to_numpy().tolist() == [["a1", "b5"], ["a2", "c6"], ["b30", "c17"]]
     assert found["certain"].all()

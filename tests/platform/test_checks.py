@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splicesig.orchestration.graph import all_assets
+from splicesig.assets.catalogue import all_assets
 from tests.platform import dagster_view as ui
 from tests.studies import build, edit_study, query, write_study
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from splicesig.assets.catalogue import all_assets
 from splicesig.assets.inputs.downloads import download_assets
 from splicesig.assets.validation import scored_sets
 from splicesig.downloads.paths import Download, parse
-from splicesig.orchestration.graph import all_assets
 from splicesig.resources.storage.rows import PROVENANCE
 from splicesig.sql import dictionary
 from tests.studies import build, query, splicesig, write_cohort, write_study

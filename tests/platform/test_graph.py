@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from splicesig.assets.catalogue import all_assets
 from splicesig.cli.commands import prepare_to_read
-from splicesig.orchestration.graph import all_assets
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.code_version import code_version, modules_run_by
 from splicesig.resources.planning.versions import versions as recorded_versions
