@@ -70,11 +70,8 @@ def test_a_workbook_gives_back_each_kind_of_value(tmp_path):
     header = [f"column {at}" for at in range(len(row))]
     odd = [None, float("inf"), float("nan"), *row[3:]]
     write_workbook(tmp_path / "book.xlsx", [("A & B", [header, row, odd])])
-    found = (
-        CalamineWorkbook.from_path(tmp_path / "book.xlsx", load_merged_cells=False)
-        .get_sheet_by_name("A & B")
-        .to_python()
-    )
+    book = CalamineWorkbook.from_path(tmp_path / "book.xlsx")
+    found = book.get_sheet_by_name("A & B", load_merged_cells=False).to_python()
     assert found == [header, row, ["", "inf", "nan", *row[3:]]]
 
 

@@ -159,7 +159,8 @@ def test_a_partition_of_cohort_and_signature_can_be_materialized_again_and_keeps
     eventually(lambda: launched_by_hand(study, "south:main"))
     page.goto(f"{address}/assets/validation_metrics?view=partitions&partition=south:main")
     expect(page.get_by_text("figures/main/summary-survival.svg").first).to_be_visible()
-    page.wait_for_function("[...document.images].some(image => image.alt == 'figure' && image.naturalWidth > 300)")
+    picture = page.get_by_role("img", name="figure", exact=True).first
+    eventually(lambda: picture.evaluate("image => image.naturalWidth") > 300, seconds=30)
     page.goto(f"{address}/assets/report")
     expect(page.get_by_text("In the results folder").first).to_be_visible()
 

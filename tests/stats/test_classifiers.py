@@ -14,6 +14,7 @@ from splicesig.outcome import Labels
 from splicesig.signature.classifier import Classifier, Input, LogOdds
 from splicesig.signature.file import Signature
 from splicesig.stats.classifiers.boruta import _OversampledForest, boruta
+from splicesig.stats.classifiers.models import random_forest
 from splicesig.stats.classifiers.mutual_information import mutual_information
 from splicesig.stats.classifiers.oversampling import oversample
 from splicesig.stats.classifiers.svfs import dependent_groups, svfs
@@ -131,6 +132,14 @@ def test_oversampling_draws_the_samples_of_imbalanced_learn(cases):
     for how, sampler in {"smote": smote, "random": RandomOverSampler(random_state=seed)}.items():
         ours, theirs = oversample(x, positive, how, np.random.default_rng(0)), sampler.fit_resample(x, positive)
         assert ours[0] == approx(theirs[0]) and ours[1].tolist() == theirs[1].tolist()
+
+
+def test_trees_are_those_of_scikit_learns_forest():
+    x = np.random.default_rng(6).normal(POSITIVE[:, None], size=(60, 10)).round(1)
+    theirs = RandomForestClassifier(10, random_state=3).fit(x, POSITIVE)
+    for tree, estimator in zip(random_forest(x, POSITIVE, 10, 3), theirs, strict=True):
+        for part in ("feature", "threshold", "value"):
+            np.testing.assert_array_equal(getattr(tree, part), getattr(estimator.tree_, part))
 
 
 def test_borutas_importances_are_those_of_a_random_forest():

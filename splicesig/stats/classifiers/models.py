@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 from sklearn import config_context
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 from splicesig.stats.classifiers.oversampling import Oversampling, oversample
 
@@ -18,11 +18,28 @@ Line = tuple[np.ndarray, float]
 def fit_forest(
     x: np.ndarray, positive: np.ndarray, how: Oversampling, rng: np.random.Generator, trees: int
 ) -> list[Any]:
-    """Fit a random forest of so many trees, and return the `tree_` of each."""
-    forest = RandomForestClassifier(trees, random_state=int(rng.integers(2**32)))
-    with config_context(skip_parameter_validation=True):
-        forest.fit(*oversample(x, positive, how, rng))
-    return [estimator.tree_ for estimator in forest.estimators_]
+    """Fit a random forest to the oversampled classes, and return its trees."""
+    seed = int(rng.integers(2**32))
+    return random_forest(*oversample(x, positive, how, rng), trees, seed)
+
+
+def random_forest(x: np.ndarray, positive: np.ndarray, trees: int, seed: int) -> list[Any]:
+    """Return the `tree_` of each estimator of `RandomForestClassifier(trees, random_state=seed)`.
+
+    That class copies its settings for each tree, which on a few hundred samples doubles the time.
+    """
+    x = np.asfortranarray(x, dtype=np.float32)
+    if not np.isfinite(x).all():
+        raise ValueError("a forest's features must be finite in single precision")
+    random, grown = np.random.RandomState(seed), []
+    estimator = DecisionTreeClassifier(max_features="sqrt", random_state=random)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for own_seed in random.randint(np.iinfo(np.int32).max, size=trees).tolist():
+            random.seed(own_seed)
+            times_drawn = np.bincount(random.randint(len(x), size=len(x)), minlength=len(x))
+            random.seed(own_seed)
+            grown.append(estimator.fit(x, positive, sample_weight=times_drawn, check_input=False).tree_)
+    return grown
 
 
 def fit_logistic(x: np.ndarray, positive: np.ndarray, how: Oversampling, rng: np.random.Generator) -> Line:
