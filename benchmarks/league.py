@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from benchmarks.league_data import DATA, ONE, POOLED, SIMULATED, Comparison, public, simulations
+from benchmarks.league_data import DATA, FIRST_SEED, ONE, POOLED, PUBLIC, SIMULATED, Comparison, public, simulations
 from benchmarks.league_peers import PEERS, peer_scores
 from benchmarks.league_tables import AT_THE_MEAN, INTERSECTION, STAND_INS, print_tables
 from splicesig.discovery.pipeline import discover
@@ -23,7 +23,7 @@ from splicesig.stats.metrics.concordance import harrell_c
 QUICK = ["default", "ridge on ranks", "top"]
 FULL = ["default", *PEERS, "lasso", "robust-forward", "top"]
 SLOW = ["forest-forward", "regulon", "gene-pairs"]
-GROUPS = ["design", "unseen", SIMULATED]
+GROUPS = [PUBLIC, SIMULATED]
 
 # Where the league departs from a recipe's own settings: fewer repeats, and thresholds that leave it something.
 SETTINGS = {
@@ -92,19 +92,20 @@ def play(comparisons: Sequence[Comparison], asked: Sequence[str], workers: int) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="three contenders, on the design group and simulations")
+    parser.add_argument("--quick", action="store_true", help="three contenders, and five draws of each simulation")
     parser.add_argument("--recipes", nargs="+", choices=[*FULL, *SLOW])
-    parser.add_argument("--groups", nargs="+", choices=GROUPS)
+    parser.add_argument("--groups", nargs="+", choices=GROUPS, default=GROUPS)
+    parser.add_argument("--draws", type=int, help="of each simulation; 20 by default")
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED, help="of the simulations")
     parser.add_argument("--workers", type=int, default=-1)
     asked = parser.parse_args()
-    groups = asked.groups or (["design", SIMULATED] if asked.quick else GROUPS)
-    comparisons = simulations(5 if asked.quick else 20)
-    if set(groups) != {SIMULATED}:
+    comparisons = simulations(asked.draws or (5 if asked.quick else 20), asked.first_seed)
+    if PUBLIC in asked.groups:
         if not DATA.is_dir():
             parser.error(f"the public cohorts are not in {DATA}; `--groups simulated` needs none")
         comparisons += public()
     recipes = list(dict.fromkeys(asked.recipes or (QUICK if asked.quick else FULL)))
-    print_tables(play([each for each in comparisons if each.group in groups], recipes, asked.workers))
+    print_tables(play([each for each in comparisons if each.group in asked.groups], recipes, asked.workers))
 
 
 if __name__ == "__main__":

@@ -22,9 +22,10 @@ from splicesig.study.cohort import Cohort
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 CACHE = Memory(Path(gettempdir()) / "splicesig-league", verbose=0)
 """The public cohorts as they were read. Delete the folder after changing a reader."""
-DESIGN = ("breast", "lung", "single", "lymphoma", "MESO", "COAD", "READ")
-"""The families and cohorts that shaped the default recipe, beside the simulations."""
 POOLED, ONE, WITHIN, SIMULATED = "pooled", "one cohort", "within a cohort", "simulated"
+PUBLIC = "public"
+FIRST_SEED = 100
+"""The simulations from this seed on shaped the default recipe, as did every public cohort."""
 FAMILIES = ("breast", "lung", "ovarian", "colorectal", "bladder")
 """Those whose cohorts can predict each other."""
 SPLICESEQ = {"MESO": "OS", "COAD": "PFI", "READ": "PFI", "SKCM": "OS"}
@@ -42,10 +43,7 @@ class Comparison:
 
     @property
     def group(self) -> str:
-        """`unseen` was first run after the default recipe was frozen."""
-        if self.kind == SIMULATED:
-            return SIMULATED
-        return "design" if (self.name if self.family == "SpliceSeq" else self.family) in DESIGN else "unseen"
+        return SIMULATED if self.kind == SIMULATED else PUBLIC
 
 
 @CACHE.cache
@@ -116,14 +114,15 @@ def _lymphoma() -> Pairs:
     yield geo("GSE10846-CHOP", *source), geo("GSE10846-RCHOP", *source)
 
 
-def _draws(name, count) -> Pairs:
-    for seed in range(count):
-        simulated = simulate(SCENARIOS[name], 100 + seed)
+def _draws(name, seeds) -> Pairs:
+    for seed in seeds:
+        simulated = simulate(SCENARIOS[name], seed)
         yield simulated.training, simulated.held_out
 
 
-def simulations(draws: int) -> list[Comparison]:
-    return [Comparison(name, SIMULATED, SIMULATED, partial(_draws, name, draws)) for name in SCENARIOS]
+def simulations(draws: int, first_seed: int = FIRST_SEED) -> list[Comparison]:
+    seeds = range(first_seed, first_seed + draws)
+    return [Comparison(name, SIMULATED, SIMULATED, partial(_draws, name, seeds)) for name in SCENARIOS]
 
 
 def public() -> Iterator[Comparison]:

@@ -21,9 +21,7 @@ def _sets(trials: pd.DataFrame, by_family: bool = False) -> Iterator[tuple[str, 
             continue
         if by_family:
             yield from ((f"{name} ({_units(rows)})", rows) for name, rows in own.groupby("family"))
-        yield f"**{group.capitalize()} ({_units(own)})**", own
-    if (public := trials[trials["group"] != SIMULATED])["group"].nunique() > 1:
-        yield f"**All ({_units(public)})**", public
+        yield f"**All ({_units(own)})**", own
 
 
 def _units(trials: pd.DataFrame) -> int:
@@ -92,8 +90,8 @@ def print_tables(trials: pd.DataFrame) -> None:
         shares = across[across["contender"] == AT_THE_MEAN][[*key, "coverage"]]
         labels = ["under 20%", "20 to 80%", "more"]
         shares["measured"] = pd.cut(shares.pop("coverage"), [-1, 0.2, 0.8, 1], labels=labels)
-        bands = across.merge(shares).groupby(["group", "measured"], observed=True)
-        bands = [(f"{group}, {band} ({_units(rows)})", rows) for (group, band), rows in bands]
+        bands = across.merge(shares).groupby("measured", observed=True)
+        bands = [(f"{band} ({_units(rows)})", rows) for band, rows in bands]
         for what, cell in {"mean C": _mean, "calibration slope": _slope, "median number of features": _size}.items():
             _table(f"By the share of the signature that is measured: {what}", rules, iter(bands), cell)
     seconds = trials[trials["kind"].isin([ONE, WITHIN])].groupby("contender", sort=False)["seconds"].median()

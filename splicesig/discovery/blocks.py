@@ -1,12 +1,10 @@
 """The candidates cohort by cohort, as z-scores that no extreme value dominates. No outcome is read."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from splicesig.compiled import compiled
 from splicesig.discovery.draft import Draft
-from splicesig.discovery.moments import by_cohort, mid_ranks, moments, pooled
+from splicesig.discovery.moments import by_cohort, moments, pooled
 from splicesig.stats.distilled_ridge import Block
 
 LIMIT = 1.5
@@ -28,22 +26,8 @@ def cohort_blocks(draft: Draft) -> list[Block]:
             rows, means, sd = rows[sd > 0], within.mean[sd > 0], sd[sd > 0]
         if len(rows):
             x = _limited(np.ascontiguousarray(values), rows, patients, stratum, np.ascontiguousarray(means), sd, LIMIT)
-            squares = np.einsum("ij,ij->i", x, x) / len(patients) - x.mean(axis=1) ** 2
-            blocks.append(Block(rows, patients, x, squares, sd))
+            blocks.append(Block(rows, patients, x))
     return blocks
-
-
-def head_start(blocks: Sequence[Block], features: int) -> np.ndarray:
-    """In the prior, a widely varying feature starts ahead, as less of its variation is error of measurement.
-
-    Platforms differ in scale, so what counts is its rank within each cohort.
-    """
-    ranks, counts = np.zeros((2, features))
-    for block in blocks:
-        place = np.unique(block.sd, return_inverse=True)[1]
-        ranks[block.where] += len(block.patients) * mid_ranks(place) / max(len(place), 1)
-        counts[block.where] += len(block.patients)
-    return np.sqrt(np.maximum(ranks, 1e-12) / np.maximum(counts, 1))
 
 
 def widening(draft: Draft) -> np.ndarray:

@@ -1,8 +1,12 @@
 """Cross-validation within the training patients."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from splicesig.discovery.training import TrainingSet
+from splicesig.matrix import Matrix
 from splicesig.signature.file import Linear, Signature
 from splicesig.signature.linear import Terms
 from splicesig.signature.own_scale import cohort_z_scores
@@ -32,8 +36,16 @@ def held_out_scores(signature: Signature, training: TrainingSet, held: np.ndarra
     measured = training.matrix.reindex(signature.inputs)
     if not isinstance(signature.model, Linear) or signature.model.scaling != "cohort":
         return predict(signature, measured.take(columns=held))
-    z, is_held = np.empty((len(signature.features), len(training.outcome))), np.zeros(len(training.outcome), bool)
-    is_held[held] = True
-    for members in training.members:
-        z[:, members] = cohort_z_scores(signature, measured.take(columns=members), ~is_held[members])
-    return Terms(signature.model, z[:, held]).score
+    z = on_cohort_scale(partial(cohort_z_scores, signature), measured, training, held)
+    return Terms(signature.model, z).score
+
+
+def on_cohort_scale(
+    z_scores: Callable[[Matrix, np.ndarray], np.ndarray], measured: Matrix, training: TrainingSet, held: np.ndarray
+) -> np.ndarray:
+    """Return the samples at the positions `held` as `z_scores` against the other samples of their own cohort."""
+    is_fitted = np.ones(len(training.outcome), bool)
+    is_fitted[held] = False
+    parts = [z_scores(measured.take(columns=members), is_fitted[members]) for members in training.members]
+    place = np.argsort(np.concatenate(training.members))
+    return np.hstack(parts)[:, place[held]]

@@ -193,6 +193,14 @@ Heagerty et al. 2000:
   volume: 56
   pages: 337-344
   doi: 10.1111/j.0006-341X.2000.00337.x
+Hoerl and Kennard 1970:
+  authors: Hoerl AE, Kennard RW
+  title: 'Ridge regression: biased estimation for nonorthogonal problems'
+  journal: Technometrics
+  year: 1970
+  volume: 12
+  pages: 55-67
+  doi: 10.1080/00401706.1970.10488634
 Holm 1979:
   authors: Holm S
   title: A simple sequentially rejective multiple test procedure
@@ -303,6 +311,14 @@ Subramanian et al. 2005:
   volume: 102
   pages: 15545-15550
   doi: 10.1073/pnas.0506580102
+Therneau et al. 1990:
+  authors: Therneau TM, Grambsch PM, Fleming TR
+  title: Martingale-based residuals for survival models
+  journal: Biometrika
+  year: 1990
+  volume: 77
+  pages: 147-160
+  doi: 10.1093/biomet/77.1.147
 Tibshirani 1997:
   authors: Tibshirani R
   title: The lasso method for variable selection in the Cox model
@@ -336,6 +352,14 @@ Viechtbauer 2005:
   volume: 30
   pages: 261-293
   doi: 10.3102/10769986030003261
+Wakefield 2009:
+  authors: Wakefield J
+  title: 'Bayes factors for genome-wide association studies: comparison with P-values'
+  journal: Genet Epidemiol
+  year: 2009
+  volume: 33
+  pages: 79-86
+  doi: 10.1002/gepi.20359
 Wilson 1927:
   authors: Wilson EB
   title: Probable inference, the law of succession, and statistical inference
@@ -352,3 +376,11 @@ Wolbers et al. 2014:
   volume: 15
   pages: 526-539
   doi: 10.1093/biostatistics/kxt059
+Zhou et al. 2013:
+  authors: Zhou X, Carbonetto P, Stephens M
+  title: Polygenic modeling with Bayesian sparse linear mixed models
+  journal: PLoS Genet
+  year: 2013
+  volume: 9
+  pages: e1003264
+  doi: 10.1371/journal.pgen.1003264

@@ -10,7 +10,6 @@ from splicesig.simulation.cohorts import Scenario, simulate
 from splicesig.stats.cox.model import fit_cox, martingale_residuals
 from splicesig.stats.cox.proportional_hazards import ph_test
 from splicesig.stats.cox.screen import screen_features
-from splicesig.stats.distilled_ridge import distil
 from splicesig.stats.metrics.concordance import harrell_c
 
 _TOY = simulate(Scenario(4, covariates=True), seed=0, patients=30, held_out=1).training
@@ -26,6 +25,5 @@ def cox() -> None:
 
 def ridge() -> None:
     (block,) = cohort_blocks(begin(_TOY))
-    distil(block.x, block.x[0], 1, 0.0)
     martingale_residuals(block.x[0], _TOY.survival)
     harrell_c(block.x[0], _TOY.survival)

@@ -38,7 +38,11 @@ def own_moments(values: Matrix, reference: np.ndarray) -> tuple[np.ndarray, np.n
 
 def cohort_z_scores(signature: Signature, measured: Matrix, reference: np.ndarray) -> np.ndarray:
     """The features of a signature from pooled cohorts, on the scale of one cohort's `reference` samples."""
-    values, _ = derived(signature, measured, reference)
+    return own_z_scores(derived(signature, measured, reference)[0], reference)
+
+
+def own_z_scores(values: Matrix, reference: np.ndarray) -> np.ndarray:
+    """Return the values in SDs from the mean of the `reference` samples."""
     mean, sd = own_moments(values, reference)
     return (values.values - mean[:, None]) / sd[:, None]
 

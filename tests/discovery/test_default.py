@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 from scipy.linalg import orth
+from sklearn.linear_model import Ridge
 
 from splicesig.discovery.fit.shrunk import PRIOR_SD, positive_mean
 from splicesig.discovery.method import STAGES
@@ -33,47 +34,75 @@ def with_values(training, values):
     return replace(training, matrix=replace(training.matrix, values=values))
 
 
-@pytest.fixture(scope="module")
-def regression():
-    rng = np.random.default_rng(0)
-    x = stats.zscore(rng.standard_normal((80, 40)) + rng.standard_normal(40), axis=1)
-    known = orth(np.column_stack([np.ones(40), rng.standard_normal(40)]))
-    residual_maker = np.eye(40) - known @ known.T
-    return x, residual_maker @ (x[0] + rng.standard_normal(40)), known, x @ residual_maker
+def regression(features, patients=40, seed=0):
+    """Return a block of correlated features, and a response that the first follows, beside one covariate."""
+    rng = np.random.default_rng(seed)
+    x = stats.zscore(rng.standard_normal((features, patients)) + rng.standard_normal(patients), axis=1)
+    known = orth(np.column_stack([np.ones(patients), rng.standard_normal(patients)]))
+    values = 2 * x[0] + rng.standard_normal(patients)
+    values = stats.zscore(values - known @ (known.T @ values))
+    block = method.Block(np.arange(features), np.arange(patients), x.astype(np.float32))
+    return block, method.Response([known.astype(np.float32)], [values.astype(np.float32)])
 
 
-def test_the_ridge_solves_its_normal_equations(regression):
-    x, response, known, adjusted = regression
-    z_squared = (x @ response)[None] ** 2 / 40
-    (variance,) = method.prior_variance(z_squared, np.sort(z_squared), np.arange(1.0, 81))
-    direct = np.linalg.solve(adjusted @ adjusted.T + np.diag(method.PENALTY / variance), adjusted @ response)
-    # The second converges at once, and the third is nothing.
-    responses = np.array([response, np.linalg.eigh(adjusted.T * variance @ adjusted)[1][:, -1], 0 * response])
-    found = method.ridge(x, responses, responses @ x.T, np.tile(variance, (3, 1)), np.array([known] * 3))
-    np.testing.assert_allclose(found[0], direct, atol=3e-4)
-    assert np.isfinite(found).all() and not found[2].any()
+@pytest.mark.parametrize("features", [1, 15, 40, 80])
+def test_the_ridge_is_scikit_learns_whether_patients_or_features_are_fewer(features):
+    block, response = regression(features)
+    (known,), (values,) = response.known, response.values
+    adjusted = block.x - block.x @ known @ known.T
+    expected = Ridge(alpha=3 * features, fit_intercept=False).fit(adjusted.T, values).coef_
+    np.testing.assert_allclose(block.x @ block.dual(values, known), expected, atol=1e-6)
 
 
-def test_distillation_is_forward_selection_with_every_model_solved_afresh(regression):
-    *_, adjusted = regression
-    target = np.random.default_rng(1).standard_normal(80)
-    metric = method.CORRELATION * adjusted @ adjusted.T / 40 + (1 - method.CORRELATION) * np.eye(80)
-
-    def solve(rows):
-        return np.linalg.solve(metric[np.ix_(rows, rows)] + method.SPREADING * np.eye(len(rows)), metric[rows] @ target)
-
-    chosen = []
-    for _ in range(6):
-        rest = set(range(80)) - set(chosen)
-        chosen.append(max(rest, key=lambda row: solve([*chosen, row]) @ metric[[*chosen, row]] @ target))
-    found, weights = method.distil(adjusted.T.astype(np.float32, order="C"), metric @ target, 6, 0.0)
-    assert found.tolist() == chosen
-    np.testing.assert_allclose(weights, solve(chosen), rtol=1e-5)
+@pytest.mark.parametrize("features", [15, 80])
+def test_a_features_own_effect_comes_from_the_mixed_model_written_out(features):
+    block, response = regression(features, patients=60)
+    x, (known,), (values,) = block.x.astype(float), response.known, response.values
+    precision = np.linalg.inv(0.25 * x.T @ x / features + 0.75 * np.eye(60))
+    projection = precision - precision @ known @ np.linalg.solve(known.T @ precision @ known, known.T @ precision)
+    statistics, information = x @ projection @ values, np.diag(x @ precision @ x.T).mean()
+    own = method.own_effects(statistics, np.full(features, information))
+    (fit,) = method.ridges([block], features, [response])
+    assert own.argmax() == 0 and own[0] > 0.1
+    np.testing.assert_allclose(fit.coefficients, 0.25 / features * statistics + own, atol=1e-5)
+    adjusted = x - x @ known @ known.T
+    np.testing.assert_allclose(fit.covariances, adjusted @ adjusted.T @ fit.coefficients / 60, atol=1e-5)
 
 
-def test_noise_seldom_passes_for_a_sparse_signal():
-    rng = np.random.default_rng(0)
-    assert method.is_sparse(np.sort(rng.standard_normal((1000, 2000)) ** 2)).mean() < 1 / 8
+@pytest.mark.parametrize(("z", "information"), [(0.5, 20), (-3, 100), (4.5, 100), (12, 1000)])
+def test_a_features_own_effect_is_the_mean_of_its_posterior(z, information):
+    grid, statistic = np.linspace(-2, 2, 40_001), z * np.sqrt(information)
+    density = stats.norm.pdf(grid, 0, 0.2) * np.exp(grid * statistic - information * grid**2 / 2)
+    expected = integrate.simpson(grid * density, x=grid) / (integrate.simpson(density, x=grid) + 500)
+    found = method.own_effects(np.full(500, statistic), np.full(500, information))
+    assert found[0] == pytest.approx(expected, rel=1e-5)
+
+
+def test_each_cohort_adds_its_own_ridge_however_few_features_it_measures(monkeypatch):
+    monkeypatch.setattr(method, "EFFECT_SD", 1e-6)
+    (array, of_array), (panel, of_panel) = regression(80), regression(10, seed=1)
+    alone = method.ridges([array], 80, [of_array])[0].coefficients
+    alone[5::8] += method.ridges([panel], 10, [of_panel])[0].coefficients
+    blocks = [array, method.Block(np.arange(5, 80, 8), np.arange(40, 80), panel.x)]
+    both = method.Response(of_array.known + of_panel.known, of_array.values + of_panel.values)
+    np.testing.assert_allclose(method.ridges(blocks, 80, [both])[0].coefficients, alone, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_largest_weights_are_kept_and_a_signature_of_one_follows_the_score_best(seed):
+    block, response = regression(80, seed=seed)
+    (fit,) = method.ridges([block], 80, [response])
+    assert method.distil([block], fit, 1)[0].tolist() == [np.abs(fit.covariances).argmax()]
+    expected = 0.9 * fit.coefficients + 0.1 * fit.covariances
+    chosen, weights = method.distil([block], fit, 10)
+    assert chosen.tolist() == np.argsort(-np.abs(expected))[:10].tolist()
+    np.testing.assert_allclose(weights, expected[chosen], rtol=1e-5)
+
+
+def test_on_noise_own_effects_seldom_outweigh_the_ridge():
+    statistics = np.random.default_rng(0).normal(0, 10, (200, 2000))
+    own = method.own_effects(statistics, np.full(2000, 100))
+    assert (np.linalg.norm(own, axis=1) > np.linalg.norm(statistics / 8000, axis=1)).mean() < 1 / 4
 
 
 def test_a_diffuse_signal_takes_every_feature_that_it_may():
@@ -103,7 +132,8 @@ def test_the_slope_is_the_mean_of_its_posterior(estimate, std_error):
 def test_strong_features_lead_and_the_score_is_near_the_truth():
     data = simulate(Scenario(features=500, planted=4, effect=1.3, shared=0.1, covariates=True), 0, patients=400)
     signature = default(data.training)
-    assert len(signature.features) <= 25 and set(signature.features[:4]) == set(data.planted)
+    assert set(signature.features[:4]) == set(data.planted)
+    assert (weights(signature)[:4] ** 2).sum() > 0.9 * (weights(signature) ** 2).sum()
     assert np.corrcoef(predict(signature, data.held_out.matrix), data.true_score)[0, 1] > 0.9
 
 
@@ -147,9 +177,10 @@ def test_a_feature_that_only_mirrors_a_covariate_earns_nothing():
     assert adjusted.reindex(["F000000", "F000001"], fill_value=0).max() < adjusted.median() / 2
 
 
-def test_an_event_and_its_complement_are_not_both_chosen():
+def test_an_event_and_its_complement_are_not_both_chosen_and_names_nearly_always_decide():
     signature = default(simulate(Scenario(features=200, planted=3, complements=0.5), 0).training)
-    assert len({int(name[1:]) % 100 for name in signature.features}) == len(signature.features) > 10
+    assert len({int(name[1:]) % 100 for name in signature.features}) == len(signature.features) == 100
+    assert sum(name < "F000100" for name in signature.features) >= 90
 
 
 def test_units_of_expression_do_not_matter():

@@ -330,7 +330,6 @@ DISCOVERY = {
     r"Selection took the (?P<count>\d+) with .*": funnel("step = 'smallest p-values' AND kept = {count}"),
     r"Values were standardized and truncated at ±1.5 SD, .*": funnel("step LIKE '%ridge%'"),
     "A separate ridge was fitted in each cohort, .*": f"(SELECT count(DISTINCT cohort) > 1 {TRAINING})",
-    "Because a few features dominated, .*": funnel("step LIKE '%a few dominate'"),
     r"The same folds were used to describe .* with (?P<least>\d+) to (?P<most>\d+) features; .*": (
         "(SELECT min(max_features) = {least} AND max(max_features) = {most} FROM panel_sizes WHERE {own})"
     ),
@@ -346,10 +345,10 @@ DISCOVERY = {
         "(SELECT count(*) = {all} AND count_if(coefficient < 0) = {count} FROM signature_features WHERE {own})"
     ),
     "The cut-off was 0": some("FROM signatures WHERE {own} AND cutoff = 0"),
-    "The deviance residuals of .* by ridge regression, .*": funnel("step LIKE '%ridge%'"),
-    "Each feature's prior variance was .*": funnel("step LIKE '%ridge%'"),
+    "The standardized deviance residuals .* by ridge regression .*": funnel("step LIKE '%ridge%'"),
+    "As in a sparse linear mixed model .*": funnel("step LIKE '%ridge%'"),
     "Each random signature was fitted .*": some("FROM null_distributions WHERE {own} AND kind = 'random_signature'"),
-    r"Forward selection then chose and weighted (?P<count>\d+) features .*": some(
+    r"To stand in for those left out, .* and the largest (?P<count>\d+) were kept, .*": some(
         "FROM signatures WHERE {own} AND n_features = {count}"
     ),
     "To correct for overfitting, .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),

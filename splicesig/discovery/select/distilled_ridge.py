@@ -1,19 +1,19 @@
-"""The few features whose weighted sum best reproduces a ridge regression on all of them."""
+"""The few features whose weighted sum stands in for a ridge regression on all of them."""
 
 from dataclasses import replace
 from typing import ClassVar
 
 from pydantic import Field
 
-from splicesig.discovery.blocks import LIMIT, cohort_blocks, head_start, widening
+from splicesig.discovery.blocks import LIMIT, cohort_blocks, widening
 from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import linear_model
 from splicesig.discovery.loadings import factor_loadings
 from splicesig.discovery.method import Context, Method, register
-from splicesig.stats.distilled_ridge import EVIDENCE, EXPECTED, PENALTY, distilled, response_of, ridges
+from splicesig.stats.distilled_ridge import EFFECT_SD, PENALTY, REDUNDANT, distil, noise_of, response_of, ridges
 from splicesig.stats.threads import serial_blas
 
-STEP, SPARSE = "stand in for the ridge score", ", which a few dominate"
+STEP = "stand in for the ridge score"
 
 
 @register("select", "distilled-ridge")
@@ -25,38 +25,49 @@ class DistilledRidge(Method):
     features: int = Field(200, ge=1, le=2000)
 
     def run(self, draft: Draft, context: Context) -> Draft:
-        training, setting = draft.training, f"select: {{features: {self.features}}}"
-        blocks = draft.once(cohort_blocks)
+        training, blocks = draft.training, draft.once(cohort_blocks)
         with serial_blas():
             response = response_of(blocks, training.survival, training.design, training.strata)
-            fit = response and ridges(blocks, head_start(blocks, len(draft.features)), [response])[0]
-            found = fit and distilled(blocks, fit, len(training.outcome), self.features)
-            if not fit or not found or not len(found.chosen):
-                draft = draft.keep(draft.features[:0], "select", STEP, setting)
-                return draft.with_note("The outcome does not vary beyond what the covariates and cohorts explain.")
-            loadings = factor_loadings(found.noise)
-        draft = draft.keep(draft.features[found.chosen], "select", STEP + SPARSE * fit.is_sparse, setting)
-        model = linear_model(draft, found.weights * widening(draft), loadings, limit=LIMIT)
-        return replace(draft, model=model)
+            if response is None:
+                return self._nothing(draft)
+            (fit,) = ridges(blocks, len(draft.features), [response])
+            chosen, weights = distil(blocks, fit, self.features)
+            if not len(chosen):
+                return self._nothing(draft)
+            loadings = factor_loadings(noise_of(blocks, response, chosen))
+        draft = draft.keep(draft.features[chosen], "select", STEP, self._setting)
+        return replace(draft, model=linear_model(draft, weights * widening(draft), loadings, limit=LIMIT))
+
+    @property
+    def _setting(self) -> str:
+        return f"select: {{features: {self.features}}}"
+
+    def _nothing(self, draft: Draft) -> Draft:
+        draft = draft.keep(draft.features[:0], "select", STEP, self._setting)
+        return draft.with_note("The outcome does not vary beyond what the covariates and cohorts explain.")
 
     def describe(self) -> str:
         return (
             f"Values were standardized and truncated at ±{LIMIT:g} SD, both in fitting and in scoring. "
-            "The deviance residuals of a Cox model without features were then regressed on all features by "
-            f"ridge regression, with a prior ratio of noise to signal of {PENALTY:g}. "
-            "Each feature's prior variance was proportional to its probability of being prognostic: the prior odds "
-            f"were proportional to the square root of the rank of its SD and summed to {EXPECTED:g}, and the log odds "
-            f"rose by {EVIDENCE:g} for each unit of its squared z against the residuals, after genomic control."
+            "The standardized deviance residuals (Therneau et al. 1990) of a Cox model without features were then "
+            "regressed on all features by ridge regression (Hoerl and Kennard 1970), with a penalty of "
+            f"{PENALTY:g} times the number of features. "
+            "As in a sparse linear mixed model (Zhou et al. 2013), each coefficient was increased by the posterior "
+            "mean of an effect of that feature alone, with prior odds of one to the number of features and a normal "
+            f"prior of SD {EFFECT_SD:g}, from the mixed model's score statistic and mean information (Wakefield 2009)."
         )
 
     def account(self, draft: Draft) -> str:
         sentences = [self.describe()]
         if len(draft.training.members) > 1:
-            sentences.append("A separate ridge was fitted in each cohort, and each feature's coefficients were summed.")
+            sentences.append(
+                "A separate ridge was fitted in each cohort, on the features that it measured, and each feature's "
+                "coefficients, score statistics and information were summed."
+            )
         if count := draft.kept_by(STEP):
             sentences.append(
-                f"Forward selection then chose and weighted {count} features to approximate the ridge score."
+                f"To stand in for those left out, each feature's weight was moved 1/{self.features} of the way to its "
+                f"covariance with the whole score, and the largest {count} were kept, skipping any feature that "
+                f"correlated above {REDUNDANT:g} with a weightier one."
             )
-        if count and count < self.features and draft.kept_by(STEP + SPARSE):
-            sentences.append("Because a few features dominated, selection stopped once a further feature added little.")
         return " ".join(sentences)
