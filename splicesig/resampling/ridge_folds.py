@@ -45,21 +45,17 @@ class RidgeFold(Fold):
     draws_per_task: ClassVar[int] = 8 * WIDEST
 
     def by_size(self, sizes: Sequence[int]) -> list[FoldScores]:
-        if (response := self._response) is None:
+        if self._response is None:
             return [FoldScores(self._no_scores, [])] * (1 + len(sizes))
-        (fit,) = ridges(self._blocks, len(self._names), [response])
+        (fit,) = ridges(self._blocks, len(self._names), [self._response])
         found = [distil(self._blocks, fit, size) for size in (self._cap, *sizes)]
-        return [
-            FoldScores(self._held_out(rows, weights, response), self._names[rows].tolist()) for rows, weights in found
-        ]
+        return [FoldScores(self._held_out(fit, rows, weights), self._names[rows].tolist()) for rows, weights in found]
 
     def permuted(self, orders: Sequence[np.ndarray]) -> list[np.ndarray]:
         responses = [self._response_to(order[self._fitted_on]) for order in orders]
         fits = self._ridges([response for response in responses if response])
-        return [
-            self._held_out(*distil(self._blocks, next(fits), self._cap), response) if response else self._no_scores
-            for response in responses
-        ]
+        scores = (self._held_out(fit, *distil(self._blocks, fit, self._cap)) for fit in fits)
+        return [next(scores) if response else self._no_scores for response in responses]
 
     def at_random(self, draws: Sequence[np.ndarray], candidates: pd.Index, size: int) -> list[np.ndarray]:
         return [self._among(rows) for rows in self._drawn_rows(draws, candidates, size)]
@@ -71,7 +67,7 @@ class RidgeFold(Fold):
         blocks = [block.among(rows) for block in self._blocks]
         (fit,) = ridges(blocks, len(rows), [self._response])
         chosen, weights = distil(blocks, fit, self._cap)
-        return self._held_out(rows[chosen], weights, self._response)
+        return self._held_out(fit, rows[chosen], weights)
 
     @property
     def _cap(self) -> int:
@@ -132,7 +128,7 @@ class RidgeFold(Fold):
     def _widening(self) -> np.ndarray:
         return widening(self._prepared)
 
-    def _held_out(self, rows: np.ndarray, weights: np.ndarray, response: Response) -> np.ndarray:
+    def _held_out(self, fit: Ridge, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return the held-out scores of these features, in SDs of the fitted samples' scores."""
         _, _, sd = self._term_scales
         weights = weights * self._widening[rows] / sd[rows]
@@ -140,7 +136,7 @@ class RidgeFold(Fold):
         gaps = np.isnan(z)
         z[gaps] = 0
         scores = weights @ z
-        if gaps.any() and (loadings := factor_loadings(noise_of(self._blocks, response, rows))).size:
+        if gaps.any() and (loadings := factor_loadings(noise_of(self._blocks, fit.response, rows))).size:
             scores += StandIns(weights[:, None], loadings, gaps, lambda a, b: a.T @ b).shift(z)
         fitted, held = np.split(scores, [len(self._fitted_on)])
         return z_scores(held, fitted) if fitted.std() > 0 else self._no_scores

@@ -6,11 +6,11 @@ Call these functions under `serial_blas`, as rounding can steer the selection.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import orth
+from scipy.linalg import cho_factor, cho_solve, orth
 from scipy.special import expit, xlogy
 
 from splicesig.outcome import Survival
@@ -20,8 +20,10 @@ PENALTY = 3.0
 """The ridge penalty for each feature. It expects all features together to explain a quarter of the response."""
 EFFECT_SD = 0.2
 """The prior SD of the effect of a feature that matters by itself, in SDs of the response."""
+CORRELATION = 0.2
+"""How far sample correlations between features are believed. At 1, noise is copied along with the score."""
 REDUNDANT = 0.95
-"""A feature this correlated with a weightier one, such as an event's complement, is not chosen."""
+"""A feature this correlated with one that contributes more, such as an event's complement, is not chosen."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +94,12 @@ class Response:
 class Ridge:
     """A score from all features."""
 
+    response: Response
     coefficients: np.ndarray
     covariances: np.ndarray
-    """Each feature's covariance with the score, given the strata and covariates."""
+    """Each feature's covariance with the score where it is measured, given the strata and covariates."""
+    measured: np.ndarray
+    """The share of patients whose cohort measures each feature."""
 
 
 def response_of(
@@ -116,22 +121,24 @@ def ridges(blocks: Sequence[Block], features: int, responses: Sequence[Response]
     A ridge is a linear mixed model. Its coefficients are proportional to that model's score statistics for one more
     effect of each feature, and its degrees of freedom to their mean information.
     """
-    measured = [(at, block) for at, block in enumerate(blocks) if len(block.rows)]
+    usable = [(at, block) for at, block in enumerate(blocks) if len(block.rows)]
     coefficients, statistics, covariances = np.zeros((3, len(responses), features), np.float32)
-    information = np.zeros(features, np.float32)
-    for at, block in measured:
+    information, counts = np.zeros((2, features), np.float32)
+    for at, block in usable:
         duals = np.array([block.dual(each.values[at], each.known[at]) for each in responses])
         own = duals @ block.x.T
         coefficients[:, block.where] += own
         statistics[:, block.where] += (1 + PENALTY) * len(block.rows) * own
         information[block.where] += (1 + PENALTY) * block.degrees_of_freedom
+        counts[block.where] += len(block.patients)
     coefficients += own_effects(statistics, information)
-    patients = sum(len(block.patients) for block in blocks)
-    for at, block in measured:
+    for at, block in usable:
         scores = coefficients[:, block.where] @ block.x
         adjusted = np.array([_without(each.known[at], score) for each, score in zip(responses, scores, strict=True)])
-        covariances[:, block.where] += (adjusted / patients) @ block.x.T
-    return [Ridge(*each) for each in zip(coefficients, covariances, strict=True)]
+        covariances[:, block.where] += adjusted @ block.x.T
+    covariances /= np.maximum(counts, 1)
+    measured = counts / sum(len(block.patients) for block in blocks)
+    return [Ridge(*each, measured) for each in zip(responses, coefficients, covariances, strict=True)]
 
 
 def own_effects(statistics: np.ndarray, information: np.ndarray) -> np.ndarray:
@@ -148,21 +155,28 @@ def own_effects(statistics: np.ndarray, information: np.ndarray) -> np.ndarray:
 
 
 def distil(blocks: Sequence[Block], fit: Ridge, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows of at most `size` features, the weightiest first, and their weights up to a common factor.
+    """Return the rows of at most `size` features, the weightiest first, and weights whose score has an SD of 1.
 
-    Each also stands in for its share of the features that are left out, so its coefficient moves 1 / `size` of the way
-    to its covariance with the whole score. A signature of one is thus the feature that follows that score best.
+    They are those that contribute most to the variance of the ridge's score: a coefficient times a covariance.
+    Their weights are the regression of that score on them, with all correlations shrunk by `CORRELATION`.
     """
-    weights = fit.coefficients + (fit.covariances - fit.coefficients) / size
-    strength = np.abs(weights)
     # Twice as many leave enough where every event has a complement.
-    spare = max(len(strength) - 2 * size, 0)
-    pool = np.flatnonzero((strength >= np.partition(strength, spare)[spare]) & (strength > 0))
-    # Complements tie up to rounding. Rounding that away lets their names decide, so that folds keep the same one.
-    pool = pool[np.argsort(-np.log(strength[pool]).round(3), kind="stable")][: 2 * size]
-    chosen = pool[~_is_redundant(_values(blocks, pool))][:size]
-    chosen = chosen[np.argsort(-strength[chosen], kind="stable")]
-    return chosen, weights[chosen].astype(np.float64)
+    pool = _largest(np.abs(fit.coefficients * fit.covariances), 2 * size)
+    x = _adjusted(blocks, fit.response, pool)
+    products = x @ x.T / sum(len(block.patients) for block in blocks)
+    kept = np.flatnonzero(_is_distinct(products))[:size]
+    chosen = pool[kept]
+    if not len(chosen):
+        return chosen, np.zeros(0)
+    among = CORRELATION * products[kept][:, kept]
+    among[np.diag_indices(len(kept))] += 1 - CORRELATION
+    with_score = CORRELATION * fit.measured[chosen] * fit.covariances[chosen]
+    with_score += (1 - CORRELATION) * fit.coefficients[chosen]
+    weights = cho_solve(cho_factor(among, check_finite=False), with_score, check_finite=False).astype(np.float64)
+    # Cross-validation carries a slope over from the folds, so the scale must not depend on what stood out in them.
+    weights /= (weights @ x[kept]).std()
+    order = np.argsort(-np.abs(weights), kind="stable")
+    return chosen[order], weights[order]
 
 
 def noise_of(blocks: Sequence[Block], response: Response, chosen: np.ndarray) -> np.ndarray:
@@ -170,32 +184,36 @@ def noise_of(blocks: Sequence[Block], response: Response, chosen: np.ndarray) ->
 
     Features that were chosen for following the outcome resemble each other in training, and not in new patients.
     """
-    x = _values(blocks, chosen)
-    for block, known, values in zip(blocks, response.known, response.values, strict=True):
-        direction = values / max(np.linalg.norm(values), np.float32(1e-15))
-        x[:, block.patients] = _without(np.column_stack([known, direction]), x[:, block.patients])
-    return x
+    directions = [values / max(np.linalg.norm(values), np.float32(1e-15)) for values in response.values]
+    known = [np.column_stack(each) for each in zip(response.known, directions, strict=True)]
+    return _adjusted(blocks, replace(response, known=known), chosen)
 
 
-def _values(blocks: Sequence[Block], rows: np.ndarray) -> np.ndarray:
-    """Return these rows for all patients, with 0 in a cohort that lacks one."""
-    x = np.zeros((1 + max(block.patients.max() for block in blocks), len(rows)), np.float32)
-    for block in blocks:
+def _largest(strength: np.ndarray, count: int) -> np.ndarray:
+    """Return the positions of at most `count` positive values, from the largest down."""
+    spare = max(len(strength) - count, 0)
+    found = np.flatnonzero((strength >= np.partition(strength, spare)[spare]) & (strength > 0))
+    # Complements differ only by rounding error. Without it their names decide, so that folds keep the same one.
+    return found[np.argsort(-np.log(strength[found]).round(3), kind="stable")][:count]
+
+
+def _adjusted(blocks: Sequence[Block], response: Response, rows: np.ndarray) -> np.ndarray:
+    """Return these rows less what is known, for one block's patients after another's; 0 where a block lacks one."""
+    parts = [np.zeros((len(rows), len(block.patients)), np.float32) for block in blocks]
+    for part, block, known in zip(parts, blocks, response.known, strict=True):
         if len(block.rows):
-            part = block.among(rows)
-            own = np.zeros((len(rows), len(block.patients)), np.float32)
-            own[part.rows] = part.x
-            x[block.patients] = own.T
-    return x.T
+            own = block.among(rows)
+            part[own.rows] = _without(known, own.x)
+    return np.hstack(parts)
 
 
-def _is_redundant(x: np.ndarray) -> np.ndarray:
-    """Tell for each row whether it nearly copies or mirrors an earlier one."""
-    if not len(x):
-        return np.zeros(0, bool)
-    unit = x / np.sqrt(np.einsum("ij,ij->i", x, x))[:, None]
-    is_alike = np.abs(unit @ unit.T) > REDUNDANT
-    return is_alike.argmax(axis=1) < np.arange(len(x))
+def _is_distinct(covariances: np.ndarray) -> np.ndarray:
+    """Tell for each feature whether it varies at all, and neither copies nor mirrors an earlier one."""
+    variances = covariances.diagonal()
+    varies = variances > 1e-6
+    bound = np.sqrt(REDUNDANT * np.where(varies, variances, np.inf))
+    is_alike = np.abs(covariances) > np.outer(bound, bound)
+    return varies & ~np.tril(is_alike, -1).any(axis=1)
 
 
 def _deviance_residuals(outcome: Survival, covariates: np.ndarray, strata: np.ndarray | None) -> np.ndarray:

@@ -89,14 +89,23 @@ def test_each_cohort_adds_its_own_ridge_however_few_features_it_measures(monkeyp
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_largest_weights_are_kept_and_a_signature_of_one_follows_the_score_best(seed):
+def test_the_greatest_contributors_are_kept_and_weighted_to_stay_closest_to_the_score(seed):
     block, response = regression(80, seed=seed)
-    (fit,) = method.ridges([block], 80, [response])
-    assert method.distil([block], fit, 1)[0].tolist() == [np.abs(fit.covariances).argmax()]
-    expected = 0.9 * fit.coefficients + 0.1 * fit.covariances
+    (fit,), (known,) = method.ridges([block], 80, [response]), response.known
     chosen, weights = method.distil([block], fit, 10)
-    assert chosen.tolist() == np.argsort(-np.abs(expected))[:10].tolist()
-    np.testing.assert_allclose(weights, expected[chosen], rtol=1e-5)
+    adjusted = (block.x - block.x @ known @ known.T).astype(float)
+    contributions = fit.coefficients * (adjusted @ adjusted.T @ fit.coefficients)
+    assert set(chosen) == set(np.argsort(-np.abs(contributions))[:10])
+    root = np.linalg.cholesky(0.2 * adjusted @ adjusted.T / 40 + 0.8 * np.eye(80)).T
+    expected = np.linalg.lstsq(root[:, chosen], root @ fit.coefficients)[0]
+    np.testing.assert_allclose(weights, expected / (expected @ adjusted[chosen]).std(), atol=1e-5)
+
+
+def test_a_diffuse_signal_survives_the_cut_from_very_many_features():
+    kept = []
+    for data in (simulate(Scenario(10_000, active_programmes=5), seed, 200, 200) for seed in range(3)):
+        kept.append(np.corrcoef(predict(default(data.training), data.held_out.matrix), data.true_score)[0, 1])
+    assert np.mean(kept) > 0.7
 
 
 def test_on_noise_own_effects_seldom_outweigh_the_ridge():

@@ -348,7 +348,8 @@ DISCOVERY = {
     "The standardized deviance residuals .* by ridge regression .*": funnel("step LIKE '%ridge%'"),
     "As in a sparse linear mixed model .*": funnel("step LIKE '%ridge%'"),
     "Each random signature was fitted .*": some("FROM null_distributions WHERE {own} AND kind = 'random_signature'"),
-    r"To stand in for those left out, .* and the largest (?P<count>\d+) were kept, .*": some(
+    "Their weights came from regressing the score on them, .*": funnel("step LIKE '%ridge%'"),
+    r"Of the features that contributed most .*, (?P<count>\d+) were kept, .*": some(
         "FROM signatures WHERE {own} AND n_features = {count}"
     ),
     "To correct for overfitting, .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),

@@ -10,7 +10,16 @@ from splicesig.discovery.draft import Draft
 from splicesig.discovery.joint import linear_model
 from splicesig.discovery.loadings import factor_loadings
 from splicesig.discovery.method import Context, Method, register
-from splicesig.stats.distilled_ridge import EFFECT_SD, PENALTY, REDUNDANT, distil, noise_of, response_of, ridges
+from splicesig.stats.distilled_ridge import (
+    CORRELATION,
+    EFFECT_SD,
+    PENALTY,
+    REDUNDANT,
+    distil,
+    noise_of,
+    response_of,
+    ridges,
+)
 from splicesig.stats.threads import serial_blas
 
 STEP = "stand in for the ridge score"
@@ -66,8 +75,9 @@ class DistilledRidge(Method):
             )
         if count := draft.kept_by(STEP):
             sentences.append(
-                f"To stand in for those left out, each feature's weight was moved 1/{self.features} of the way to its "
-                f"covariance with the whole score, and the largest {count} were kept, skipping any feature that "
-                f"correlated above {REDUNDANT:g} with a weightier one."
+                f"Of the features that contributed most to the variance of this score, {count} were kept, skipping any "
+                f"that correlated above {REDUNDANT:g} with a greater contributor. "
+                "Their weights came from regressing the score on them, with correlations between features multiplied "
+                f"by {CORRELATION:g}, and were scaled to give a score with an SD of 1."
             )
         return " ".join(sentences)
