@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from splicesig.downloads.paths import Download
+from splicesig.downloads.paths import Download, advice_on
 from splicesig.errors import InputError
 from splicesig.io.formats.parts import file_of
 from splicesig.phrases import name_as_text
@@ -164,7 +164,7 @@ class Plan:
     def settled(self, node: Node) -> Settled:
         if node not in self._settled:
             files: dict[Path, str] = {}
-            if any(self._is_missing(parent) for parent in self.parents[node]):
+            if any(map(self._is_missing, self._needed(node))):
                 return Settled()  # Its files cannot be looked at yet, which is no fault.
             try:
                 settings = self.assets[node.asset].settings(self.study, node)
@@ -172,6 +172,10 @@ class Plan:
             except InputError as error:
                 self._settled[node] = Settled(fault=self.brief(str(error)))
         return self._settled[node]
+
+    def _needed(self, node: Node) -> list[Node]:
+        """Return the parents that a partition cannot go on without."""
+        return [parent for parent in self.parents[node] if not self.assets[node.asset].can_lack(node, parent)]
 
     def _is_missing(self, node: Node) -> bool:
         """Tell whether a partition is a download whose files are not all there."""
@@ -231,8 +235,7 @@ class Plan:
         They are the causes of the parents that it cannot lack, or else the partition itself.
         """
         if node not in self._causes:
-            needed = (parent for parent in self.parents[node] if not self.assets[node.asset].can_lack(node, parent))
-            above = frozenset().union(*map(self.causes, needed))
+            above = frozenset().union(*map(self.causes, self._needed(node)))
             self._causes[node] = above or frozenset([node] if self.error(node) else [])
         return self._causes[node]
 
@@ -280,7 +283,7 @@ class Plan:
 def _where_else(missing: Path) -> str:
     beside = [path.name for path in missing.parent.glob("*")]
     nearest = get_close_matches(missing.name, beside, n=1, cutoff=0.85)
-    return f"Did you mean '{nearest[0]}'?" if nearest else "Paths are relative to the study file."
+    return f"Did you mean '{nearest[0]}'?" if nearest else advice_on(missing) or "Paths are relative to the study file."
 
 
 def paths_in(value: Any) -> Iterator[Path]:

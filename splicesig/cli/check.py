@@ -157,8 +157,8 @@ def _show_what_was_read(plan: Plan, results: Sequence[Stored]) -> None:
         ]
         own = (row for row in readings if row["cohort"] == cohort)
         rows += [(row["about"], row["reading"], f"{row['grounds']}: {row['evidence']}") for row in own]
-        if rows:
-            show_table(("about", "read as", "grounds"), rows, f"How {cohort} was read")
+        if rows:  # PSI and expression can share a reading.
+            show_table(("about", "read as", "grounds"), dict.fromkeys(rows), f"How {cohort} was read")
 
 
 def _glimpse(assay: str, stored: Stored) -> Iterator[tuple[str, str, str]]:

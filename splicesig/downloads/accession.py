@@ -28,10 +28,12 @@ class Remote(NamedTuple):
     """What it is called in the study's `downloads` folder."""
     ending: bytes = b""
     """The last line of a whole file, where the format has one."""
+    belongs_to: str = ""
+    """The accession that its first lines give, where the format has one."""
 
     @classmethod
-    def in_folder(cls, folder: str, name: str) -> "Remote":
-        return cls(f"{folder}/{name}", name)
+    def in_folder(cls, folder: str, name: str, belongs_to: str = "") -> "Remote":
+        return cls(f"{folder}/{name}", name, belongs_to=belongs_to)
 
 
 class Local(NamedTuple):
@@ -66,6 +68,8 @@ class Accession(ABC):
 
     scheme: ClassVar[str]
     """What stands before the colon."""
+    bare_ids: ClassVar[str] = ""
+    """A pattern for the ids that can only be this service's, even without the scheme."""
     uses: ClassVar[Mapping[str, str]] = {}
     """For each key of a study that can name it, which of its data that key wants. Empty if it is one file."""
     companions: ClassVar[Mapping[str, str]] = {}
@@ -83,6 +87,10 @@ class Accession(ABC):
     @abstractmethod
     def in_words(self) -> str:
         """Return the data set as a manuscript names it, with the service's citation."""
+
+    def qualified(self, data: str, file: str) -> str:
+        """Return the name for a kind of data, with whatever a reader must know of this file of it."""
+        return data
 
     def __str__(self) -> str:
         return f"{self.scheme}:{self.id}"

@@ -172,7 +172,10 @@ class _Files:
         self._folder.mkdir(parents=True, exist_ok=True)  # The user is told to save the file there.
         route = " through SPLICESIG_MIRROR" if transfer.mirror() else ""
         advice = "Check the accession. If it is right, fetch" if isinstance(failure, transfer.Absent) else "Fetch"
+        place = self._folder / remote.name
+        # Saving over a link would write into the cache that other studies share.
+        unlink = " delete the link of that name," if place.is_symlink() else ""
         return (
             f"{remote.address} could not be downloaded{route}: {failure}. "
-            f"{advice} the file by hand, and save it as {self._folder / remote.name}."
+            f"{advice} the file by hand,{unlink} and save it as {place}."
         )

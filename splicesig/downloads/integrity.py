@@ -45,6 +45,8 @@ def check_file(path: Path, remote: Remote, as_served: bool = True, has_known_len
         raise Unfit("is only Git LFS's pointer to the data")
     if as_served and remote.name.endswith(".gz") and not is_gzip:
         raise Unfit("is not packed with gzip as its name says, so it is probably a message and not the data")
+    if remote.belongs_to and not re.search(rf'[ "\t]{remote.belongs_to}"?\s*$'.encode(), start, re.MULTILINE):
+        raise Unfit(f"does not give {remote.belongs_to} as its accession, so it holds other data")
     if is_zip and not zipfile.is_zipfile(path):
         raise CutShort("is cut short")
     if remote.name.endswith(".tar") and not end.endswith(bytes(tarfile.BLOCKSIZE)):

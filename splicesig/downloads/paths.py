@@ -74,6 +74,16 @@ def parse(text: object) -> tuple[Accession, str] | None:
     return None
 
 
+def advice_on(missing: Path) -> str:
+    """Return what to write if a missing file's name is an accession, or else ""."""
+    for service in _services().values():
+        if any(part.lower().startswith(f"{service.scheme}:") for part in missing.parts):
+            return "An accession or address can be named only in a study file, or to `splicesig init`."
+        if service.bare_ids and re.fullmatch(service.bare_ids, missing.name.upper()):
+            return f"For the public data, write {service.scheme}:{missing.name.upper()}."
+    return ""
+
+
 def folder_of(accession: Accession, study_folder: Path) -> Path:
     return study_folder / DOWNLOADS / accession.name
 

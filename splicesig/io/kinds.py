@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from splicesig.downloads.paths import advice_on
 from splicesig.errors import InputError
 from splicesig.genes.hgnc import is_gene
 from splicesig.io.clinical import presets
@@ -168,7 +169,7 @@ def _parts(path: Path) -> list[Path]:
 def things_in(path: Path) -> Iterator[Path]:
     """Yield a file or its parts, or the files that tools left in a folder, or else each of its files."""
     if not file_of(path).exists():
-        raise InputError(f"{path}: no such file.")
+        raise InputError(f"{path}: no such file. {advice_on(path)}".strip())
     if path.is_dir():
         files = sorted(file for pattern in ("*", "*/*") for file in path.glob(pattern) if file.is_file())
         outputs = [file for file in files if _kind_by_name(file) in ("quantification", "rmats")]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from splicesig.downloads.paths import advice_on
 from splicesig.errors import InputError
 from splicesig.phrases import name_as_text
 
@@ -18,7 +19,7 @@ def expand(source: Path, within_folders: re.Pattern[str]) -> list[Path]:
     pattern = source.relative_to(root)
     named = [source] if root == source or root.is_file() else _glob(root, str(pattern))
     if not named:
-        raise InputError(f"{source}: no such file or folder.")
+        raise InputError(f"{source}: no such file or folder. {advice_on(source)}".strip())
     files = [path for path in named if not path.is_dir()]
     for folder in filter(Path.is_dir, named):
         files += [path for path in _glob(folder, "**") if within_folders.search(path.name) and not path.is_dir()]

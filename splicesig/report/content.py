@@ -17,12 +17,14 @@ from splicesig.report.populations import grouped_by_description
 from splicesig.report.wording import has_no_weight
 from splicesig.settings import Assay
 from splicesig.signature.file import Signature
+from splicesig.study.cohort import Cohort
 from splicesig.study.study import Study
 from splicesig.study.variable import Variable
 from splicesig.validation.subsets import names_in
 
 Key = tuple[str, str | None, str | None]
 """A stored result's asset, cohort and signature."""
+LOCAL = "local files"
 _OWN_HOMES = ("summary", "signature", "added value", "discovery", "resampling", "left out", "published")
 
 
@@ -31,10 +33,8 @@ class CohortOutline(BaseModel):
     endpoint: str
     assays: list[Assay]
     source: str | None = None
-    accessions: list[str] = []
-    """The public data that its measurements and outcomes come from."""
-    has_own_files: bool = True
-    """Whether any of those come from local files."""
+    origins: dict[str, list[str]] = {}
+    """The kinds of data that came from each accession, and from `LOCAL` files."""
 
 
 class Outline(BaseModel):
@@ -45,6 +45,8 @@ class Outline(BaseModel):
     signatures: list[str]
     seed: int
     variables: dict[str, Variable] = {}
+    annotation: str | None = None
+    """The annotation's address, if it was downloaded."""
 
     @classmethod
     def of(cls, study: Study) -> "Outline":
@@ -54,8 +56,7 @@ class Outline(BaseModel):
                 endpoint=study.endpoint_of(name),
                 assays=[assay for assay in get_args(Assay) if cohort.has(assay)],
                 source=cohort.source,
-                accessions=list(dict.fromkeys(map(str, filter(None, map(accession_of, cohort.data))))),
-                has_own_files=not all(map(accession_of, cohort.data)),
+                origins=_origins(cohort),
             )
             for name, cohort in study.cohorts.items()
         }
@@ -65,7 +66,21 @@ class Outline(BaseModel):
             signatures=list(study.signatures),
             seed=study.seed,
             variables=study.variables,
+            annotation=str(accession) if (accession := accession_of(study.annotation)) else None,
         )
+
+
+def _origins(cohort: Cohort) -> dict[str, list[str]]:
+    origins: dict[str, list[str]] = {}
+    for kind, source in cohort.data:
+        if accession := accession_of(source):
+            kinds = origins.setdefault(str(accession), [])
+            kind = accession.qualified(kind, str(source))
+        else:
+            kinds = origins.setdefault(LOCAL, [])
+        if kind not in kinds:
+            kinds.append(kind)
+    return origins
 
 
 @dataclass(frozen=True)

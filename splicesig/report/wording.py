@@ -28,6 +28,7 @@ BASES = {
 }
 """The ways in which patients are held out, as a sentence names them."""
 RESAMPLED = ("cv_c_index", "cv_roc_auc", "permutation_p", "random_signature_p")
+_GENE_ID = r"\d+|ENSG\d+(?:\.\d+)?"
 
 
 def years(time: float) -> str:
@@ -81,7 +82,7 @@ def held_out_sets(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 @dataclass(frozen=True)
 class FeatureNames:
-    """Short labels for features. A SUPPA id becomes its gene, its type and a coordinate that sets it apart."""
+    """Short labels for features. A gene's id becomes its symbol, and an event its gene, type and one coordinate."""
 
     features: pd.DataFrame
     """Rows of the table `features`."""
@@ -94,7 +95,9 @@ class FeatureNames:
         known = self.features[self.features["feature"].isin(distinct)].dropna(subset="gene")
         genes = dict(zip(known["feature"], known["gene"], strict=True))
         events = distinct.str.extract(EVENT_NAME).set_axis(distinct).dropna()
-        labels = {feature: shorten(feature, limit) for feature in distinct}
+        ids = distinct[distinct.str.fullmatch(_GENE_ID)]
+        symbols = {feature: genes[feature] for feature in ids if feature in genes}
+        labels = {feature: shorten(symbols.get(feature, feature), limit) for feature in distinct}
         for event in events.itertuples():
             gene = shorten(genes.get(event.Index, event.gene_id), max(limit - 13, 6))
             site = event.coordinates.replace(":", "-").split("-")[1]

@@ -53,7 +53,8 @@ class CohortPsi(Inclusion):
     @classmethod
     def of(cls, computed: Psi) -> Self:
         reasons = Counter(each.reason for each in computed.left_out)
-        notes = [*computed.all_notes, *(f"Left out {count:,}: {reason}." for reason, count in reasons.most_common())]
+        left_out = (f"Left out {counted(count, 'event')}: {reason}." for reason, count in reasons.most_common())
+        notes = [*computed.all_notes, *left_out]
         return cls(computed.matrix, tuple(notes), source=computed.source, left_out=computed.left_out)
 
     @property

@@ -16,7 +16,7 @@ from splicesig.io.clinical.read import ClinicalTable
 from splicesig.io.formats.numbers import is_missing
 from splicesig.io.kinds import Found, look_at_one, things_in
 from splicesig.starter.grouping import CohortFiles, group_files
-from splicesig.starter.outcome_columns import possible_outcomes, varying_columns
+from splicesig.starter.outcome_columns import DATES, possible_outcomes, varying_columns
 from splicesig.starter.places import Places
 from splicesig.starter.public_data import look_at_accession, settle_roles
 from splicesig.study.clinical import ENDPOINTS, Clinical, Endpoint
@@ -199,11 +199,13 @@ def _clinical_lines(clinical: Clinical, sharing: list[CohortFiles], places: Plac
     if clinical.id:
         lines.append(f"id: {_text(clinical.id)}")
     if not (offered := presets.offered_endpoints(table.rows.columns)):
-        names = varying_columns(table)
+        names, outcomes = varying_columns(table), list(possible_outcomes(table))
+        has_dates = any(line.startswith(DATES) for line in outcomes)
         return [
             *lines,
             _comment(f"Name the endpoint's columns, or a classifier's `label` below, from: {some(names, 40)}"),
-            *(_comment(f"Could be the {line}") for line in possible_outcomes(table)),
+            *(_comment(f"Could be the {line}") for line in outcomes),
+            *["# start: COLUMN  # If time is a date, and in place of time_unit."] * has_dates,
             "# time: COLUMN",
             "# time_unit: days  # or months, or years",
             "# event: COLUMN",

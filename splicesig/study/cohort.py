@@ -110,10 +110,20 @@ class Cohort(Settings):
         return self
 
     @property
-    def data(self) -> list[object]:
-        """The sources of its measurements and outcomes, without the files that only name features."""
-        measured = [self.psi, self.junctions, self.transcripts, self.reads, self.expression, *(self.cel or ())]
-        return list(filter(None, (*measured, self.copy_number, self.clinical.file)))
+    def data(self) -> list[tuple[str, object]]:
+        """Each kind of data that it has, as a manuscript names it, with each file or folder of it."""
+        kinds = {
+            "PSI values": [self.psi],
+            "junction counts": [self.junctions],
+            "transcript abundances": [self.transcripts],
+            "reads": [self.reads],
+            "expression values": [self.expression],
+            "arrays": self.cel or [],
+            "probes' genes": [self.probes],
+            "copy numbers": [self.copy_number],
+            "clinical data": [self.clinical.file],
+        }
+        return [(kind, source) for kind, sources in kinds.items() for source in sources if source]
 
     @property
     def quantified(self) -> bool:

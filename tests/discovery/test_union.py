@@ -22,13 +22,13 @@ DEFAULT = load_recipe("default", "expression")
 NO_PAIRS = pd.DataFrame(columns=["cohort", "sample", "other_cohort", "other_sample"])
 
 
-def platforms(seed=0, **scenario):
-    """Three cohorts of 100, each on its own scale and without a third of the features; and new patients."""
+def platforms(seed=0, lacking=3, **scenario):
+    """Three cohorts of 100, each on its own scale and without one in `lacking` features; and new patients."""
     data = simulate(Scenario(**{"features": 300, "assay": "expression"} | scenario), seed, patients=300)
     cohorts = []
     for at, name in enumerate("abc"):
         own = data.training.take(np.arange(100 * at, 100 * at + 100))
-        matrix = own.matrix.take(np.arange(300) % 3 != at)
+        matrix = own.matrix.take(np.arange(300) % lacking != at)
         matrix = replace(matrix, values=matrix.values * (1 + at) + at)
         cohorts.append(replace(own, matrix=matrix, cohort=np.full(100, name, object)))
     return cohorts, data
@@ -90,7 +90,7 @@ def left_out(cohorts, pairs=NO_PAIRS):
 
 
 def test_a_cohort_left_out_is_scored_as_an_external_one_would_be():
-    a, b, c = platforms(active_programmes=2)[0]
+    a, b, c = platforms(lacking=10, active_programmes=2)[0]
     rows, scores = left_out([a, b, c])
     signature = discover(pool([a, b]), DEFAULT, 0)
     external = score_samples(signature, c.matrix).table["score"].to_numpy()
@@ -100,7 +100,7 @@ def test_a_cohort_left_out_is_scored_as_an_external_one_would_be():
 
 
 def test_nothing_of_a_cohort_reaches_the_signature_that_scores_it():
-    a, b, c = platforms(active_programmes=2)[0]
+    a, b, c = platforms(lacking=10, active_programmes=2)[0]
     before = left_out([a, b, c])[1]
     after = left_out([a, b, replace(c, outcome=c.outcome.take(np.arange(100)[::-1]))])[1]
     assert list(after.get_group("c")) == list(before.get_group("c")) and not after.mean().equals(before.mean())

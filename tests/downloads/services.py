@@ -32,10 +32,11 @@ def archive(files):
     return stream.getvalue()
 
 
-def series_matrix(characteristics, platform, values=None, experiments=()):
+def series_matrix(characteristics, platform, values=None, experiments=(), series="GSE9782"):
     """`characteristics` is indexed by GSM accession. Without `values`, the series is one of sequencing."""
     count = len(characteristics)
     rows = [
+        ("!Series_geo_accession", [series]),
         ("!Series_pubmed_id", ["12345678"]),
         ("!Sample_title", [f"tumour {number}" for number in range(count)]),
         ("!Sample_geo_accession", characteristics.index),
@@ -153,7 +154,7 @@ def lung_study(patients=150, genes=60, seed=3):
     files = {
         ANNOTATION: packed("".join(gene.gtf() for gene in tissue.genes)),
         f"{GEO}/series/GSE81nnn/GSE81089/matrix/GSE81089_series_matrix.txt.gz": series_matrix(
-            described, "GPL16791", experiments=list(other.reads.columns)
+            described, "GPL16791", experiments=list(other.reads.columns), series="GSE81089"
         ),
         "https://pancanatlas.xenahubs.net/download/Survival_SupplementalTable_S1_20171025_xena_sp": survival.to_csv(
             sep="\t", index_label="sample"

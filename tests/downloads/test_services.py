@@ -20,7 +20,7 @@ from tests.downloads.services import GEO, archive, packed, series_matrix
 
 SAMPLES = pd.DataFrame({"months": [3, 9, 12], "dead": [1, 0, 1]}, ["GSM1", "GSM2", "GSM3"])
 VALUES = pd.DataFrame([[5.0, 6, 7], [7, 8, 9], [4, 4.5, 3]], ["p1", "p2", "p3"], SAMPLES.index)
-TABLE = "!platform_table_begin\nID\tGene symbol\np1\tTP53\np2\tTP53\np3\tEGFR\n!platform_table_end\n"
+TABLE = "^PLATFORM = GPL96\n!platform_table_begin\nID\tGene symbol\np1\tTP53\np2\tTP53\np3\tEGFR\n!platform_table_end\n"
 MATRICES = f"{GEO}/series/GSE9nnn/GSE9782/matrix/"
 WWW = "https://www.ncbi.nlm.nih.gov/geo"
 ANNOT = f"{GEO}/platforms/GPLnnn/GPL96/annot/GPL96.annot.gz"
@@ -66,6 +66,29 @@ def test_a_series_of_arrays_brings_its_platforms_genes(mirror, tmp_path, address
     assert fetched(tmp_path / "other", "geo:GSE9782").probes.name == cohort.probes.name
     assert fetched(tmp_path, "geo:GSE9782", probes=None).probes is None
     assert mirror.asked == []
+
+
+def test_another_series_is_refused_whether_it_is_served_or_saved_by_hand(mirror, tmp_path):
+    name, other = "GSE9782_series_matrix.txt.gz", series_matrix(SAMPLES, "GPL96", VALUES, series="GSE97820")
+    mirror.files[MATRICES + name] = other
+    with pytest.raises(InputError, match="what came does not give GSE9782 as its accession"):
+        fetched(tmp_path, "geo:GSE9782")
+    (tmp_path / "downloads/geo_GSE9782" / name).write_bytes(other)
+    with pytest.raises(InputError, match=f"{name} does not give GSE9782 as its accession"):
+        fetched(tmp_path, "geo:GSE9782")
+
+
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ("gse9782", "write geo:GSE9782"),
+        ("SRP074349", "write recount3:SRP074349"),
+        ("https://www.ncbi.nlm.nih.gov/geo/query/acc.cgi?acc=GSE9782", "write geo:GSE9782"),
+    ],
+)
+def test_an_accession_that_is_written_another_way_gets_its_spelling(tmp_path, given, advice):
+    with pytest.raises(InputError, match=advice):
+        starter_study([given], tmp_path)
 
 
 def test_a_platform_table_that_stops_early_is_refused(mirror, tmp_path):

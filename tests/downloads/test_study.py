@@ -52,8 +52,11 @@ def test_the_guides_study_goes_from_an_empty_cache_to_a_validated_manuscript(mir
     text = " ".join(each.text for each in docx.Document(tmp_path / "paper/manuscript.docx").paragraphs)
     for said in (
         "Data availability",
-        "the SRA project SRP074349 in recount3 (Wilks et al. 2021), downloaded through a mirror on",
-        "PubMed 12345678",
+        "through a mirror, we obtained the series GSE81089",
+        "The junction counts and expression values of uppsala came from the SRA project SRP074349 in recount3 "
+        "(Wilks et al. 2021); the clinical data came from the series GSE81089",
+        f"The gene annotation came from {ANNOTATION}.",
+        "PMID 12345678",
         "Barrett T, Wilhite SE",
         "In uppsala, the counts of sequencing runs of the same sample were summed.",
     ):
@@ -120,6 +123,18 @@ def test_a_failed_download_blocks_only_its_cohort_and_an_update_recomputes_only_
     assert "changed" in splicesig("fetch", study, "--update").stdout
     computed = build(study, assets=["risk_scores"])
     assert computed >= of_south and "signature [main]" not in computed
+
+
+def test_a_report_is_written_without_a_validation_cohort_whose_download_failed(mirror, tmp_path):
+    study = write_study(tmp_path / "study")
+    clinical = serve(mirror, study, "north.clinical.tsv")
+    edit_study(study, lambda settings: settings["cohorts"]["north"]["clinical"].update(file=clinical))
+    edit_study(study, lambda settings: settings["cohorts"]["south"].update(psi=f"{HOST}/absent.tsv"))
+    assert "report" in build(study)
+    assert "the answer was 404" in query(study, "SELECT message FROM failures")["message"].item()
+    report = (study / "results/report.html").read_text()
+    assert "The PSI values of north came from local files; the clinical data came from" in report
+    assert "This statement does not cover the local files of north" in report
 
 
 def test_a_signature_file_at_an_address_is_fetched_before_the_graph_is_planned(mirror, tmp_path):

@@ -236,7 +236,8 @@ TABLES = {
         UNION ALL SELECT row, 'Median, years', printf('%s (%s to %s)', {HALFWAY}) FROM curves
             GROUP BY row HAVING min(low) <= 0.5
         UNION ALL SELECT row, printf('Event-free at %d year%s', year, if(year > 1, 's', '')),
-            arg_max(printf('%.0f%% (%.0f to %.0f)', 100 * estimate, 100 * low, 100 * high), time_years)
+            arg_max(printf('%.0f%%', 100 * estimate)
+                || if(low < high, printf(' (%.0f to %.0f)', 100 * low, 100 * high), ''), time_years)
         FROM curves JOIN horizons ON time_years <= year GROUP BY row, year
     """,
     "The other signatures": f"""

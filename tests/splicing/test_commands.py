@@ -27,7 +27,7 @@ def run(command):
 def test_events_then_psi(folder):
     assert "Wrote 1 events: SE 1" in run("events genes.gtf -o new/events.ioe").stderr
     assert (folder / "new/events.ioe").read_text().splitlines()[1] == f"chr1\tG\t{SKIPPED}\tENST01\tENST01,ENST02"
-    assert "1 values are missing: not expressed" in run("psi --annotation new/events.ioe quant -o psi.tsv").stderr
+    assert "Left 1 value missing: not expressed" in run("psi --annotation new/events.ioe quant -o psi.tsv").stderr
     assert (folder / "psi.tsv").read_text() == f"event_id\t007\tB\tC\n{SKIPPED}\t0.75\t0.2\tNA\n"
     with pytest.raises(InputError, match="add --force"):
         run("psi --annotation genes.gtf quant -o psi.tsv")
@@ -50,4 +50,4 @@ def test_in_a_study_faint_psi_is_missing_and_rmats_meets_transcripts(folder):
     found = query(folder, "SELECT cohort, gene, sample, value FROM psi JOIN features USING (feature) ORDER BY ALL")
     assert found.dropna().to_numpy().tolist() == [[cohort, "ABC", "007", 0.75] for cohort in cohorts]
     notes = " ".join(query(folder, "FROM notes")["note"])
-    assert "1 values are missing: below min_tpm 1" in notes and "1 values are missing: below min_reads 10" in notes
+    assert "Left 1 value missing: below min_tpm 1" in notes and "Left 1 value missing: below min_reads 10" in notes

@@ -14,6 +14,7 @@ from splicesig.phrases import listed
 
 _FTP = "https://ftp.ncbi.nlm.nih.gov/geo"
 _WWW = "https://www.ncbi.nlm.nih.gov/geo"
+_COUNTS = "_raw_counts_GRCh38.p13_NCBI.tsv.gz"
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def _folder(kind: str, accession: str) -> str:
 
 class GeoAccession(Accession):
     scheme = "geo"
+    bare_ids = r"G(SE|PL)\d+"
     uses: ClassVar = {
         "expression": "expression",
         "reference": "expression",
@@ -98,7 +100,7 @@ class GeoAccession(Accession):
         # A matrix has its platform in its name only if the series has several.
         stems = [f"{accession}-{platform}", accession] if platform else [accession]
         try:
-            matrix = get.file(*(Remote.in_folder(folder, f"{stem}_series_matrix.txt.gz") for stem in stems))
+            matrix = get.file(*(Remote.in_folder(folder, f"{stem}_series_matrix.txt.gz", accession) for stem in stems))
         except NotFound as missing:
             platforms = []
             with suppress(InputError):
@@ -116,13 +118,16 @@ class GeoAccession(Accession):
         advice = f"Name one of the submitters' files by its address, under {_folder('series', accession)}/suppl/"
         if not series.is_sequenced:
             raise InputError(f"The series matrix of {accession} holds no values. {advice}")
-        name = f"{accession}_raw_counts_GRCh38.p13_NCBI.tsv.gz"
+        name = accession + _COUNTS
         try:
             return get.file(
                 Remote(f"{_WWW}/download/?type=rnaseq_counts&acc={accession}&format=file&file={name}", name)
             )
         except NotFound as missing:
             raise InputError(f"{missing} NCBI has not counted the reads of every series. {advice}") from None
+
+    def qualified(self, data: str, file: str) -> str:
+        return f"{data} (NCBI's read counts)" if file.endswith(_COUNTS) else data
 
     def in_words(self) -> str:
         series, _, platform = self.id.partition("/")
@@ -133,9 +138,9 @@ class GeoAccession(Accession):
 
 def _platform_table(platform: str, get: Getter) -> Local:
     """Get NCBI's annotation of a platform or, as many have none, the table of its submitter."""
-    by_ncbi = Remote.in_folder(f"{_folder('platforms', platform)}/annot", f"{platform}.annot.gz")
+    by_ncbi = Remote.in_folder(f"{_folder('platforms', platform)}/annot", f"{platform}.annot.gz", platform)
     address = f"{_WWW}/query/acc.cgi?targ=self&acc={platform}&form=text&view=full"
-    return get.file(by_ncbi, Remote(address, f"{platform}.soft", ending=b"!platform_table_end"))
+    return get.file(by_ncbi, Remote(address, f"{platform}.soft", b"!platform_table_end", platform))
 
 
 ACCESSION = GeoAccession

@@ -22,6 +22,8 @@ class Address(Accession):
             raise InputError(f"'https:{text}' is no address of a file, such as https://example.org/counts.tsv.gz")
         if ".." in unquote(parts.path).split("/"):
             raise InputError(f"'https:{text}' has '..' in its path. Give the file's own address")
+        if page := re.fullmatch(r"//www\.ncbi\.nlm\.nih\.gov/geo/query/acc\.cgi\?acc=(G(?:SE|PL)\d+)", address):
+            raise InputError(f"'https:{text}' is a web page about the data. For the data, write geo:{page[1]}")
         return cls(address), part
 
     @property

@@ -13,6 +13,7 @@ _DATA_SOURCES = "https://recount-opendata.s3.amazonaws.com/recount3/release/huma
 
 class Recount3Project(Accession):
     scheme = "recount3"
+    bare_ids = r"[SED]RP\d+"
     uses: ClassVar = {"junctions": "junctions", "expression": "genes", "reference": "genes", "file": "samples"}
 
     @classmethod

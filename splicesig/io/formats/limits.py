@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from splicesig.downloads.paths import advice_on
 from splicesig.errors import InputError
 
 MAX_UNPACKED_BYTES = 64 << 30
@@ -50,7 +51,8 @@ def check_table_cells(place: object, cells: int) -> None:
 def require_file(path: Path) -> None:
     """Refuse what is missing, unreadable or empty, whatever its size."""
     if not path.is_file():
-        raise InputError(f"{path}: {'is a folder, not a file' if path.is_dir() else 'no such file'}.")
+        fault = "is a folder, not a file" if path.is_dir() else "no such file"
+        raise InputError(f"{path}: {fault}. {advice_on(path)}".strip())
     if not os.access(path, os.R_OK):
         raise InputError(f"{path}: no permission to read it.")
     if not path.stat().st_size:

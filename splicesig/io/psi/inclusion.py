@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from splicesig.io.matrix.read import Measured
+from splicesig.phrases import counted
 
 COMPUTED = ("transcripts", "junctions")
 """The sources of PSI that splicesig computes itself. The others are the tools in `sources/`."""
@@ -26,4 +27,4 @@ class Inclusion(Measured):
 
 def missing_notes(missing: dict[str, int]) -> list[str]:
     """Return a sentence for each reason why values are missing."""
-    return [f"{count:,} values are missing: {reason}." for reason, count in missing.items() if count]
+    return [f"Left {counted(count, 'value')} missing: {reason}." for reason, count in missing.items() if count]

@@ -9,7 +9,7 @@ from splicesig.io.expression.scale import COVERAGE_IN_WORDS, IN_WORDS
 from splicesig.io.psi.registry import sources
 from splicesig.io.recount3.metadata import RUNS
 from splicesig.phrases import counted, listed
-from splicesig.report.content import CohortOutline, Content
+from splicesig.report.content import LOCAL, CohortOutline, Content
 from splicesig.report.patient_sets import FEW
 from splicesig.report.populations import grouped_by_description
 from splicesig.report.sections.availability import in_words
@@ -58,11 +58,17 @@ def _has_summed_runs(content: Content, cohort: str) -> bool:
 
 def _sources(content: Content, cohorts: list[str]) -> Iterator[str]:
     """Yield each cohort's source, as stated or by its accessions, or, of a few cohorts, the files that were read."""
-    stated = grouped_by_description((name, _source(content.study.cohorts[name])) for name in cohorts)
+    outlines = {name: content.study.cohorts[name] for name in cohorts}
+    stated = grouped_by_description((name, cohort.source) for name, cohort in outlines.items())
     unstated = stated.pop(None, [])
     for source, names in stated.items():
         yield f"The data of {listed(names)} came from {str(source).rstrip('.')}."
-    files = {name: file_names(content, name) for name in unstated}
+    public = [name for name in unstated if set(outlines[name].origins) - {LOCAL}]
+    for name in public:
+        yield _origins(name, outlines[name])
+    if content.study.annotation:
+        yield f"The gene annotation came from {in_words(content.study.annotation)}."
+    files = {name: file_names(content, name) for name in unstated if name not in public}
     if 0 < len(files) <= FEW and all(files.values()):
         each = "; ".join(f"{listed(own)} for {name}" for name, own in files.items())
         yield f"The data were read from the following files: {each}."
@@ -70,11 +76,11 @@ def _sources(content: Content, cohorts: list[str]) -> Iterator[str]:
         yield "The supplement lists the input files with their checksums."
 
 
-def _source(cohort: CohortOutline) -> str | None:
-    if cohort.source or not cohort.accessions:
-        return cohort.source
-    own = ["local files"] if cohort.has_own_files else []
-    return listed([*map(in_words, cohort.accessions), *own])
+def _origins(name: str, cohort: CohortOutline) -> str:
+    kinds = {LOCAL if origin == LOCAL else in_words(origin): listed(own) for origin, own in cohort.origins.items()}
+    (source, first), *others = kinds.items()
+    rest = "".join(f"; the {data} came from {other}" for other, data in others)
+    return f"The {first} of {name} came from {source}{rest}."
 
 
 def _psi(content: Content, cohort: str) -> str:

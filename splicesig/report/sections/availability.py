@@ -1,15 +1,13 @@
 """The statement of data availability: where and when each public file was obtained, and its checksum."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from splicesig.downloads.paths import parse
 from splicesig.phrases import listed
 from splicesig.report.blocks import Cell, Row, Section, Table, Text, section
-from splicesig.report.content import Content
-
-_ROUTES = {"service": "downloaded", "mirror": "downloaded through a mirror", "hand": "added by hand"}
+from splicesig.report.content import LOCAL, Content
+from splicesig.report.populations import grouped_by_description
+from splicesig.report.wording import sentence_case
 
 
 def in_words(accession: str) -> str:
@@ -24,25 +22,27 @@ def availability(content: Content) -> Section:
     files = content.rows("downloads")
     if files.empty:
         return section("availability", "Data availability", [])
-    sentences = [_obtained(accession, own) for accession, own in files.groupby("accession")]
+    obtained = grouped_by_description((_cited(own), _when(own)) for _, own in files.groupby("accession"))
+    sentences = [f"{sentence_case(when)}, we obtained {listed(sources)}." for when, sources in obtained.items()]
     sentences.append("The supplement gives each file's address, size and SHA-256 checksum.")
-    statement = [Text(" ".join(sentences), see=["downloads"]), Text(" ".join(_others(content)))]
-    return section("availability", "Data availability", statement)
+    if local := [name for name, cohort in content.study.cohorts.items() if LOCAL in cohort.origins]:
+        sentences.append(f"This statement does not cover the local files of {listed(local)}.")
+    return section("availability", "Data availability", [Text(" ".join(sentences), see=["downloads"])])
 
 
-def _obtained(accession: str, files: pd.DataFrame) -> str:
-    dates = (
-        f"{_ROUTES[route]} on {listed(f'{day.day} {day:%B %Y}' for day in sorted(set(own['downloaded_on'])))}"
-        for route, own in files.groupby("route")
-    )
+def _cited(files: pd.DataFrame) -> str:
+    """Name one accession, with the articles that its service gives as the source."""
     articles = files["pubmed_ids"].dropna()
-    cited = f" Its source is described in PubMed {articles.iloc[0]}." if len(articles) else ""
-    return f"We used {in_words(accession)}, {', and in part '.join(dates)}.{cited}"
+    cited = f" (PMID {articles.iloc[0]})" if len(articles) else ""
+    return in_words(files["accession"].iloc[0]) + cited
 
 
-def _others(content: Content) -> Iterator[str]:
-    if local := [name for name, cohort in content.study.cohorts.items() if cohort.has_own_files]:
-        yield f"This statement does not cover the local files of {listed(local)}."
+def _when(files: pd.DataFrame) -> str:
+    days = listed(f"{day.day} {day:%B %Y}" for day in sorted(set(files["downloaded_on"])))
+    # Of a file that was saved by hand, only the day on which a run first found it is known.
+    on = "by" if (files["route"] == "hand").any() else "on"
+    mirror = ", through a mirror" if (files["route"] == "mirror").any() else ""
+    return f"{on} {days}{mirror}"
 
 
 def downloaded_files(content: Content) -> Table:
