@@ -1,18 +1,17 @@
 """Where partitions, resampling and kallisto run: on this machine's cores, or on a Dask cluster."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from splicesig.errors import InputError
-from splicesig.workers import Helpers, LocalHelpers
+from splicesig.workers.pool import Helper, Helpers, LocalHelpers
 
-T = TypeVar("T")
 WAIT_SECONDS = 600
 """For a cluster's first worker, which a batch system may keep in its queue."""
 
@@ -24,19 +23,18 @@ class ClusterHelpers:
     client: Any
     needed: list[Path]
 
-    def prepare(self, call: str) -> int:
+    def prepare(self, name: str) -> Sequence[Helper]:
         self.client.wait_for_workers(1, timeout=WAIT_SECONDS)
-        if not all(self.client.run(_is_prepared, call, self.needed).values()):
-            return 0
-        return sum(self.client.nthreads().values())
+        if not all(self.client.run(_is_prepared, name, self.needed).values()):
+            return []
+        return [self._call] * sum(self.client.nthreads().values())
 
-    def call(self, work: Callable[[], T]) -> T:
-        result: T = self.client.submit(work, pure=False).result()
-        return result
+    def _call(self, work: Callable[[], Any]) -> Any:
+        return self.client.submit(work, pure=False).result()
 
 
-def _is_prepared(call: str, needed: list[Path]) -> bool:
-    resolve_name(call)()
+def _is_prepared(name: str, needed: list[Path]) -> bool:
+    resolve_name(name)()
     return all(map(Path.exists, needed))
 
 

@@ -1,4 +1,4 @@
-"""All that splicesig needs of Dagster beyond its public API. Because of it, Dagster is held to one minor version.
+"""All that splicesig needs of Dagster beyond its public API.
 
 tests/platform/test_internals.py tries each of these, and keeps such imports out of every other module.
 """

@@ -16,6 +16,7 @@ from splicesig.orchestration.graph import plan_study
 from splicesig.orchestration.history import close_abandoned_runs, noting_run, open_history, set_aside_if_damaged
 from splicesig.orchestration.records import Log
 from splicesig.orchestration.runs import Runs
+from splicesig.orchestration.warm_up import rehearse_for
 from splicesig.resources.folder import Folders
 from splicesig.resources.planning.inputs import Stamp, snapshot, wait_until_still
 from splicesig.resources.planning.listener import Listener
@@ -25,7 +26,7 @@ from splicesig.resources.planning.session import Session
 from splicesig.resources.publishing.publish import mark_outdated, publish, recall_failures
 from splicesig.study.load import load_study
 from splicesig.study.study import Study
-from splicesig.workers import dismiss
+from splicesig.workers.pool import dismiss
 
 # Someone at the keyboard knows whether a copy is under way; the daemon waits for the study's `settle_seconds`.
 ATTENDED_SETTLE_SECONDS = 1.0
@@ -84,6 +85,8 @@ def refresh(folders: Folders, listener: Listener, assets: Collection[str] | None
                 close_abandoned_runs(folders, instance)
                 Runs(session, instance).in_a_run(Runs.refresh if assets is None else only_assets)
 
+        if assets is None:
+            rehearse_for(session.plan)  # Opening the history takes a second, which the workers can use.
         try:
             materialize()
         except Exception:

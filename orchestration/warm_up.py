@@ -6,7 +6,7 @@ from splicesig.assets.discovery.stages import screen
 from splicesig.assets.report.figures import summary_figures
 from splicesig.assets.validation.resampling import resampling
 from splicesig.resources.planning.plan import Plan
-from splicesig.workers import DRAWING, rehearse
+from splicesig.workers.pool import DRAWING, rehearse
 
 
 def rehearse_for(plan: Plan) -> None:

@@ -17,7 +17,7 @@ from splicesig.resources.planning.task import Fault, Outcome, Task
 from splicesig.resources.planning.versions import versions
 from splicesig.resources.result import Result
 from splicesig.resources.step import Step
-from splicesig.workers import Helpers, LocalHelpers
+from splicesig.workers.pool import Helpers, LocalHelpers
 
 
 @dataclass(frozen=True)

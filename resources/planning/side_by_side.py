@@ -14,9 +14,7 @@ from queue import SimpleQueue
 from splicesig.resources.planning.plan import Node
 from splicesig.resources.planning.session import Session
 from splicesig.resources.planning.task import Outcome, Task
-from splicesig.workers import Helpers
-
-_LOAD_ASSETS = "splicesig.assets.catalogue:all_assets"
+from splicesig.workers.pool import ASSETS, Helper, Helpers
 
 
 def compute(session: Session, nodes: Sequence[Node]) -> Iterator[Node]:
@@ -95,10 +93,10 @@ class _Tasks:
 
     def _start_feeding(self) -> None:
         with suppress(Exception):  # Without helpers, this process does it all.
-            for _ in range(self._helpers.prepare(_LOAD_ASSETS)):
-                threading.Thread(target=self._feed, daemon=True).start()
+            for helper in self._helpers.prepare(ASSETS):
+                threading.Thread(target=self._feed, args=(helper,), daemon=True).start()
 
-    def _feed(self) -> None:
+    def _feed(self, helper: Helper) -> None:
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._shared or self._is_closed)
@@ -106,7 +104,7 @@ class _Tasks:
                     return
                 node, task, name = self._shared.popleft()
             try:
-                outcome = self._helpers.call(task.portable(name).run)
+                outcome = helper(task.portable(name).run)
             except BaseException:  # The worker was lost, as for want of memory. The task goes back.
                 self._finished.put((node, task, None))
                 return

@@ -28,7 +28,7 @@ class Fault:
 
 @dataclass(frozen=True)
 class Outcome:
-    """What came of a task. An error is returned and not raised, since joblib would end all workers for it."""
+    """What came of a task. An error is returned and not raised, so that it is told from a lost worker."""
 
     result: Result | InputError | OSError | Fault
     seconds: float

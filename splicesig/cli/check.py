@@ -31,7 +31,7 @@ from splicesig.resources.storage.rows import gather
 from splicesig.resources.storage.store import Store, Stored
 from splicesig.signature.file import read_signature
 from splicesig.signature.imported import read_coefficients
-from splicesig.workers import dismiss
+from splicesig.workers.pool import dismiss
 
 _FEATURES_SHOWN = 20_000
 

@@ -30,12 +30,13 @@ def _refresh(folders: Folders) -> int:
     if not os.access(next(filter(Path.exists, (folders.results, *folders.results.parents))), os.W_OK):
         raise InputError(f"{folders.results} cannot be written. Name another folder for the results with --out.")
     with progress_bars() as listener:
-        from splicesig.study.load import load_study
-        from splicesig.workers import DRAWING, dismiss, rehearse
+        from splicesig.workers.pool import ASSETS, dismiss, rehearse
 
-        load_study(folders.study_file)  # A faulty one is refused before Dagster is imported.
         try:
-            rehearse([DRAWING])  # Nearly every run draws, and the other cores are idle meanwhile.
+            rehearse([ASSETS])  # The other cores are idle while this one imports its libraries.
+            from splicesig.study.load import load_study
+
+            load_study(folders.study_file)  # A faulty one is refused before Dagster is imported.
             from splicesig.orchestration.sessions import refresh
 
             return len(refresh(folders, listener).computed)

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from splicesig.cli.printable import printable
 from splicesig.errors import InputError
-from splicesig.garbage import collect_seldom
+from splicesig.garbage import collect_seldom, skip_last_collection
 from splicesig.resources.folder import Folders
 
 app = typer.Typer(
@@ -322,3 +322,5 @@ def main() -> None:
         sys.exit(printable(f"Error: {error}"))
     except OSError as error:
         sys.exit(printable(f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}"))
+    finally:
+        skip_last_collection()

@@ -10,7 +10,7 @@ import pandas as pd
 from splicesig.report.registry import FigureSpec, Scope, Section, registered
 from splicesig.report.style import canvas, files_of, styled
 from splicesig.report.wording import FeatureNames, shorten, subset_name
-from splicesig.workers import spread
+from splicesig.workers.spread import spread
 
 BOLD_CHARACTERS_PER_INCH = 13
 
@@ -108,7 +108,7 @@ def _argument(name: str, place: Place, source: Source) -> object:
 
 def draw_all(planned: Iterable[Sketch], formats: Sequence[str] = ("svg",)) -> list[tuple[Drawn, dict[str, bytes]]]:
     """Each figure that has something to show, with its files by extension. They are drawn side by side."""
-    return list(filter(None, spread(_draw, [(sketch, formats) for sketch in planned])))
+    return list(filter(None, spread(_draw, list(planned), [formats])))
 
 
 def draw_figures(
@@ -125,7 +125,7 @@ def rehearse() -> None:
         files_of(canvas()[0])
 
 
-def _draw(sketch: Sketch, formats: Sequence[str]) -> tuple[Drawn, dict[str, bytes]] | None:
+def _draw(formats: Sequence[str], sketch: Sketch) -> tuple[Drawn, dict[str, bytes]] | None:
     spec, place = sketch.spec, sketch.place
     with styled():
         if (figure := spec.draw(*sketch.arguments)) is None:

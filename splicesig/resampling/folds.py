@@ -34,6 +34,13 @@ class FoldScores(NamedTuple):
     """A mask of the samples above the fold's own cut-off. This and `risks` come only from `Fold.in_full`."""
     risks: np.ndarray | float = np.nan
     """The predicted risks, by sample and horizon."""
+    as_drawn: np.ndarray | None = None
+    """The scores made as those of permutations and random signatures are, if those are made in another way."""
+
+    @property
+    def tested(self) -> np.ndarray:
+        """The scores that the draws of a null distribution are compared with."""
+        return self.scores if self.as_drawn is None else self.as_drawn
 
 
 def prepare(training: TrainingSet, recipe: Recipe, seed: int) -> Draft:

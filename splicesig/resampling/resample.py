@@ -16,7 +16,7 @@ from splicesig.discovery.recipe import Recipe
 from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Tables
 from splicesig.resampling import statistics
-from splicesig.resampling.folds import Fold, prepare, random_size
+from splicesig.resampling.folds import Fold, FoldScores, prepare, random_size
 from splicesig.resampling.permutation import Permutations
 from splicesig.resampling.ridge_folds import fold_type
 from splicesig.resampling.workers import Task, run_tasks
@@ -115,11 +115,12 @@ def resample(
     total = FOLDS * (len(rounds) * (1 + len(sizes)) + sum(len(null.draws) for null in nulls.values()))
     results = _by_draw(run_tasks(training, recipe, tasks, workers), total, progress)
 
-    def next_of(each: Round) -> tuple[np.ndarray, list[list[str]]]:
-        parts = next(results)
+    def across_folds(each: Round, parts: Sequence[FoldScores]) -> tuple[np.ndarray, list[list[str]]]:
         return each.joined([part.scores for part in parts]), [part.features for part in parts]
 
-    observed, *smaller = zip(*[[next_of(each) for _ in range(1 + len(sizes))] for each in rounds], strict=True)
+    by_round = [list(islice(results, 1 + len(sizes))) for _ in rounds]
+    joined = [[across_folds(each, parts) for parts in own] for each, own in zip(rounds, by_round, strict=True)]
+    observed, *smaller = zip(*joined, strict=True)
     folds, scores = np.array([each.fold for each in rounds]), np.array([score for score, _ in observed])
     metrics, tables = dict.fromkeys(wanted, Estimate(note="no signature")), Tables()
     if repeats:
@@ -129,7 +130,7 @@ def resample(
         by_size = zip([*sizes, recipe.cap], [*smaller, observed], strict=True)
         tables["panel_sizes"] = pd.DataFrame(_size_row(training, folds, size, found) for size, found in by_size)
     strength = partial(statistics.strength, training, first.fold)
-    real, parts = strength(scores[0], None), []
+    real, parts = strength(first.joined([part.tested for part in by_round[0][0]]), None), []
     for kind, each in nulls.items():
         orders = each.draws if kind == "permutation" else [None] * len(each.draws)
         null = np.array([strength(first.joined(next(results)), order) for order in orders])
@@ -138,7 +139,7 @@ def resample(
     if parts:
         about = {"statistic": statistics.statistic_name(training), "observed": real}
         tables["null_distributions"] = pd.concat(parts, ignore_index=True).assign(**about)
-    # Taking the generator to its end lets joblib release its workers' copy of the matrix.
+    # Taking the generator to its end lets joblib release its copy of the matrix.
     next(results, None)
     return Resampled(metrics, tables)
 

@@ -37,9 +37,10 @@ def fold_type(recipe: Recipe) -> type[Fold]:
 
 
 class RidgeFold(Fold):
-    """A faster fold for the ridge, which gives what `Fold` gives, to rounding.
+    """A faster fold for the ridge, which finds the signatures that `Fold` finds, to rounding.
 
-    All its draws share the standardized values, and all its permutations share the ridge's inverse.
+    All its draws share the standardized values, and all its permutations share the ridge's inverse. Draws count a
+    missing value as the mean: that ranks patients as stand-ins do, in half the time.
     """
 
     draws_per_task: ClassVar[int] = 8 * WIDEST
@@ -48,13 +49,12 @@ class RidgeFold(Fold):
         if self._response is None:
             return [FoldScores(self._no_scores, [])] * (1 + len(sizes))
         (fit,) = ridges(self._blocks, len(self._names), [self._response])
-        found = [distil(self._blocks, fit, size) for size in (self._cap, *sizes)]
-        return [FoldScores(self._held_out(fit, rows, weights), self._names[rows].tolist()) for rows, weights in found]
+        return [self._with_stand_ins(fit, *distil(self._blocks, fit, size)) for size in (self._cap, *sizes)]
 
     def permuted(self, orders: Sequence[np.ndarray]) -> list[np.ndarray]:
         responses = [self._response_to(order[self._fitted_on]) for order in orders]
         fits = self._ridges([response for response in responses if response])
-        scores = (self._held_out(fit, *distil(self._blocks, fit, self._cap)) for fit in fits)
+        scores = (self._gaps_at_the_mean(*distil(self._blocks, fit, self._cap)) for fit in fits)
         return [next(scores) if response else self._no_scores for response in responses]
 
     def at_random(self, draws: Sequence[np.ndarray], candidates: pd.Index, size: int) -> list[np.ndarray]:
@@ -67,7 +67,7 @@ class RidgeFold(Fold):
         blocks = [block.among(rows) for block in self._blocks]
         (fit,) = ridges(blocks, len(rows), [self._response])
         chosen, weights = distil(blocks, fit, self._cap)
-        return self._held_out(fit, rows[chosen], weights)
+        return self._gaps_at_the_mean(rows[chosen], weights)
 
     @property
     def _cap(self) -> int:
@@ -128,15 +128,26 @@ class RidgeFold(Fold):
     def _widening(self) -> np.ndarray:
         return widening(self._prepared)
 
-    def _held_out(self, fit: Ridge, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Return the held-out scores of these features, in SDs of the fitted samples' scores."""
+    @cached_property
+    def _filled(self) -> np.ndarray:
+        return np.where(np.isnan(self._z), 0, self._z)
+
+    def _on_z(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Return these features' weights as they apply to `_z`."""
         _, _, sd = self._term_scales
-        weights = weights * self._widening[rows] / sd[rows]
-        z = self._z[rows].astype(np.float64)
-        gaps = np.isnan(z)
-        z[gaps] = 0
-        scores = weights @ z
+        return weights * self._widening[rows] / sd[rows]
+
+    def _gaps_at_the_mean(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return self._held_out(self._on_z(rows, weights) @ self._filled[rows])
+
+    def _with_stand_ins(self, fit: Ridge, rows: np.ndarray, weights: np.ndarray) -> FoldScores:
+        weights, z, gaps = self._on_z(rows, weights), self._filled[rows], np.isnan(self._z[rows])
+        plain = scores = weights @ z
         if gaps.any() and (loadings := factor_loadings(noise_of(self._blocks, fit.response, rows))).size:
-            scores += StandIns(weights[:, None], loadings, gaps, lambda a, b: a.T @ b).shift(z)
-        fitted, held = np.split(scores, [len(self._fitted_on)])
+            scores = plain + StandIns(weights[:, None], loadings, gaps, lambda a, b: a.T @ b).shift(z)
+        return FoldScores(self._held_out(scores), self._names[rows].tolist(), as_drawn=self._held_out(plain))
+
+    def _held_out(self, scores: np.ndarray) -> np.ndarray:
+        """Return the held-out part of all samples' scores, in SDs of the fitted samples' scores."""
+        fitted, held = scores[: len(self._fitted_on)], scores[len(self._fitted_on) :]
         return z_scores(held, fitted) if fitted.std() > 0 else self._no_scores

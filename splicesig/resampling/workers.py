@@ -14,7 +14,7 @@ from splicesig.matrix import Matrix
 from splicesig.resampling.folds import Fold
 from splicesig.resampling.ridge_folds import fold_type
 from splicesig.stats.threads import one_thread
-from splicesig.workers import spread
+from splicesig.workers.spread import cluster_jobs, spread
 
 T = TypeVar("T")
 
@@ -33,9 +33,9 @@ def run_tasks(
 ) -> Iterator[T]:
     """Yield each task's result, in order. `workers` is joblib's `n_jobs`; by default all, if the work is worth it."""
     matrix = training.matrix
-    # The values go as an argument of their own, which joblib maps into memory, or Dask scatters, just once.
+    # The values go as an argument of their own, so that Dask scatters them just once.
     shared = matrix.values, matrix.features, replace(training, matrix=matrix.take(np.arange(0))), recipe
-    return spread(_run, [(*shared, task) for task in tasks], workers, cluster=True)
+    return spread(_run, tasks, shared, workers or cluster_jobs())
 
 
 def _run(values: np.ndarray, features: pd.Index, patients: TrainingSet, recipe: Recipe, task: Task[T]) -> T:

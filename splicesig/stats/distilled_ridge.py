@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, orth
+from scipy.linalg import cho_factor, cho_solve, cholesky, get_lapack_funcs, orth
 from scipy.special import expit, xlogy
 
 from splicesig.outcome import Survival
@@ -50,15 +50,17 @@ class Block:
         return len(self.rows) >= len(self.patients)
 
     @cached_property
-    def _inverse(self) -> np.ndarray:
-        """Invert the penalized products of the patients or of the features, whichever are fewer."""
+    def _root(self) -> np.ndarray:
+        """Return R, where R'R inverts the penalized products of the patients or, if fewer, of the features."""
         products = self.x.T @ self.x if self._is_wide else self.x @ self.x.T
-        return np.linalg.inv(products + self.penalty * np.eye(len(products))).astype(np.float32)
+        products[np.diag_indices(len(products))] += self.penalty
+        factor = cholesky(products, lower=True, check_finite=False)
+        return get_lapack_funcs("trtri", [factor])(factor, lower=True)[0]
 
     @cached_property
     def degrees_of_freedom(self) -> float:
         """Return the trace of the ridge's hat matrix."""
-        return len(self._inverse) - self.penalty * float(self._inverse.trace(dtype=np.float64))
+        return len(self._root) - self.penalty * float(np.square(self._root).sum(dtype=np.float64))
 
     def dual(self, response: np.ndarray, known: np.ndarray) -> np.ndarray:
         """Return the vector that `x` turns into ridge coefficients, beside `known` columns that are not penalized."""
@@ -69,8 +71,8 @@ class Block:
     def _solve(self, columns: np.ndarray) -> np.ndarray:
         """Solve (x'x + penalty I) a = columns, by Woodbury's identity where the features are fewer."""
         if self._is_wide:
-            return self._inverse @ columns
-        fitted = self.x.T @ (self._inverse @ (self.x @ columns))
+            return self._root.T @ (self._root @ columns)
+        fitted = self.x.T @ (self._root.T @ (self._root @ (self.x @ columns)))
         return (columns - fitted) / self.penalty
 
     def among(self, features: np.ndarray) -> "Block":
@@ -160,11 +162,17 @@ def distil(blocks: Sequence[Block], fit: Ridge, size: int) -> tuple[np.ndarray, 
     They are those that contribute most to the variance of the ridge's score: a coefficient times a covariance.
     Their weights are the regression of that score on them, with all correlations shrunk by `CORRELATION`.
     """
-    # Twice as many leave enough where every event has a complement.
-    pool = _largest(np.abs(fit.coefficients * fit.covariances), 2 * size)
-    x = _adjusted(blocks, fit.response, pool)
-    products = x @ x.T / sum(len(block.patients) for block in blocks)
-    kept = np.flatnonzero(_is_distinct(products))[:size]
+    contributions = np.abs(fit.coefficients * fit.covariances)
+    # A few spare ones are usually enough. Twice as many leave enough even where every event has a complement.
+    for count in (size + size // 16, 2 * size):
+        pool = _largest(contributions, count)
+        if not len(pool):
+            return pool, np.zeros(0)
+        x = _adjusted(blocks, fit.response, pool)
+        products = x @ x.T / x.shape[1]
+        kept = np.flatnonzero(_is_distinct(products))[:size]
+        if len(kept) == size or len(pool) < count:
+            break
     chosen = pool[kept]
     if not len(chosen):
         return chosen, np.zeros(0)
@@ -213,7 +221,8 @@ def _is_distinct(covariances: np.ndarray) -> np.ndarray:
     varies = variances > 1e-6
     bound = np.sqrt(REDUNDANT * np.where(varies, variances, np.inf))
     is_alike = np.abs(covariances) > np.outer(bound, bound)
-    return varies & ~np.tril(is_alike, -1).any(axis=1)
+    is_first = is_alike.argmax(axis=1) == np.arange(len(variances))  # Each is like itself.
+    return varies & is_first
 
 
 def _deviance_residuals(outcome: Survival, covariates: np.ndarray, strata: np.ndarray | None) -> np.ndarray:

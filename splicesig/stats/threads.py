@@ -13,7 +13,7 @@ from importlib import import_module
 from typing import TypeVar
 
 import numba
-from threadpoolctl import ThreadpoolController, threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -26,7 +26,7 @@ def one_thread() -> Iterator[None]:
     """Keep all work on one thread, for a caller that is itself one of many workers."""
     token = _alone.set(True)
     try:
-        with threadpool_limits(1):
+        with serial_blas():
             yield
     finally:
         _alone.reset(token)

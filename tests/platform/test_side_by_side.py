@@ -3,7 +3,6 @@
 import pickle
 from dataclasses import dataclass, field, replace
 
-import cloudpickle
 import pytest
 
 from splicesig.orchestration.graph import plan_study
@@ -23,14 +22,14 @@ class Helpers:
     is_lost: bool = False
     taken: list = field(default_factory=list)
 
-    def prepare(self, call):
-        return self.count
+    def prepare(self, name):
+        return [self.call] * self.count
 
     def call(self, work):
         self.taken.append(work)
         if self.is_lost:
             raise MemoryError
-        return pickle.loads(pickle.dumps(pickle.loads(cloudpickle.dumps(work))()))
+        return pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(work))()))
 
 
 def computed(study, out, helpers):

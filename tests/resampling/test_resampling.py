@@ -93,7 +93,7 @@ def test_permutations_merge_the_levels_that_discovery_merges():
 
 
 @pytest.mark.parametrize("shape", ["one cohort", "batches", "pooled expression", "imputed"])
-def test_draws_that_share_their_products_score_as_whole_discoveries_do(shape):
+def test_draws_that_share_their_products_score_as_whole_discoveries_do(shape, monkeypatch):
     training = cohort(Scenario(300, active_programmes=2, covariates=True, missing=0.03))
     overrides = {"select": {"features": 12}} | ({"filter": {"impute": {"neighbours": 3}}} if shape == "imputed" else {})
     if shape == "batches":
@@ -105,14 +105,19 @@ def test_draws_that_share_their_products_score_as_whole_discoveries_do(shape):
     orders = [rng.permutation(100) for _ in range(3)]
     draws = [rng.choice(300, 36, replace=False) for _ in range(3)]
 
-    def scores(fold):
-        sized = fold.by_size([1, 5])
-        found = [*fold.permuted(orders), *fold.at_random(draws, training.matrix.features, 12)]
-        return [each.features for each in sized], [*(each.scores for each in sized), *found]
+    shared, whole = (kind(training, recipe, np.arange(100) % 5 == 0, 1) for kind in (fold_type(recipe), Fold))
+    for ours, theirs in zip(shared.by_size([1, 5]), whole.by_size([1, 5]), strict=True):
+        assert ours.features == theirs.features and theirs.scores.std() > 0.3
+        assert_allclose(ours.scores, theirs.scores, atol=2e-3)  # Loadings are rounded to three decimals.
 
-    shared, whole = (scores(kind(training, recipe, np.arange(100) % 5 == 0, 1)) for kind in (fold_type(recipe), Fold))
-    assert shared[0] == whole[0] and all(np.std(whole[1], axis=1) > 0.3)
-    assert_allclose(shared[1], whole[1], atol=2e-3)  # Loadings are rounded to three decimals.
+    def drawn(fold):
+        at_random = fold.at_random(draws, training.matrix.features, 12)
+        return [fold.observed().tested, *fold.permuted([np.arange(100), *orders]), *at_random]
+
+    # Without loadings, a gap counts as the mean.
+    monkeypatch.setattr(distilled_ridge, "factor_loadings", lambda x: np.zeros((len(x), 0)))
+    assert_allclose(drawn(shared), drawn(whole), atol=1e-4)
+    assert_allclose(*drawn(shared)[:2], atol=1e-4)
 
 
 def test_only_a_ridge_that_stands_alone_shares_its_products():

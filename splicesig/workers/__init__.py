@@ -1,0 +1,1 @@
+"""Worker processes, for work that holds the GIL. No result depends on where it is computed."""
