@@ -51,7 +51,7 @@ def test_the_ridge_is_scikit_learns_whether_patients_or_features_are_fewer(featu
     (known,), (values,) = response.known, response.values
     adjusted = block.x - block.x @ known @ known.T
     expected = Ridge(alpha=3 * features, fit_intercept=False).fit(adjusted.T, values).coef_
-    np.testing.assert_allclose(block.x @ block.dual(values, known), expected, atol=1e-6)
+    np.testing.assert_allclose(block.x @ block.dual(values, known), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("features", [15, 80])

@@ -15,6 +15,7 @@ from sklearn.metrics import roc_auc_score
 from splicesig.discovery.folds import fold_of, held_out_scores
 from splicesig.discovery.pipeline import discover
 from splicesig.discovery.recipe import load_recipe
+from splicesig.discovery.select import distilled_ridge
 from splicesig.outcome import Labels, Survival
 from splicesig.resampling import statistics
 from splicesig.resampling.folds import Fold, with_records
