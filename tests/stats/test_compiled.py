@@ -1,5 +1,7 @@
+import errno
 import importlib
 import multiprocessing
+import os
 import subprocess
 import sys
 
@@ -53,6 +55,15 @@ def test_kernels_run_where_the_package_cannot_be_written(toy, tmp_path, monkeypa
     assert toy(1)() == 1
     again = toy(1)
     assert (again(), again.stats.cache_hits.total()) == (1, has_home)
+
+
+def test_a_kernel_runs_though_its_code_cannot_be_saved(toy, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    kernel = toy(3)
+    monkeypatch.setattr(os, "replace", full)
+    assert kernel() == 3
 
 
 def screened():
