@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from splicesig.discovery.training import TrainingSet
 from splicesig.matrix import Matrix
@@ -46,6 +47,9 @@ def on_cohort_scale(
     """Return the samples at the positions `held` as `z_scores` against the other samples of their own cohort."""
     is_fitted = np.ones(len(training.outcome), bool)
     is_fitted[held] = False
-    parts = [z_scores(measured.take(columns=members), is_fitted[members]) for members in training.members]
-    place = np.argsort(np.concatenate(training.members))
-    return np.hstack(parts)[:, place[held]]
+    parts, positions = [], []
+    for members in training.members:
+        z = z_scores(measured.take(columns=members), is_fitted[members])
+        parts.append(z[:, ~is_fitted[members]])
+        positions.append(members[~is_fitted[members]])
+    return np.hstack(parts)[:, pd.Index(np.concatenate(positions)).get_indexer(pd.Index(held))]

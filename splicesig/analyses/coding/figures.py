@@ -47,7 +47,8 @@ def exon_diagrams(
     """The events with the most weight, from 5' to 3' and not to scale. PSI is the share of transcripts that use
     the orange piece."""
     terms = heaviest(signature_features, len(signature_features))
-    features = features[features["assay"] == "psi"]
+    if (features := features[features["assay"] == "psi"]).empty:
+        return None
     features = features[features["gene"].isin(features.loc[features["feature"].isin(terms["feature"]), "gene"])]
     shapes = ((term, shape_of(term.feature, features)) for term in terms.itertuples())
     drawn = list(islice(((term, *shape) for term, shape in shapes if shape), MAX_EVENTS))

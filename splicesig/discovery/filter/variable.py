@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -57,7 +58,7 @@ class Variable(Method):
             return draft.keep(features[kept], "filter", step, f"filter: {{{setting}}}")
 
         if self.event_types:
-            types, named = _event_types(training), ", ".join(self.event_types)
+            types, named = _event_types(tuple(features.tolist())), ", ".join(self.event_types)
             wanted = types.isin([EVENT_TYPES[name] for name in self.event_types]).to_numpy()
             draft = narrow(wanted, f"of the type {listed(self.event_types, 'or')}", f"event_types: [{named}]")
         for cohort in self.measured_in:
@@ -163,13 +164,13 @@ class Variable(Method):
         return " ".join(sentences)
 
 
-def _event_types(training: TrainingSet) -> pd.Series:
-    types = describe_features(training.matrix.features)["event_type"]
+@lru_cache(maxsize=2)
+def _event_types(features: tuple[str, ...]) -> pd.Series:
+    """Return each feature's type of event. It is cached, since every fold asks for those of the same features."""
+    types = describe_features(features)["event_type"]
     if len(types) and types.isna().all():
-        raise InputError(
-            f"filter: event_types needs events whose names show their type, unlike {some(training.matrix.features, 2)}."
-        )
-    return types.map(EVENT_TYPES)
+        raise InputError(f"filter: event_types needs events whose names show their type, unlike {some(features, 2)}.")
+    return types.map(EVENT_TYPES).astype("category")
 
 
 def _imputed(matrix: Matrix, training: TrainingSet, neighbours: int) -> Matrix:
