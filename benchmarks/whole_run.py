@@ -12,7 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
+import yaml
+
 from benchmarks.cost import Cost, measure
+from benchmarks.league_data import DATA
 from benchmarks.speed import R_LOOP, in_r
 from benchmarks.studies import write_cohort, write_study
 from benchmarks.workload import FEATURES, PATIENTS, workload
@@ -20,6 +23,7 @@ from splicesig.orchestration.sessions import ATTENDED_SETTLE_SECONDS
 
 SPLICESIG = [sys.executable, "-m", "splicesig"]
 VALIDATION_PATIENTS = 348
+STUDIES = DATA.parent / "studies"
 
 
 def run(study: Path) -> Cost:
@@ -35,6 +39,18 @@ def one_round(folder: Path) -> Iterator[tuple[str, Cost]]:
     yield f"Adding a cohort of {PATIENTS}", run(write_study(folder, cohorts))
     yield "Rerun with 1,000 permutations", run(write_study(folder, cohorts, resampling={"permutations": 1000}))
     yield "The demo", measure([*SPLICESIG, "demo", "demo"], folder)
+    if STUDIES.is_dir():
+        yield "Seven breast cohorts", run(public_study(folder, "breast"))
+        by_type = {"main": {"by_event_type": True}}
+        yield "Mesothelioma, by type of event", run(public_study(folder, "mesothelioma", signatures=by_type))
+
+
+def public_study(folder: Path, name: str, **settings: object) -> Path:
+    """Copy a study of the public data, with some settings replaced."""
+    text = (STUDIES / name / "study.yaml").read_text().replace("../../data", str(DATA))
+    (study := folder / name).mkdir()
+    (study / "study.yaml").write_text(yaml.safe_dump(yaml.safe_load(text) | settings, sort_keys=False))
+    return study
 
 
 def main() -> None:

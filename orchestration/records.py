@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import dagster as dg
 
@@ -33,11 +34,16 @@ class Records:
 
     def state(self, node: Node) -> tuple[str | None, bool]:
         """Return the data version that the UI shows as current, if any, and whether the last attempt failed."""
-        record = self.last(node)
-        has_failed = last_attempt(self.instance, dg.AssetKey(node.asset), node.key) > (
-            record.storage_id if record else 0
-        )
+        if (asset := dg.AssetKey(node.asset)) not in self._known:
+            return None, False
+        record, attempt = self.last(node), last_attempt(self.instance, asset, node.key)
+        has_failed = attempt > (record.storage_id if record else 0)
         return None if has_failed else data_version_of(record), has_failed
+
+    @cached_property
+    def _known(self) -> set[dg.AssetKey]:
+        """The assets that had any record at first. A first run asks for nothing more."""
+        return set(self.instance.all_asset_keys())
 
     def add(self, node: Node, log: Log) -> None:
         """Record a partition's current result, as its own step would."""
