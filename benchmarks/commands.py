@@ -36,6 +36,7 @@ COMMANDS = {
     "`export` to Excel": "export . copy.xlsx",
     "`export` to CSV": "export . copy",
     "`manuscript`": "manuscript . paper",
+    "`figures`, all as SVG": "figures . drawn",
 }
 PYTHON = {
     "Python: reading, then `SignatureModel.fit`": f"{READ}; import splicesig, sksurv.util as u; "

@@ -315,6 +315,8 @@ def rma(
 
 def main() -> None:
     os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+    # Products run on one thread each, so that results do not depend on the cores. Idle threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     collect_seldom()
     try:
         app()
