@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from splicesig.report import analyses
 from splicesig.report.content import Content
-from splicesig.resources.export.workbook import SHEET_ROWS, Rows
+from splicesig.resources.export.workbook import SHEET_ROWS
 from splicesig.sql import dictionary
 from splicesig.stats.statistic import Z
 
@@ -47,7 +48,7 @@ class _Sheet:
     meanings: Mapping[str, str]
 
 
-def supplementary_sheets(content: Content) -> list[tuple[str, Rows]]:
+def supplementary_sheets(content: Content) -> list[tuple[str, pa.Table]]:
     """Return the workbook's sheets: the contents, each table that has rows, and the meaning of every column."""
     stored = (
         _Sheet(name, dictionary.tables()[table].comment, content.rows(table), _meanings(table))
@@ -57,19 +58,16 @@ def supplementary_sheets(content: Content) -> list[tuple[str, Rows]]:
     sheets = {f"{at} {sheet.name}": sheet for at, sheet in enumerate(found, 1)}
     contents = [(name, len(sheet.rows), sheet.about) for name, sheet in sheets.items()]
     columns = [(name, column, sheet.meanings[column]) for name, sheet in sheets.items() for column in sheet.rows]
-    return [
-        ("Contents", [("sheet", "rows", "what it holds"), *contents]),
-        *((name, _cells(sheet.rows)) for name, sheet in sheets.items()),
-        ("Columns", [("sheet", "column", "meaning"), *columns]),
-    ]
+    tables = {
+        "Contents": pd.DataFrame(contents, columns=["sheet", "rows", "what it holds"]),
+        **{name: sheet.rows for name, sheet in sheets.items()},
+        "Columns": pd.DataFrame(columns, columns=["sheet", "column", "meaning"]),
+    }
+    return [(name, pa.Table.from_pandas(rows, preserve_index=False)) for name, rows in tables.items()]
 
 
 def _meanings(*tables: str) -> dict[str, str]:
     return {column.name: column.comment for table in tables for column in dictionary.tables()[table].columns}
-
-
-def _cells(rows: pd.DataFrame) -> Rows:
-    return [list(rows), *rows.astype(object).where(rows.notna(), None).to_numpy().tolist()]
 
 
 def _described(content: Content, rows: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import duckdb
 
 from splicesig.errors import InputError
 from splicesig.output import Output
-from splicesig.resources.export.query import connect, rows_of, write_csv
+from splicesig.resources.export.query import connect, write_csv
 from splicesig.resources.export.workbook import SHEET_ROWS, write_workbook
 from splicesig.resources.folder import Folders
 from splicesig.resources.publishing.database import embed_matrices
@@ -65,5 +65,5 @@ def _write_csv_folder(database: duckdb.DuckDBPyConnection, folder: Path) -> list
 def _write_workbook(database: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
     sizes = _sizes(database)
     fitting = [name for name, size in sizes.items() if size <= SHEET_ROWS]
-    write_workbook(path, ((name, rows_of(database.execute(f"FROM {identifier(name)}"))) for name in fitting))
+    write_workbook(path, ((name, database.table(identifier(name)).to_arrow_table()) for name in fitting))
     return [name for name in sizes if name not in fitting]

@@ -1,10 +1,11 @@
 import shutil
-from datetime import datetime
+from datetime import date, datetime
+from decimal import Decimal
 
 import duckdb
-import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from python_calamine import CalamineWorkbook
 
@@ -50,11 +51,11 @@ def test_a_workbook_keeps_text_as_text(labelled, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["GENE," * 6553 + "AB", "GENE, " * 9000, "🧬" * 17_000, "<r>markup</r>"],
+    ["GENE," * 6553 + "AB", "GENE, " * 9000, "🧬" * 17_000, "<r>a & <b>markup</r>"],
     ids=["fits", "long", "wide", "tags"],
 )
 def test_a_workbook_loses_no_text(tmp_path, text):
-    write_workbook(tmp_path / "book.xlsx", [("sets", [("number", "genes"), (1, text)])])
+    write_workbook(tmp_path / "book.xlsx", [("sets", pa.table({"number": [1], "genes": [text]}))])
     book = openpyxl.load_workbook(tmp_path / "book.xlsx")
     if len(text.encode("utf-16-le")) <= 2 * 32_767:
         assert book.sheetnames == ["sets"] and book["sets"]["B2"].value == text
@@ -65,20 +66,20 @@ def test_a_workbook_loses_no_text(tmp_path, text):
 
 
 def test_a_workbook_gives_back_each_kind_of_value(tmp_path):
-    texts = [" a & <b> ", "one\r\ntwo\x01", "_x0041_", "=1+1"]
-    row = [*texts, 3, 0.1 + 0.2, -1e-300, np.float64(2.5), True, datetime(2020, 2, 29, 12, 30), *range(30)]
-    header = [f"column {at}" for at in range(len(row))]
-    odd = [None, float("inf"), float("nan"), *row[3:]]
-    write_workbook(tmp_path / "book.xlsx", [("A & B", [header, row, odd])])
+    texts = [" a & <b> ", "one\r\ntwo\x01", "_x0041_", "=1+1", "007"]
+    same = [*texts, 3, 0.1 + 0.2, -1e-300, True, datetime(2020, 2, 29, 12, 30)]
+    turned = {Decimal("1.5"): 1.5, date(2020, 2, 29): "2020-02-29", ("a", "b"): "['a', 'b']", float("inf"): "inf"}
+    table = pa.table({f"column {at}": [None, value] for at, value in enumerate([*same, *turned])})
+    write_workbook(tmp_path / "book.xlsx", [("A & B", table)])
     book = CalamineWorkbook.from_path(tmp_path / "book.xlsx")
     found = book.get_sheet_by_name("A & B", load_merged_cells=False).to_python()
-    assert found == [header, row, ["", "inf", "nan", *row[3:]]]
+    assert found == [table.column_names, [""] * table.num_columns, [*same, *turned.values()]]
 
 
 @pytest.mark.parametrize("names", [["x" * 32], ["a/b"], ["same", "Same"]])
 def test_a_name_that_excel_would_refuse_is_refused(tmp_path, names):
     with pytest.raises(InputError, match="no sheet named"):
-        write_workbook(tmp_path / "book.xlsx", [(name, [["column"]]) for name in names])
+        write_workbook(tmp_path / "book.xlsx", [(name, pa.table({"column": [1]})) for name in names])
 
 
 def test_an_export_overwrites_nothing(labelled, tmp_path):
