@@ -52,10 +52,10 @@ def test_the_guides_study_goes_from_an_empty_cache_to_a_validated_manuscript(mir
     text = " ".join(each.text for each in docx.Document(tmp_path / "paper/manuscript.docx").paragraphs)
     for said in (
         "Data availability",
-        "through a mirror, we obtained the series GSE81089",
+        "through a mirror, we obtained the following public data: the series GSE81089",
         "The junction counts and expression values of uppsala came from the SRA project SRP074349 in recount3 "
         "(Wilks et al. 2021); the clinical data came from the series GSE81089",
-        f"The gene annotation came from {ANNOTATION}.",
+        f"The gene annotation came from the file {ANNOTATION}.",
         "PMID 12345678",
         "Barrett T, Wilhite SE",
         "In uppsala, the counts of sequencing runs of the same sample were summed.",

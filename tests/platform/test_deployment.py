@@ -38,6 +38,11 @@ def requested_by(lab, parent):
     return [run for run in lab.runs(REQUESTED_BY) if run.tags[REQUESTED_BY] == parent.id]
 
 
+def partitions_made(lab, run):
+    asked = "query($id: ID!) {runOrError(runId: $id) {... on Run {assetMaterializations {partition}}}}"
+    return {each["partition"] for each in lab.ask(asked, id=run.id)["assetMaterializations"]}
+
+
 def scored(lab, cohort):
     return len(query(lab.study, f"FROM risk_scores WHERE cohort = '{cohort}'"))
 
@@ -74,7 +79,7 @@ def test_the_sensor_picks_up_a_changed_file(lab, tmp_path):
     expected = from_scratch(lab, tmp_path)
     refresh = next_run(lab, SENSOR, earlier)
     assert outcome(lab, refresh) == "SUCCESS"
-    assert {run.tags.get("dagster/partition") for run in requested_by(lab, refresh)} == {"south", "south:main", None}
+    assert partitions_made(lab, refresh) == {"south", "south:main", None}
     assert scored(lab, "south") == 50 and contents(lab.study) == expected
 
 
@@ -83,7 +88,7 @@ def test_a_refresh_that_a_crash_cut_short_is_finished_after_a_restart(lab, tmp_p
     # A new discovery cohort would not do: the verdict counts earlier signatures, which a build from scratch lacks.
     write_cohort(lab.study, "south", seed=9, patients=70)
     cut = next_run(lab, SENSOR, earlier)
-    eventually(lambda: {"SUCCESS", "STARTED"} <= {run.status for run in requested_by(lab, cut)})
+    eventually(lambda: partitions_made(lab, cut))
     lab.kill(CODE_SERVER, DAEMON)
     at_crash = lab.runs()
     lab.database.crash()

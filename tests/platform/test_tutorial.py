@@ -34,9 +34,9 @@ def demo(shell):
 
 
 def commands_of(page):
-    """The shell blocks. Installing is CI's job, and the UI has tests of its own."""
+    """The shell blocks. Installing is CI's job, and the UI and accessions have tests of their own."""
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / page).read_text())
-    return [re.sub(r"(?m)^(make|source|splicesig ui) .*", "", block) for block in blocks]
+    return [re.sub(r"(?m)^(make |source |splicesig ui |splicesig init recount3:).*", "", block) for block in blocks]
 
 
 def test_the_demo_finds_what_was_planted(demo, shell):

@@ -159,6 +159,7 @@ def test_a_partition_of_cohort_and_signature_can_be_materialized_again_and_keeps
     eventually(lambda: launched_by_hand(study, "south:main"))
     page.goto(f"{address}/assets/validation_metrics?view=partitions&partition=south:main")
     expect(page.get_by_text("figures/main/summary-survival.svg").first).to_be_visible()
+    page.get_by_text("[Show Markdown]").first.click()
     picture = page.get_by_role("img", name="figure", exact=True).first
     eventually(lambda: picture.evaluate("image => image.naturalWidth") > 300, seconds=30)
     page.goto(f"{address}/assets/report")

@@ -38,7 +38,7 @@ class Address(Accession):
         return Input(get.file(Remote(str(self), self.file_name)).name)
 
     def in_words(self) -> str:
-        return str(self)
+        return f"the file {self}"
 
 
 def safe_name(path: str) -> str:
