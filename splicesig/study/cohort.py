@@ -1,5 +1,6 @@
 """One entry under `cohorts:`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -112,7 +113,7 @@ class Cohort(Settings):
     @property
     def data(self) -> list[tuple[str, object]]:
         """Each kind of data that it has, as a manuscript names it, with each file or folder of it."""
-        kinds = {
+        kinds: dict[str, Sequence[object]] = {
             "PSI values": [self.psi],
             "junction counts": [self.junctions],
             "transcript abundances": [self.transcripts],

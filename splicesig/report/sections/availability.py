@@ -23,7 +23,10 @@ def availability(content: Content) -> Section:
     if files.empty:
         return section("availability", "Data availability", [])
     obtained = grouped_by_description((_cited(own), _when(own)) for _, own in files.groupby("accession"))
-    sentences = [f"{sentence_case(when)}, we obtained the following public data: {'; '.join(sources)}." for when, sources in obtained.items()]
+    sentences = [
+        f"{sentence_case(when)}, we obtained the following public data: {'; '.join(sources)}."
+        for when, sources in obtained.items()
+    ]
     sentences.append("The supplement gives each file's address, size and SHA-256 checksum.")
     if local := [name for name, cohort in content.study.cohorts.items() if LOCAL in cohort.origins]:
         sentences.append(f"This statement does not cover the local files of {listed(local)}.")
