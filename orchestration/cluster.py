@@ -1,8 +1,10 @@
 """Where partitions, resampling and kallisto run: on this machine's cores, or on a Dask cluster."""
 
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from logging import CRITICAL
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
@@ -38,6 +40,10 @@ def _is_prepared(name: str, needed: list[Path]) -> bool:
     return all(map(Path.exists, needed))
 
 
+def _ignore_interrupts() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
 @contextmanager
 def workers(dask: str | None, needed: list[Path]) -> Iterator[Helpers]:
     """`dask` is `local`, a scheduler's address, or None for this machine's cores.
@@ -53,7 +59,9 @@ def workers(dask: str | None, needed: list[Path]) -> Iterator[Helpers]:
         raise InputError("dask: needs the Dask extra. In the checkout, run: pip install '.[dask]'") from None
     try:
         if dask == "local":
-            client = Client(threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
+            # Ctrl-C is this process's to handle. Dask would report each task that it cancels as lost data.
+            client = Client(threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=CRITICAL)
+            client.run(_ignore_interrupts)
         else:
             client = Client(dask, timeout=20)
     except (OSError, ValueError) as error:

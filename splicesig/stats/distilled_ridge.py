@@ -160,7 +160,8 @@ def distil(blocks: Sequence[Block], fit: Ridge, size: int) -> tuple[np.ndarray, 
     """Return the rows of at most `size` features, the weightiest first, and weights whose score has an SD of 1.
 
     They are those that contribute most to the variance of the ridge's score: a coefficient times a covariance.
-    Their weights are the regression of that score on them, with all correlations shrunk by `CORRELATION`.
+    Their weights are the regression of that score on them, if the covariance matrix of all features is the observed
+    one times `CORRELATION`, and the identity for the rest.
     """
     contributions = np.abs(fit.coefficients * fit.covariances)
     # A few spare ones are usually enough. Twice as many leave enough even where every event has a complement.

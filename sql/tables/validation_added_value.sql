@@ -10,7 +10,7 @@ CREATE TABLE clinical_models (
 -- One row per tick of the combined model's nomogram.
 CREATE TABLE nomogram (
     signature VARCHAR NOT NULL,  -- Name of the signature in the study file
-    position INTEGER NOT NULL,  -- Order of the axes, from 1
+    position INTEGER NOT NULL,  -- Order of the axes, from 1. A number whose effect turns has an axis for each arm
     axis VARCHAR NOT NULL,  -- Title of the axis
     kind VARCHAR NOT NULL,  -- variable (on the scale of points, 0 to 100) or risk (on the scale of total points)
     label VARCHAR NOT NULL,  -- Text of the tick

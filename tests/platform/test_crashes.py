@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.studies import add_cohort, build, command, contents, query, splicesig
+from tests.studies import add_cohort, build, command, contents, query, splicesig, write_study
 
 pytestmark = pytest.mark.slow
 
@@ -59,6 +59,16 @@ def test_an_interrupted_run_ends_without_a_traceback_and_only_marks_the_results_
     build(study)
     assert contents(study) == after
     assert query(study, "FROM materializations")["is_current"].all()
+
+
+def test_an_interrupted_run_on_a_local_dask_cluster_says_only_that_it_stopped(tmp_path):
+    with start_computing(write_study(tmp_path, dask="local", resampling={"permutations": 5000})) as run:
+        next(line for line in run.stderr if line.startswith("Computing resampling"))
+        time.sleep(2)
+        os.killpg(run.pid, signal.SIGINT)
+        said = [line for line in run.stderr if not line.startswith(("Computing", "Compiling"))]
+    assert run.returncode == 130
+    assert said == ["Stopped. What was computed is kept for the next run.\n"]
 
 
 def test_a_second_run_waits_for_the_first_and_has_nothing_to_do(change, tmp_path):

@@ -351,8 +351,15 @@ DISCOVERY = {
     "The standardized deviance residuals .* by ridge regression .*": funnel("step LIKE '%ridge%'"),
     "As in a sparse linear mixed model .*": funnel("step LIKE '%ridge%'"),
     "Each random signature was fitted .*": some("FROM null_distributions WHERE {own} AND kind = 'random_signature'"),
-    "Their weights came from regressing the score on them, .*": funnel("step LIKE '%ridge%'"),
-    r"Of the features that contributed most .*, (?P<count>\d+) were kept, .*": some(
+    "That effect was estimated from the feature's score statistic .*": funnel("step LIKE '%ridge%'"),
+    "The covariates entered both that Cox model and the ridge, .*": funnel("step LIKE '%ridge%'")
+    + " AND "
+    + some("FROM adjusted_tests WHERE {own} AND model IN ('covariates', 'partial')"),
+    "In covariances, a feature counted as its mean .*": f"(SELECT count(DISTINCT cohort) > 1 {TRAINING})",
+    "A feature's contribution was the absolute product .*": funnel("step LIKE '%ridge%'"),
+    "Their weights were those that reproduced the score .*": funnel("step LIKE '%ridge%'"),
+    "That slope was a posterior mean .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),
+    r"Of the features that contributed most, (?P<count>\d+) were kept, .*": some(
         "FROM signatures WHERE {own} AND n_features = {count}"
     ),
     "To correct for overfitting, .*": FITTED + " AND " + settings("signature", "settings LIKE '%\"shrunk\"%'"),
@@ -493,6 +500,9 @@ ANALYSES = {
         "FROM added_value WHERE subset = 'cross-validated' AND difference <> 0"
     ),
     rf"To measure the gain in discrimination, .* and then compared{WHOM}": shown("added_value", "difference"),
+    r"In the locked models, the effects? of (?P<names>.+) w\w+ linear, unless a linear spline .*": same(
+        "names", "term", "FROM clinical_models WHERE term <> 'score' AND NOT contains(term, ':')"
+    ),
     rf"{FOR}[Tt]he score's weight in the combined model was estimated from cross-validated scores": same(
         "signatures", "signature", f"FROM cv_scores SEMI JOIN (FROM added_value WHERE {SHOWN}) USING (signature)"
     ),
@@ -505,7 +515,7 @@ ANALYSES = {
     r"Too few patients in (?P<whom>.+) had every covariate, so a partial model used only (?P<names>.+)": covers(
         "FROM adjusted_tests WHERE model = 'partial' AND list_sort(string_split(adjusted_for, ', ')) = {names_list}"
     ),
-    r"Continuous covariates were modelled as B-splines with up to (?P<freedom>\d) degrees of freedom, .*": (
+    r"For these tests, continuous covariates were modelled as B-splines with up to (?P<freedom>\d) degrees .*": (
         f"(SELECT max(degrees_of_freedom) = {{freedom}} FROM adjusted_tests WHERE {SHOWN})"
     ),
     r"In (?P<names>.+), patients were compared only with others of the same batch": (

@@ -146,6 +146,11 @@ RESULTS = VERDICT | {
     rf"In (?:cross-)?validation(?:, counting .+ left out)? {SIZE}, the time-dependent AUC at {AT} {SPAN}": (
         spans("auc", "FROM roc_areas WHERE {own} AND model = 'score' AND NOT apparent") + f" AND {ALL_HELD_OUT}"
     ),
+    rf"Estimates of the AUC at {AT} that rested on too few cases or controls are left out": same(
+        "years",
+        "horizon_years::INT::TEXT",
+        "FROM roc_areas WHERE {own} AND model = 'score' AND NOT apparent AND auc IS NOT NULL AND low IS NULL",
+    ),
     r"The curves are of (?P<patients>\d+) patients, (?P<events>\d+) events": ALL_HELD_OUT,
     rf"The score's curves are of all patients {SIZE}, and the others only of those with every covariate "
     r"\((?P<complete>\d+) patients, \d+ events\)": (

@@ -78,6 +78,10 @@ def test_a_locked_model_bends_with_a_u_shaped_age_and_its_file_gives_the_same_ri
     assert len(combined.covariates[0].bends) == 3
     predictor = combined.predictor(scored.score, scored.clinical)
     assert risk_of(predictor, combined.baseline[0].cumulative_hazard) == approx(models.risk("combined", scored, 3.0))
+    age_ticks = nomogram(models, [scored]).query("axis == 'age'")
+    arms = [rows.sort_values("label", key=pd.to_numeric) for _, rows in age_ticks.groupby("position")]
+    assert arms[0].points.is_monotonic_decreasing and arms[-1].points.is_monotonic_increasing
+    assert arms[0].label.iloc[-1] == arms[1].label.iloc[0]
 
 
 def test_overfitted_score_is_weighted_by_its_cross_validated_worth():

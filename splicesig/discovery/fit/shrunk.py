@@ -46,7 +46,9 @@ class Shrunk(Method):
     def describe(self) -> str:
         return (
             f"To correct for overfitting, the weights were multiplied by the score's calibration slope in {FOLDS}-fold "
-            "cross-validation of the selection, constrained to be positive."
+            "cross-validation of the selection. "
+            f"That slope was a posterior mean under a half-normal prior of scale {PRIOR_SD:g} per SD of the score, "
+            f"with the estimate's variance multiplied by {VARIANCE_FACTOR:g} because the folds share training patients."
         )
 
     def account(self, draft: Draft) -> str:

@@ -63,21 +63,32 @@ class DistilledRidge(Method):
             f"{PENALTY:g} times the number of features. "
             "As in a sparse linear mixed model (Zhou et al. 2013), each coefficient was increased by the posterior "
             "mean of an effect of that feature alone, with prior odds of one to the number of features and a normal "
-            f"prior of SD {EFFECT_SD:g}, from the mixed model's score statistic and mean information (Wakefield 2009)."
+            f"prior of SD {EFFECT_SD:g} (Wakefield 2009). "
+            "That effect was estimated from the feature's score statistic and the mean information in the mixed model "
+            f"that the ridge implies, whose residual variance is {PENALTY / (1 + PENALTY):g}."
         )
 
     def account(self, draft: Draft) -> str:
         sentences = [self.describe()]
+        if draft.training.design.shape[1]:
+            sentences.append(
+                "The covariates entered both that Cox model and the ridge, without a penalty, and all covariances "
+                "between features were adjusted for them."
+            )
         if len(draft.training.members) > 1:
             sentences.append(
-                "A separate ridge was fitted in each cohort, on the features that it measured, and each feature's "
-                "coefficients, score statistics and information were summed."
+                "A separate ridge was fitted in each cohort, on the features that it measured, whose number set its "
+                "penalty, and each feature's coefficients, score statistics and information were summed. "
+                "In covariances, a feature counted as its mean in a cohort that lacked it."
             )
         if count := draft.kept_by(STEP):
             sentences.append(
-                f"Of the features that contributed most to the variance of this score, {count} were kept, skipping any "
-                f"that correlated above {REDUNDANT:g} with a greater contributor. "
-                "Their weights came from regressing the score on them, with correlations between features multiplied "
-                f"by {CORRELATION:g}, and were scaled to give a score with an SD of 1."
+                "A feature's contribution was the absolute product of its coefficient and its covariance with the "
+                "resulting score. "
+                f"Of the features that contributed most, {count} were kept, skipping any that correlated above "
+                f"{REDUNDANT:g} with a greater contributor. "
+                "Their weights were those that reproduced the score with the least squared error, when the covariance "
+                f"matrix of all features was taken to be {CORRELATION:g} times the observed one plus "
+                f"{1 - CORRELATION:g} times the identity, and were scaled to give a score with an SD of 1."
             )
         return " ".join(sentences)

@@ -52,12 +52,16 @@ def adjusted_tests(adjusted_tests: pd.DataFrame, populations: pd.DataFrame) -> F
 @figure("Nomogram", "added value", "signature")
 def nomogram(nomogram: pd.DataFrame, clinical_models: pd.DataFrame) -> Figure:
     """A Cox model locked on training patients. Read each variable's points off the top scale, and add them."""
-    variables, risks = (nomogram[nomogram["kind"] == kind] for kind in ("variable", "risk"))
+    variables, risks = (nomogram[nomogram["kind"] == kind].sort_values("position") for kind in ("variable", "risk"))
     fig, axes = canvas(PAGE * 0.85, 0.45 + 0.36 * (nomogram["position"].nunique() + 2))
     scales = [_points("Points", np.arange(0, 101, 10), 100)]
-    scales += [(rows["axis"].iloc[0], rows["points"] / 100, rows["label"]) for _, rows in variables.groupby("position")]
+    for name, ticks in variables.groupby("axis", sort=False):
+        arms = [rows for _, rows in ticks.groupby("position")]
+        for rows in arms:
+            title = name if len(arms) == 1 else _arm_title(name, rows["label"].astype(float))
+            scales.append((title, rows["points"] / 100, rows["label"]))
     if len(risks):
-        most = max(variables.groupby("position")["points"].max().sum(), risks["points"].max())
+        most = max(variables.groupby("axis")["points"].max().sum(), risks["points"].max())
         step = 10 * np.ceil(most / 100)
         total = step * np.ceil(most / step)
         scales.append(_points("Total points", np.arange(0, total + 1, step), total))
@@ -78,6 +82,10 @@ def nomogram(nomogram: pd.DataFrame, clinical_models: pd.DataFrame) -> Figure:
         add_caption(fig, "It holds the score and the covariates.")
     add_caption(fig, " ".join(unlabelled))
     return fig
+
+
+def _arm_title(name: str, values: pd.Series) -> str:
+    return f"{shorten(name, 12)}, {values.min():g} to {values.max():g}"
 
 
 def _points(title: str, ticks: np.ndarray, total: float) -> tuple[str, pd.Series, pd.Series]:

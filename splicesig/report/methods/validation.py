@@ -14,6 +14,7 @@ from splicesig.report.wording import INTERNAL, horizons_listed, in_words, senten
 from splicesig.signature.file import MIN_COVERAGE, Linear, Model
 from splicesig.signature.scoring import MIN_FIDELITY, TOO_LITTLE
 from splicesig.study.ready import READY
+from splicesig.validation.added_value.clinical_fit import BEND_P, EVENTS_PER_COEFFICIENT
 from splicesig.validation.robustness.unnamed_variables import MUCH
 from splicesig.validation.subsets import CROSS_VALIDATED, LEFT_OUT, held_out
 
@@ -225,12 +226,26 @@ def _beside_covariates(content: Content, scored: pd.DataFrame) -> Iterator[str]:
     for (table, column), text in _BESIDE_COVARIATES.items():
         if len(rows := _shown(content, table, column)):
             yield text.format(where(rows, scored))
+    yield from _bends(content)
     yield from _weighting(content)
     weightless = [name for name in scored["signature"].unique() if content.has_no_weight(name)]
     if weightless:
         yield _for(content, weightless, "the combined model gave the score no weight, so both models were the same")
     if len(rows := _shown(content, "signature_comparisons", "difference")):
         yield f"Pairs of signatures were compared in {places(rows)}, among the patients who had both scores."
+
+
+def _bends(content: Content) -> Iterator[str]:
+    covariates = content.rows("adjusted_tests")["adjusted_for"].dropna().astype(str).str.split(", ").explode()
+    terms = content.rows("clinical_models")["term"].drop_duplicates()
+    numbers = list(terms[terms.isin(covariates)])  # A factor has a term for each level instead.
+    if numbers and len(_shown(content, "added_value", "difference")):
+        subject = f"effect of {numbers[0]} was" if len(numbers) == 1 else f"effects of {listed(numbers)} were"
+        yield (
+            f"In the locked models, the {subject} linear, unless a linear spline with knots at the quartiles or, with "
+            f"fewer events, at the median fitted the training patients better (likelihood-ratio p < {BEND_P:g}) and "
+            f"left {EVENTS_PER_COEFFICIENT} events for each coefficient."
+        )
 
 
 def _weighting(content: Content) -> Iterator[str]:
@@ -256,8 +271,8 @@ def _adjusted(content: Content, scored: pd.DataFrame) -> Iterator[str]:
         yield f"Too few patients in {places(rows)} had every covariate, so a partial model used only {in_words(names)}."
     if (freedom := _shown(content, "adjusted_tests", "degrees_of_freedom")["degrees_of_freedom"].max()) > 1:
         yield (
-            f"Continuous covariates were modelled as B-splines with up to {freedom:.0f} degrees of freedom, depending "
-            "on the number of events."
+            f"For these tests, continuous covariates were modelled as B-splines with up to {freedom:.0f} degrees of "
+            "freedom, depending on the number of events."
         )
     for marker, rows in tests.groupby("marker", sort=False):
         yield f"The score was also tested with adjustment for the known marker {marker}{where(rows, scored)}."

@@ -190,7 +190,8 @@ def _above_chance(content: Content) -> str:
 
 
 def _areas(content: Content) -> str:
-    areas = held_out(firm_areas(content.rows("roc_areas", signature=content.primary)))
+    estimated = content.rows("roc_areas", signature=content.primary, model="score").dropna(subset="auc")
+    areas = held_out(firm_areas(estimated))
     if areas.empty:
         return ""
     whom = size(*areas.drop_duplicates(["cohort", "subset"])[["patients", "events"]].sum())
@@ -198,7 +199,10 @@ def _areas(content: Content) -> str:
         where = "In validation, counting each discovery cohort when it was left out"
     else:
         where = "In cross-validation" if (areas["subset"] == CROSS_VALIDATED).all() else "In validation"
-    return f"{where} ({whom}), the time-dependent AUC at {_when(areas)} {_span(areas['auc'])}."
+    text = f"{where} ({whom}), the time-dependent AUC at {_when(areas)} {_span(areas['auc'])}."
+    if len(frail := held_out(estimated).drop(areas.index, errors="ignore")):
+        return f"Estimates of the AUC at {_when(frail)} that rested on too few cases or controls are left out. {text}"
+    return text
 
 
 def _ratios(content: Content) -> str:

@@ -1,6 +1,7 @@
 """The combined model as a nomogram: points for each variable, and the risk that their total stands for."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,11 @@ def nomogram(models: ClinicalModels, training: Sequence[ScoredSet]) -> pd.DataFr
     if not axes:
         return pd.DataFrame()
     per_unit = 100 / max(_span(ticks) for _, ticks, _ in axes)
+    numbers = [name for name in models.fitted if models.encoding.reference(name) is None]
     drawn = [
-        (name, "variable", {label: (effect - least) * per_unit for label, effect in ticks.items()})
+        (name, "variable", {label: (effect - least) * per_unit for label, effect in arm.items()})
         for name, ticks, least in axes
+        for arm in (_arms(ticks) if name in numbers else [ticks])
     ]
     at_zero = sum(least for *_, least in axes) - combined.centre
     most = sum(_span(ticks) for _, ticks, _ in axes) * per_unit
@@ -36,6 +39,15 @@ def nomogram(models: ClinicalModels, training: Sequence[ScoredSet]) -> pd.DataFr
         for position, (name, kind, ticks) in enumerate(drawn, 1)
         for label, points in ticks.items()
     )
+
+
+def _arms(ticks: Axis) -> Iterator[Axis]:
+    """Split a number's axis wherever its effect turns, since a reader can place a value only on a monotone scale."""
+    items = list(ticks.items())
+    directions = np.sign(np.diff(list(ticks.values())))
+    turns = 1 + np.flatnonzero(directions[1:] != directions[:-1])
+    for start, end in pairwise([0, *turns, len(items) - 1]):
+        yield dict(items[start : end + 1])
 
 
 def _span(ticks: Axis) -> float:
