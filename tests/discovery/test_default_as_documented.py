@@ -37,7 +37,8 @@ def deviance_residuals(cohorts):
 
 def documented_weights(cohorts):
     tables = [pd.DataFrame(each.matrix.values.T.astype(float), columns=each.matrix.features) for each in cohorts]
-    z = pd.concat([((table - table.mean()) / table.std()).clip(-1.5, 1.5) for table in tables], keys=range(len(cohorts)))
+    standardized = [(table - table.mean()) / table.std() for table in tables]
+    z = pd.concat(standardized, keys=range(len(cohorts))).clip(-1.5, 1.5)
     known = [np.column_stack([np.ones(len(each.outcome)), each.covariates["age"]]) for each in cohorts]
     unexplained = np.eye(len(z)) - block_diag(*(each @ np.linalg.pinv(each) for each in known))
     response = pd.Series(stats.zscore(unexplained @ deviance_residuals(cohorts)), z.index)
