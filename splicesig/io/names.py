@@ -1,6 +1,7 @@
 """Matching a gene, transcript or event under the different spellings that tools and releases give it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -134,9 +135,14 @@ def gene_keys(names: Iterable[str | None]) -> list[str]:
 
     It is what `match_genes` last compares.
     """
-    frame = _frame(names)
-    approved = pl.Series(approved_symbols(frame["name"]), dtype=pl.String)
-    return frame.select(plain_gene(pl.coalesce(approved, _NAME))).to_series().to_list()
+    return _gene_keys(tuple(names)).to_list()
+
+
+@lru_cache(maxsize=32)
+def _gene_keys(names: tuple[str | None, ...]) -> pl.Series:
+    """Cached, since many steps match the same few cohorts' genes."""
+    approved = pl.Series(approved_symbols(names), dtype=pl.String)
+    return _frame(names).select(plain_gene(pl.coalesce(approved, _NAME))).to_series()
 
 
 def spelt_as(genes: Iterable[str], measured: Iterable[str]) -> dict[str, str]:
