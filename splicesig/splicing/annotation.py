@@ -62,7 +62,7 @@ def _from_gtf(path: Path) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
 def _from_ioe(path: Path) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """An `.ioe` file knows no gene names or biotypes, nor the transcripts that are in no event."""
     parts = pl.col("feature").str.extract_groups(EVENT_NAME).struct.field("event_type", "strand")
-    events = pl.from_pandas(read_ioe(path)).cast(pl.String).with_columns(parts)
+    events = read_ioe(path).with_columns(parts)
     transcripts = events.select(pl.col("total_transcripts").str.split(",").alias("transcript"), "gene_id")
     genes = events.select("gene_id", gene="gene_id", biotype=pl.lit(None, pl.String)).unique()
     return events, transcripts.explode("transcript").unique(), genes

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-import pandas as pd
+import polars as pl
 
 from splicesig.errors import InputError
 from splicesig.io.formats.tables.read import read_table
@@ -16,7 +16,7 @@ def is_ioe(path: Path) -> bool:
         return COLUMNS[-1] in text.read(4096).casefold()
 
 
-def read_ioe(path: Path) -> pd.DataFrame:
+def read_ioe(path: Path) -> pl.DataFrame:
     """Return each event's feature, gene_id, chromosome, and sorted inclusion_transcripts and total_transcripts."""
     # SUPPA's transcript-level files, and its oldest ones, call the fourth column `inclusion_transcripts`.
     spellings = ["alternative_transcripts", "inclusion_transcripts"]
@@ -27,18 +27,34 @@ def read_ioe(path: Path) -> pd.DataFrame:
     table = table[table["event_id"] != "event_id"]
     if table.empty:
         raise InputError(f"{path}: lists no events.")
-    rows = []
-    for line, chromosome, gene, event, inclusion, total in table[[*COLUMNS[:3], *present, COLUMNS[4]]].itertuples():
-        included, every = ({name.strip() for name in cell.split(",")} - {""} for cell in (inclusion, total))
-        if not (event and included and included <= every):
-            raise InputError(
-                f"{path}, line {line}: an event needs an id, and {present[0]} that are all among its total_transcripts."
-            )
-        rows.append((event, gene, chromosome, ",".join(sorted(included)), ",".join(sorted(every))))
-    names = ["feature", "gene_id", "chromosome", "inclusion_transcripts", "total_transcripts"]
-    events = pd.DataFrame(rows, index=table.index, columns=names).drop_duplicates()
-    if len(repeated := events["feature"][events["feature"].duplicated()]):
+    used = table[[*COLUMNS[:3], *present, COLUMNS[4]]].reset_index(names="line")
+    listed = pl.from_pandas(used).select(
+        "line",
+        feature="event_id",
+        gene_id="gene_id",
+        chromosome="seqname",
+        inclusion_transcripts=_transcripts_in(present[0]),
+        total_transcripts=_transcripts_in("total_transcripts"),
+    )
+    included, every = pl.col("inclusion_transcripts"), pl.col("total_transcripts")
+    is_foreign = included.list.set_difference(every).list.len() > 0
+    faulty = listed.filter((pl.col("feature") == "") | (included.list.len() == 0) | is_foreign)
+    if len(faulty):
         raise InputError(
-            f"{path}, line {repeated.index[0]}: {repeated.iloc[0]} is listed again with other transcripts."
+            f"{path}, line {faulty['line'][0]}: an event needs an id, and {present[0]} that are all among its "
+            "total_transcripts."
         )
-    return events
+    events = listed.with_columns(included.list.join(","), every.list.join(","))
+    events = events.unique(events.drop("line").columns, keep="first", maintain_order=True)
+    repeated = events.filter(~pl.col("feature").is_first_distinct())
+    if len(repeated):
+        raise InputError(
+            f"{path}, line {repeated['line'][0]}: {repeated['feature'][0]} is listed again with other transcripts."
+        )
+    return events.drop("line")
+
+
+def _transcripts_in(column: str) -> pl.Expr:
+    """Return each cell's distinct names as a sorted list."""
+    names = pl.col(column).str.split(",").list.eval(pl.element().str.strip_chars())
+    return names.list.filter(pl.element() != "").list.unique().list.sort()

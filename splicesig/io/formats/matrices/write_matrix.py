@@ -10,7 +10,8 @@ from xopen import xopen
 
 from splicesig.matrix import Matrix
 
-_BLOCK_CELLS = 1 << 21
+_BLOCK_CELLS = 1 << 22
+"""With fewer, polars formats a block on one thread."""
 
 
 def write_matrix(matrix: Matrix, path: Path, corner: str) -> None:
