@@ -12,9 +12,12 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 import urllib.request
 from collections.abc import Iterator
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from benchmarks.cost import measure
@@ -81,6 +84,20 @@ def in_the_ui(study: Path) -> Iterator[tuple[str, float]]:
             os.killpg(server.pid, signal.SIGKILL)
 
 
+def fetching(folder: Path, cohorts: dict[str, dict[str, object]]) -> float:
+    """Time `fetch` of the matrices into an empty cache, from a mirror on loopback that serves the folder."""
+    host = "data.example.org"
+    (folder / host).symlink_to(folder)
+    (study := folder / "fetched").mkdir()
+    write_study(study, {name: each | {"psi": f"https://{host}/{each['psi']}"} for name, each in cohorts.items()})
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as mirror:
+        threading.Thread(target=mirror.serve_forever, daemon=True).start()
+        settings = [f"SPLICESIG_MIRROR=http://127.0.0.1:{mirror.server_port}", f"SPLICESIG_CACHE={folder / 'cache'}"]
+        cost = measure(["env", *settings, "no_proxy=127.0.0.1", *SPLICESIG, "fetch", study], folder)
+        mirror.shutdown()
+    return cost.seconds
+
+
 def seconds(folder: Path, patients: int, features: int) -> Iterator[tuple[str, float]]:
     cohorts = {name: write_cohort(folder, name, patients, features) for name in "ab"}
     files = sorted(folder.iterdir())
@@ -93,6 +110,7 @@ def seconds(folder: Path, patients: int, features: int) -> Iterator[tuple[str, f
     for name, script in PYTHON.items():
         yield name, measure([sys.executable, "-c", script], folder).seconds
     yield from in_the_ui(write_study(folder, cohorts, signatures={"main": {"select": {"features": 50}}}, watch=False))
+    yield "`fetch`, from a mirror on loopback", fetching(folder, cohorts)
 
 
 def main() -> None:

@@ -18,6 +18,11 @@ from benchmarks.junctions import write_annotation
 
 MATRIX = "sra.junctions.SRP000001.ALL.MM.gz"
 PANDAS = f"import pandas; pandas.read_csv('{MATRIX}', sep=' ', skiprows=3, header=None)"
+IN_MEMORY = (
+    "from pathlib import Path; from splicesig.splicing.junctions import junction_psi; "
+    f"junction_psi(Path('events.txt').read_text().split(), {{'project': Path('{MATRIX}')}})"
+)
+"""What a study's `psi` asset computes for each project. The events are another asset's work."""
 _ROWS_AT_ONCE = 20_000
 _SOURCES = "aC19,cH38,gC19,gC24,gC25,gC26,gC29,gC33,kG19,kG38,rG19,rG38,sG19,sG38"
 
@@ -81,7 +86,10 @@ def main() -> None:
         theirs = measure([sys.executable, "-c", PANDAS], folder)
         splicesig = [sys.executable, "-m", "splicesig"]
         measure([*splicesig, "events", "genes.gtf", "-o", "events.ioe"], folder)
+        events = pl.read_csv(folder / "events.ioe", separator="\t", columns=["event_id"])
+        events.write_csv(folder / "events.txt", include_header=False)
         costs = {"pandas, reading only": theirs}
+        costs["PSI in memory, from the events' names"] = measure([sys.executable, "-c", IN_MEMORY], folder)
         for annotation in ("events.ioe", "genes.gtf"):
             command = [*splicesig, "psi", "--annotation", annotation, MATRIX, "-o", f"{annotation}.tsv"]
             costs[f"splicesig psi, with {annotation}"] = measure(list(command), folder)
