@@ -12,17 +12,15 @@ import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import urllib.request
 from collections.abc import Iterator
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from benchmarks.cost import measure
 from benchmarks.studies import write_cohort, write_study
 from benchmarks.whole_run import SPLICESIG, run
+from tests.downloads.mirror import Mirror
 
 SIZES = {"small": (80, 2_000), "large": (500, 110_000)}
 """Patients in each of two cohorts, and events."""
@@ -85,17 +83,14 @@ def in_the_ui(study: Path) -> Iterator[tuple[str, float]]:
 
 
 def fetching(folder: Path, cohorts: dict[str, dict[str, object]]) -> float:
-    """Time `fetch` of the matrices into an empty cache, from a mirror on loopback that serves the folder."""
-    host = "data.example.org"
-    (folder / host).symlink_to(folder)
+    """Time `fetch` of the matrices into an empty cache, from a mirror on loopback."""
+    addresses = {name: f"https://data.example.org/{each['psi']}" for name, each in cohorts.items()}
     (study := folder / "fetched").mkdir()
-    write_study(study, {name: each | {"psi": f"https://{host}/{each['psi']}"} for name, each in cohorts.items()})
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as mirror:
-        threading.Thread(target=mirror.serve_forever, daemon=True).start()
-        settings = [f"SPLICESIG_MIRROR=http://127.0.0.1:{mirror.server_port}", f"SPLICESIG_CACHE={folder / 'cache'}"]
-        cost = measure(["env", *settings, "no_proxy=127.0.0.1", *SPLICESIG, "fetch", study], folder)
-        mirror.shutdown()
-    return cost.seconds
+    write_study(study, {name: each | {"psi": addresses[name]} for name, each in cohorts.items()})
+    with Mirror().serving() as mirror:
+        mirror.files = {addresses[name]: (folder / each["psi"]).read_bytes() for name, each in cohorts.items()}
+        settings = [f"SPLICESIG_MIRROR={mirror.base}", f"SPLICESIG_CACHE={folder / 'cache'}", "no_proxy=127.0.0.1"]
+        return measure(["env", *settings, *SPLICESIG, "fetch", study], folder).seconds
 
 
 def seconds(folder: Path, patients: int, features: int) -> Iterator[tuple[str, float]]:
